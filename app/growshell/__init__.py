@@ -1,0 +1,1 @@
+"""A terminal app that grows the features its user asks for."""

@@ -1,0 +1,1 @@
+"""The Data Manager: the git library, its index, search and private state."""

@@ -1,0 +1,1 @@
+"""Proposals, and the one gate that admits them to the library."""

@@ -1,0 +1,63 @@
+"""What the core needs from whoever is using it: a place for events, answers to questions, a way to cancel."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from growshell.cancel import Cancel
+
+if TYPE_CHECKING:
+    from growshell.events import Event
+
+
+@dataclass(frozen=True)
+class Choice:
+    key: str
+    """The one key that picks it, which is also the answer."""
+    label: str
+
+
+NO = Choice("n", "no")
+YES = Choice("y", "yes")
+ALWAYS = Choice("a", "always")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    choices: tuple[Choice, ...] = (NO, YES)
+    """The first is the safe one, and the default. With none, the answer is typed."""
+    evidence: str = ""
+    syntax: Literal["text", "diff", "python"] = "text"
+    approvable: bool = True
+    """Whether --yes may answer it."""
+    secret: bool = False
+    """Whether a typed answer is hidden."""
+
+
+class Front(Protocol):
+    cancel: Cancel
+    attended: bool
+    """Whether somebody is watching, and can cancel a run that has no time limit."""
+
+    def emit(self, event: Event) -> None:
+        """Called from any thread."""
+
+    def ask(self, question: Question) -> str | None:
+        """Block for a choice's key or the typed text. None means that nobody is there."""
+
+
+class Unattended:
+    """A front that shows nothing and answers nothing."""
+
+    attended = False
+
+    def __init__(self) -> None:
+        self.cancel = Cancel()
+
+    def emit(self, event: Event) -> None:
+        pass
+
+    def ask(self, question: Question) -> str | None:
+        return None

@@ -1,0 +1,1 @@
+"""The Code Generator: candidates, tests and repair for a spec."""

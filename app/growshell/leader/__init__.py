@@ -1,0 +1,1 @@
+"""The Leader: routes a request to a capability, a build or an answer."""

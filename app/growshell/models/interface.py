@@ -1,0 +1,94 @@
+"""What the rest of the app knows of a model."""
+
+import threading
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from growshell.errors import BudgetSpent
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    purpose: str
+    """The name of the prompt's file."""
+    messages: tuple[Message, ...]
+    max_tokens: int
+    temperature: float = 0.0
+    samples: int = 1
+    seed: int = 0
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema that the server is asked to follow. Not every server does."""
+    opening: str = ""
+    """How the reply should begin. A server that can continue a reply is given it, and the text then includes it."""
+    stop: tuple[str, ...] = ()
+    """Where a reply that was given its opening may end."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    prompt: Prompt
+    text: str
+    problem: str = ""
+    """Why the text is unusable, such as a cut at the token limit."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    uncounted_calls: int = 0
+    """Calls whose tokens the server did not report."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.uncounted_calls + other.uncounted_calls,
+        )
+
+
+class Meter:
+    """The usage of one request, against its budget."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.usage = Usage()
+        self._estimated = 0
+        self._lock = threading.Lock()
+
+    def add(self, usage: Usage, estimated_tokens: int = 0) -> None:
+        """Count a call. The estimate stands in, for the budget alone, where the server reports nothing."""
+        with self._lock:
+            self.usage += usage
+            self._estimated += estimated_tokens
+
+    def check(self) -> None:
+        if self.usage.tokens + self._estimated >= self.budget:
+            raise BudgetSpent(
+                f"Stopped at this request's budget of {self.budget} tokens. Raise it: growshell config token_budget N"
+            )
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def remote(self) -> bool:
+        """Whether prompts leave growshell's own processes."""
+
+    def replies(self, prompts: Sequence[Prompt]) -> Generator[Reply]:
+        """Send all prompts at once and yield a reply per sample as it arrives. Closing it stops the rest."""

@@ -1,0 +1,1 @@
+"""The Code Runner: arguments, the sandbox, staged files, data and HTTP."""

@@ -1,0 +1,1 @@
+"""The terminal app: a thin front on the core."""

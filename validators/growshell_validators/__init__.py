@@ -1,0 +1,1 @@
+"""Static checks, cross-validation and confidence. Nothing here runs code: an executor is handed in."""
