@@ -1,0 +1,71 @@
+"""What the index knows about one capability."""
+
+from typing import NamedTuple
+
+from growshell_validators.signature import Signature
+
+
+class Function(NamedTuple):
+    signature: Signature
+    description: str
+    line: int
+    complexity: int
+
+
+class Class(NamedTuple):
+    name: str
+    members: tuple[str, ...]
+    methods: tuple[Function, ...]
+    line: int
+
+
+class Needs(NamedTuple):
+    """What a module's PEP 723 header asks for."""
+
+    packages: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+
+class Entry(NamedTuple):
+    name: str
+    topic: str
+    """Its folder in the library, such as `text` or `units/temperature`."""
+    description: str = ""
+    functions: tuple[Function, ...] = ()
+    classes: tuple[Class, ...] = ()
+    dependencies: tuple[str, ...] = ()
+    """The top-level names of the modules that it imports."""
+    needs: Needs = Needs()
+    maintainability: float = 0.0
+    lines: int = 0
+    digest: str = ""
+    """The SHA-256 of the source bytes, in hex."""
+    problem: str = ""
+    """Why it cannot be used, such as a hand edit that doesn't parse."""
+
+    @property
+    def path(self) -> str:
+        return self._beside(f"{self.name}.py")
+
+    @property
+    def tests_path(self) -> str:
+        return self._beside(f"test_{self.name}.py")
+
+    @property
+    def evidence_path(self) -> str:
+        return self._beside(f"{self.name}.evidence.json")
+
+    @property
+    def recordings_path(self) -> str:
+        return self._beside(f"{self.name}.recordings.json")
+
+    @property
+    def public(self) -> tuple[Function, ...]:
+        return tuple(function for function in self.functions if not function.signature.name.startswith("_"))
+
+    def _beside(self, file: str) -> str:
+        return f"{self.topic}/{file}" if self.topic else file
