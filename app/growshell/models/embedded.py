@@ -1,0 +1,202 @@
+"""A model served by the embedded llama.cpp, which can continue a reply and read a prompt once for all its samples."""
+
+import asyncio
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import openai
+
+from growshell.errors import ModelUnavailable
+from growshell.front import Front
+from growshell.models.calls import arriving, connect, estimated_tokens, options, together
+from growshell.models.dialect import TOO_LONG, problem_of, without_reasoning
+from growshell.models.endpoint import Endpoint
+from growshell.models.interface import Meter, Prompt, Reply, Usage
+from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
+from growshell.models.weights import fetch_weights, label, next_model
+from growshell.settings import Settings
+
+SAMPLES_AT_ONCE = 8
+
+
+@dataclass
+class Batch:
+    """The samples of a prompt that one call is to bring. `wanted` falls as they arrive."""
+
+    prompt: Prompt
+    seed: int
+    wanted: int
+
+
+class ServerLost(Exception):
+    pass
+
+
+class EmbeddedModel:
+    remote = False
+
+    def __init__(self, settings: Settings, front: Front, meter: Meter) -> None:
+        self._settings = settings
+        self._front = front
+        self._meter = meter
+        self._weights: Path | None = None
+        self.name = label(next_model(settings))
+
+    def start(self) -> None:
+        with serving(self._fetched(), self._settings, self._front):
+            pass
+
+    def replies(self, prompts: Sequence[Prompt]) -> Generator[Reply]:
+        self._meter.check()
+        weights = self._fetched()
+        batches = [
+            Batch(prompt, prompt.seed + first, min(SAMPLES_AT_ONCE, prompt.samples - first))
+            for prompt in prompts
+            for first in range(0, prompt.samples, SAMPLES_AT_ONCE)
+        ]
+        try:
+            yield from self._served(weights, batches)
+        except ServerLost:
+            try:
+                yield from self._served(weights, batches)
+            except ServerLost as error:
+                raise ModelUnavailable(explain_failure(place_of(weights).log.read_text(errors="replace"))) from error
+
+    def _fetched(self) -> Path:
+        if self._weights is None or not self._weights.exists():
+            name, self._weights = fetch_weights(self._settings, self._front)
+            self.name = label(name)
+        return self._weights
+
+    def _served(self, weights: Path, batches: list[Batch]) -> Generator[Reply]:
+        async def sample_all(deliver: Callable[[Reply], None]) -> None:
+            async with connect(endpoint) as client:
+                for wave in waves([batch for batch in batches if batch.wanted]):
+                    await together(self._sample(client, endpoint, weights, batch, deliver) for batch in wave)
+
+        with (
+            serving(weights, self._settings, self._front) as endpoint,
+            closing(arriving(sample_all, self._front.cancel)) as replies,
+        ):
+            yield from replies
+
+    async def _sample(
+        self,
+        client: openai.AsyncOpenAI,
+        endpoint: Endpoint,
+        weights: Path,
+        batch: Batch,
+        deliver: Callable[[Reply], None],
+    ) -> None:
+        prompt, seconds = batch.prompt, self._settings.model_timeout_seconds
+        self._meter.check()
+        body = request_body(batch, slot_for(place_of(weights), prompt.purpose))
+        stream = Stream(prompt)
+        try:
+            async with asyncio.timeout(seconds):
+                chunks = await client.post(
+                    "/chat/completions",
+                    body=body,
+                    cast_to=object,
+                    options=options(endpoint, prompt.purpose),
+                    stream=True,
+                    stream_cls=openai.AsyncStream[Any],
+                )
+                async with chunks:
+                    async for chunk in chunks:
+                        for reply in stream.read(chunk):
+                            batch.wanted -= 1
+                            deliver(reply)
+            if batch.wanted:
+                raise ServerLost
+        except TimeoutError:
+            if batch.wanted == body["n"]:
+                raise ModelUnavailable(
+                    f"The embedded model gave no reply in {seconds:g} s. "
+                    "Close other heavy programs, or raise model_timeout_seconds."
+                ) from None
+            problem = f"the model gave no reply in {seconds:g} s"
+        except (openai.APIConnectionError, httpx2.TransportError) as error:
+            await asyncio.sleep(0.5)  # a dying process closes its sockets before it lets go of its lock
+            raise ServerLost from error
+        except openai.APIError as error:
+            too_long = TOO_LONG.search(error.message)
+            problem = "the prompt is too long for the model" if too_long else f"the model failed: {error.message[:300]}"
+        finally:
+            usage = replace(stream.usage, uncounted_calls=int(batch.wanted > 0))
+            self._meter.add(usage, 0 if usage.prompt_tokens else estimated_tokens(prompt))
+        while batch.wanted:
+            batch.wanted -= 1
+            deliver(Reply(prompt, "", problem))
+
+
+class Stream:
+    """Puts the interleaved chunks of one call together into replies."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+        self._texts: dict[int, str] = {}
+        self._finished: list[Reply] = []
+        self.usage = Usage(calls=1)
+
+    def read(self, chunk: dict[str, Any]) -> list[Reply]:
+        """The replies that `chunk` completes. llama.cpp follows each sample's end with that sample's usage."""
+        for choice in chunk["choices"]:
+            text = self._texts.get(choice["index"], "") + (choice["delta"].get("content") or "")
+            self._texts[choice["index"]] = text
+            if finish := choice["finish_reason"]:
+                text = without_reasoning(text)
+                opening = prefill(self._prompt.opening)
+                text = text if text.startswith(opening) else opening + text
+                self._finished.append(Reply(self._prompt, text, problem_of(text, finish)))
+        if not (counted := chunk.get("usage")):
+            return []
+        self.usage = Usage(1, counted["prompt_tokens"], self.usage.completion_tokens + counted["completion_tokens"])
+        finished, self._finished = self._finished, []
+        return finished
+
+
+def waves(batches: list[Batch]) -> list[list[Batch]]:
+    """Group the batches that can run at once: one to a purpose's slot, and no samples spilling into those slots."""
+    grouped: list[list[Batch]] = []
+    for batch in batches:
+        for wave in grouped:
+            fits = sum(other.wanted - 1 for other in [*wave, batch]) <= SAMPLE_SLOTS
+            if fits and all(other.prompt.purpose != batch.prompt.purpose for other in wave):
+                wave.append(batch)
+                break
+        else:
+            grouped.append([batch])
+    return grouped
+
+
+def prefill(opening: str) -> str:
+    """A line break and the indentation after it are one token, and a model given half of it indents wrongly."""
+    bare = opening.rstrip()
+    indents = bare.endswith(":") or bare.rpartition("\n")[2].startswith(" ") or opening.endswith(" ")
+    return bare if indents else opening
+
+
+def request_body(batch: Batch, slot: int) -> dict[str, Any]:
+    prompt = batch.prompt
+    messages = [{"role": message.role, "content": message.content} for message in prompt.messages]
+    body: dict[str, Any] = {
+        "messages": messages,
+        "max_tokens": prompt.max_tokens,
+        "temperature": prompt.temperature,
+        "seed": batch.seed,
+        "n": batch.wanted,
+        "id_slot": slot,
+        "stop": list(prompt.stop),
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    if prompt.opening:
+        messages.append({"role": "assistant", "content": prefill(prompt.opening)})
+    if prompt.schema is not None:
+        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+    return body
