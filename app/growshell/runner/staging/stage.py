@@ -1,0 +1,146 @@
+"""A stage: a writable mirror of the named paths, in which each file is a link to its read-only original."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from growshell.errors import BadInput
+from growshell.home import Home
+from growshell.runner.staging.changes import Comparison, FileChange, blocked, read_records
+from growshell.runner.staging.scope import Scope
+from growshell.runner.staging.shim import LINK_MARK, RECORDS
+
+SHOWN_BYTES = 4096
+"""`effects` gives text up to this size as it is, and anything else as a digest."""
+RESPELLED_BYTES = 64 * 2**20
+
+
+class Stage:
+    def __init__(self, scope: Scope, folder: Path) -> None:
+        self.scope = scope
+        self.folder = folder
+        self.root = folder / "stage"
+        """The one folder that the sandbox may write."""
+        self.readable = tuple(scope.readable())
+        """The real paths that the sandbox may read."""
+        self._tree = str(self.root / "files")
+        self._folders: dict[int, str] = {}
+
+    def inside(self, real_path: Path) -> Path:
+        return Path(self._tree + os.path.normpath(os.path.join(os.path.realpath(real_path.parent), real_path.name)))
+
+    def arguments_inside(self, arguments: Mapping[str, object]) -> dict[str, object]:
+        """The arguments, with every path staged."""
+        return {name: _mapped(value, self.inside, str) for name, value in arguments.items()}
+
+    def outside(self, value: Any) -> Any:
+        """A result, message or table, with each staged path replaced by the real one."""
+        return _mapped(value, lambda path: Path(self._real(str(path))), self._real)
+
+    def _real(self, text: str) -> str:
+        return text.replace(self._tree + "/", "/").replace(self._tree, "/")
+
+    def changes(self) -> tuple[FileChange, ...]:
+        """Raises CapabilityFailed if anything is out of bounds. Call it only once the sandboxed process has ended."""
+        try:
+            changes = Comparison(self.scope, self._tree, self._folders, read_records(self.root / RECORDS)).changes()
+            for change in changes:
+                if change.writes:
+                    self._respell(Path(change.source))
+        except OSError as error:
+            raise blocked(f"left files that cannot be read back ({error.strerror})") from error
+        return changes
+
+    def _respell(self, staged: Path) -> None:
+        """A listing or playlist that the capability wrote must name the real files."""
+        if staged.stat().st_size <= RESPELLED_BYTES:
+            content = staged.read_bytes()
+            if os.fsencode(self._tree) in content and b"\0" not in content:
+                staged.write_bytes(os.fsencode(self._real(os.fsdecode(content))))
+
+    def effects(self) -> dict[str, str]:
+        """The changes by path, equal for two stages of the same paths that were left alike."""
+        return {change.path: _effect(change) for change in reversed(self.changes())}
+
+    def remove(self) -> None:
+        remove_tree(self.folder)
+
+    def _mirror(self) -> None:
+        scope = self.scope
+        for folder in sorted(scope.above | {"/"}):
+            os.makedirs(self._tree + folder, exist_ok=True)
+        for path, stamp in scope.originals.items():
+            if stamp.is_folder and path not in scope.sealed:
+                os.makedirs(self._tree + path, stamp.mode & 0o777 | 0o700, exist_ok=True)
+                self._folders[os.lstat(self._tree + path).st_ino] = path
+            else:
+                os.symlink(LINK_MARK + path, self._tree + path)
+        for path in self._folders.values():
+            os.utime(self._tree + path, ns=(scope.originals[path].mtime_ns,) * 2)
+
+
+def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
+    """Mirror `paths` in `folder`, which the stage then owns. A path that does not exist is an output."""
+    try:
+        scope = Scope(paths, private=(home.root, folder))
+        if files := [path for path in scope.above if os.path.lexists(path) and not os.path.isdir(path)]:
+            raise BadInput(f"{files[0]} is a file, so nothing can be inside it. Check the path.")
+        made = Stage(scope, folder.resolve())
+        made._mirror()
+    except BaseException as error:
+        remove_tree(folder)
+        if isinstance(error, OSError):
+            raise BadInput(f"Cannot stage {error.filename}: {error.strerror}. Nothing was changed.") from error
+        raise
+    return made
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete a folder however deep it is and whatever its modes, without following links."""
+    waiting, emptied = [str(folder)], []
+    while waiting:
+        emptied.append(current := waiting.pop())
+        with suppress(OSError):
+            os.chmod(current, 0o700)
+            for entry in list(os.scandir(current)):
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+                else:
+                    os.unlink(entry.path)
+    for current in reversed(emptied):
+        with suppress(OSError):
+            os.rmdir(current)
+
+
+def digest_of(path: str) -> str:
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _effect(change: FileChange) -> str:
+    if change.writes:
+        if os.path.getsize(change.source) <= SHOWN_BYTES:
+            with suppress(UnicodeDecodeError):
+                return "written: " + Path(change.source).read_bytes().decode()
+        return "written with SHA-256 " + digest_of(change.source)
+    if change.kind == "attributes":
+        mode = "" if change.mode is None else f" mode {change.mode:o}"
+        return f"set{mode}" + ("" if change.mtime_ns is None else f" time {change.mtime_ns // 10**9}")
+    return f"moved from {change.source}" if change.kind == "move" else change.kind.replace("_", " ")
+
+
+def _mapped(value: object, on_path: Callable[[Path], Path], on_text: Callable[[str], str]) -> object:
+    if isinstance(value, str):
+        return on_text(value)
+    if isinstance(value, Path):
+        return on_path(value)
+    if isinstance(value, dict):
+        return {_mapped(key, on_path, on_text): _mapped(item, on_path, on_text) for key, item in value.items()}
+    for collection in (list, tuple, set, frozenset):
+        if type(value) is collection and isinstance(value, Iterable):
+            return collection(_mapped(item, on_path, on_text) for item in value)
+    return value
