@@ -11,7 +11,9 @@ from growshell.data_manager.words import stems, words
 FORMAT = 1
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS shards (shard INTEGER PRIMARY KEY, version TEXT);
-CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, name TEXT UNIQUE, shard INT, content TEXT, model TEXT, vector BLOB);
+CREATE TABLE IF NOT EXISTS documents (
+    id INTEGER PRIMARY KEY, name TEXT UNIQUE, shard INT, content TEXT, model TEXT, vector BLOB
+);
 CREATE INDEX IF NOT EXISTS by_shard ON documents (shard);
 CREATE INDEX IF NOT EXISTS by_model ON documents (model, name);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(name, about, phrasings, typed, tokenize = "ascii")
@@ -84,7 +86,8 @@ def names_matching(database: sqlite3.Connection, text: str, limit: int) -> list[
 def _ranked(database: sqlite3.Connection, query: str, limit: int) -> list[tuple[str, float]]:
     return database.execute(
         "SELECT documents.name, score FROM documents JOIN"
-        " (SELECT rowid, -bm25(terms, 2, 1, 1, 0.1) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC LIMIT ?)"
+        " (SELECT rowid, -bm25(terms, 2, 1, 1, 0.1) AS score FROM terms"
+        " WHERE terms MATCH ? ORDER BY score DESC LIMIT ?)"
         " AS hits ON documents.id = hits.rowid ORDER BY score DESC, documents.name",
         [query, limit],
     ).fetchall()

@@ -111,7 +111,8 @@ def _store_objects(library: Library, parent: str | None, files: Mapping[str, byt
         return b"data %d\n%s\n" % (len(content), content)
 
     stream = [
-        f"commit refs/growshell/draft\nmark :1\ncommitter growshell <growshell@localhost> {time.time():.0f} +0000\n".encode(),
+        b"commit refs/growshell/draft\nmark :1\n",
+        b"committer growshell <growshell@localhost> %d +0000\n" % time.time(),
         data(message.replace("\0", "").strip().encode(errors="replace") + b"\n"),
         f"from {parent}\n".encode() if parent else b"",
     ]

@@ -49,9 +49,9 @@ class Index:
         for shard, paths in enumerate(groups):
             stamps = [stamp(f"{self._library.root}/{path}") for path in paths]
             fingerprint = _fingerprint(paths, [*stamps, stamp(self._file(shard))])
-            if fingerprint is None or fingerprint != before.get(str(shard)):
-                if self._reconcile(shard, paths) != read_shard(self._file(shard)):
-                    fingerprint = None  # the disk is full
+            changed = fingerprint is None or fingerprint != before.get(str(shard))
+            if changed and self._reconcile(shard, paths) != self.shard(shard):
+                fingerprint = None  # the disk is full
             after[str(shard)] = fingerprint
         if after != before:
             with suppress(OSError):

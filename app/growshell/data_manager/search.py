@@ -110,8 +110,8 @@ class Search:
                 raise
             except Exception as error:  # onnxruntime and tokenizers raise plain Exception
                 cause = str(error).partition("\n")[0][:200].rstrip(".")
-                told = f"The search model {model} is unavailable ({cause}). Search goes by words, and tries it again in a day."
-                self._front.emit(Notice(told))
+                told = f"The search model {model} is unavailable ({cause})."
+                self._front.emit(Notice(f"{told} Search goes by words alone, and tries it again in a day."))
                 with suppress(OSError):
                     write_record(self._failure, {"model": model, "time": time.time()})
             return self._embedder
