@@ -87,14 +87,22 @@ def _leading_assertion(text: str) -> ast.Assert | None:
     """The longest start of the text that is an assertion and has not run on into the sentence around it."""
     for match in reversed(list(_EXAMPLE_END.finditer(text))):
         tree = parsed(text[: match.end()])
-        if tree and len(tree.body) == 1 and isinstance(node := tree.body[0], ast.Assert) and not node.msg:
-            used = {id(one.func) for one in ast.walk(node) if isinstance(one, ast.Call)}
-            used |= {id(one.value) for one in ast.walk(node) if isinstance(one, ast.Attribute)}
-            words = {one.id for one in ast.walk(node) if isinstance(one, ast.Name) and id(one) not in used}
-            if words.isdisjoint(undefined_names(ast.unparse(node)) - set(FIXTURES)):
-                cut_short = text[match.end() :].lstrip().startswith(("==", "!=", "<", ">"))
-                return None if cut_short else node
+        if tree is None or len(tree.body) != 1 or not isinstance(node := tree.body[0], ast.Assert):
+            continue
+        if not node.msg and not _holds_prose(node):
+            cut_short = text[match.end() :].lstrip().startswith(("==", "!=", "<", ">"))
+            return None if cut_short else node
     return None
+
+
+def _holds_prose(node: ast.Assert) -> bool:
+    """Python reads `== 2 or more` as an expression, and `== "a". Thanks` as an attribute."""
+    nodes = list(ast.walk(node))
+    attributes = [one for one in nodes if isinstance(one, ast.Attribute)]
+    used = {one.func for one in nodes if isinstance(one, ast.Call)} | {one.value for one in attributes}
+    words = {one.id for one in nodes if isinstance(one, ast.Name) and one not in used}
+    new_sentence = any(one.end_col_offset != (one.value.end_col_offset or 0) + 1 + len(one.attr) for one in attributes)
+    return new_sentence or not words.isdisjoint(undefined_names(ast.unparse(node)) - set(FIXTURES))
 
 
 def _with_imports(source: str, function: str) -> str:
@@ -188,7 +196,7 @@ def call_in(test: Test) -> str | None:
     return None if in_a_loop else render(calls[0])
 
 
-def pinned(test: Test, cell: Cell) -> Test | None:
+def pinned(test: Test, cell: Cell, origin: Origin = Origin.GENERATED) -> Test | None:
     """A single-call test as an assertion of what the cell returned. One made from the user's values stays theirs."""
     call = call_in(test)
     if call is None or cell.crashed or len(cell.returned) != 1:
@@ -197,5 +205,5 @@ def pinned(test: Test, cell: Cell) -> Test | None:
     if not expected or 'float("nan")' in expected:
         return None
     source = f"{render(*parse(test.source).body[:-1])}\n{_assertion(call, expected, rounded=False)}"
-    origin = Origin.USER if test.origin in (Origin.USER, Origin.REQUEST) else Origin.GENERATED
+    origin = Origin.USER if test.origin in (Origin.USER, Origin.REQUEST) else origin
     return replace(test, source=_with_imports(source, call.partition("(")[0]), origin=origin)

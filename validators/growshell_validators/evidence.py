@@ -1,86 +1,144 @@
 """What a matrix says about each candidate, as a few numbers."""
 
+import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from growshell_validators.agreement import ran, same_behaviour, varies
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
+from growshell_validators.syntax import called_name, parsed, undefined_names
 
+NO_BEHAVIOUR = -1
+_FEW = 0.25
+_INPUTS_THAT_SHOULD_VARY = 3
 _TYPE_CHECK = re.compile(r"assert (isinstance\(.*\)|type\(.*\) (is|==) \w+)")
 
 
 class Evidence(NamedTuple):
-    """Shares are from 0 to 1."""
+    """Shares are from 0 to 1. Two candidates agree on an input if they return the same and leave the same behind."""
 
+    fault: str
+    """The hard constraint that it breaks, if any."""
     passes: float
-    """The share of generated tests passed."""
+    """The share of generated tests that it passes."""
     passes_possible: float
     """The same, among the tests that some candidate passes."""
-    confirmed: int
-    """How many generated tests it passed that check more than a type."""
+    lone_failures: float
+    """The share of generated tests that it fails while hardly any other candidate agrees with it."""
     agreement: float
-    """The share of other candidates that behave like it, averaged over inputs."""
+    """The share of the others that agree with it, averaged over inputs."""
     twins: float
-    """The share of other candidates that behave like it on every input."""
-    on_request: float
-    """The share of other candidates that behave like it on the request's own input."""
-    crashes: float
-    """The share of inputs that it crashes on while another candidate does not."""
-    examples: int
-    """How many of the user's examples it passed."""
+    """The share of the others that agree with it on every input."""
+    rivals: float
+    """Among the candidates that pass as many tests, the share that give another result somewhere."""
+    on_request: float | None
+    """The share of the others that agree with it on the request's own input, if there is one."""
+    example: bool
+    """Whether it passes an example or an answer of the user's."""
+    checked: bool
+    """Whether any test holds it to more than a type."""
     constant: bool
-    """Whether it gave one and the same result for three or more inputs."""
+    """Whether it gives one and the same result for varied inputs."""
 
 
 def behaviours(column: Sequence[Cell]) -> list[int]:
-    """For each cell, the first candidate that behaved like it, or -1 where it showed no behaviour."""
+    """For each cell of one test, the first candidate that behaved like it."""
     firsts: list[int] = []
     labels: list[int] = []
     for index, cell in enumerate(column):
-        label = next((first for first in firsts if same_behaviour(column[first], cell)), index) if ran(cell) else -1
-        if label == index:
+        alike = (first for first in firsts if same_behaviour(column[first], cell))
+        labels.append(next(alike, index) if ran(cell) else NO_BEHAVIOUR)
+        if labels[-1] == index:
             firsts.append(index)
-        labels.append(label)
     return labels
+
+
+def fault_of(tests: Sequence[Test], row: Sequence[Cell]) -> str:
+    """The hard constraint that a candidate breaks, or nothing."""
+    pairs = list(zip(tests, row, strict=True))
+    asked = [cell for test, cell in pairs if test.origin is Origin.REQUEST]
+    if any(cell.crashed for cell in asked):
+        return "crashed on your input"
+    if any(test.origin is Origin.USER and not cell.passed for test, cell in pairs):
+        return "failed your example"
+    if any(not cell.effects and all(value is None for value in cell.returned) for cell in asked):
+        return "returned nothing for your input"
+    return "crashed on every test" if row and all(cell.crashed for cell in row) else ""
 
 
 def weigh(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], kind: ResultKind) -> list[Evidence]:
     """One for each candidate. Where right candidates differ, passing the same properties stands for agreeing."""
-    columns = list(zip(*cells, strict=True))
     exact = kind in (ResultKind.EXACT, ResultKind.CLOCK)
-    labels = [behaviours(column) if exact else [int(c.passed) if ran(c) else -1 for c in column] for column in columns]
-    live = [j for j, column in enumerate(labels) if max(column) >= 0]
+    columns = list(zip(*cells, strict=True))
+    labels = [behaviours(column) if exact else _outcomes(column) for column in columns]
+    live = [j for j, column in enumerate(labels) if max(column) != NO_BEHAVIOUR and (exact or tests[j].asserts)]
     generated = [j for j, test in enumerate(tests) if test.origin is Origin.GENERATED]
     possible = [j for j in generated if any(cell.passed for cell in columns[j])]
-    telling = [j for j in possible if _checks_a_value(tests[j])]
     asked = [j for j in live if tests[j].origin is Origin.REQUEST]
+    telling = [j for j, test in enumerate(tests) if test.asserts and _checks_a_value(test.source)]
+    faults = [fault_of(tests, row) for row in cells]
+    passed = [sum(row[j].passed for j in generated) for row in cells]
+    profiles = [[labels[j][i] for j in live] for i in range(len(cells))]
     others = max(len(cells) - 1, 1)
-    profiles = [tuple(labels[j][i] for j in live) for i in range(len(cells))]
 
-    def support(i: int, inputs: Sequence[int]) -> float:
-        return _mean([(labels[j].count(labels[j][i]) - 1) / others if labels[j][i] >= 0 else 0 for j in inputs])
+    def support(i: int, j: int) -> float:
+        return 0 if labels[j][i] == NO_BEHAVIOUR else (labels[j].count(labels[j][i]) - 1) / others
 
-    return [
-        Evidence(
-            passes=_mean([row[j].passed for j in generated]),
-            passes_possible=_mean([row[j].passed for j in possible]),
-            confirmed=sum(row[j].passed for j in telling),
-            agreement=support(i, live),
-            twins=(profiles.count(profiles[i]) - 1) / others if max(profiles[i], default=-1) >= 0 else 0,
-            on_request=support(i, asked or live),
-            crashes=_mean([row[j].crashed for j in live]),
-            examples=sum(cell.passed for test, cell in zip(tests, row, strict=True) if test.origin is Origin.USER),
-            constant=sum(map(ran, row)) >= 3 and not varies(row),
+    def evidence(i: int, row: Sequence[Cell]) -> Evidence:
+        as_good = [k for k in range(len(cells)) if passed[k] >= passed[i] and not faults[k]]
+        whole = bool(live) and NO_BEHAVIOUR not in profiles[i]
+        return Evidence(
+            fault=faults[i],
+            passes=_mean(row[j].passed for j in generated),
+            passes_possible=_mean(row[j].passed for j in possible),
+            lone_failures=_mean(not row[j].passed and support(i, j) < _FEW for j in generated),
+            agreement=_mean(support(i, j) for j in live),
+            twins=(profiles.count(profiles[i]) - 1) / others if whole else 0,
+            rivals=_mean(_contradict(profiles[i], profiles[k]) for k in as_good),
+            on_request=_mean(support(i, j) for j in asked) if asked else None,
+            example=any(row[j].passed for j in telling if tests[j].origin is Origin.USER),
+            checked=any(row[j].passed or (exact and ran(row[j])) for j in telling),
+            constant=exact and not varies(row) and _varied_inputs(tests, row),
         )
-        for i, row in enumerate(cells)
-    ]
+
+    return [evidence(i, row) for i, row in enumerate(cells)]
 
 
-def _checks_a_value(test: Test) -> bool:
-    checks = [line.strip() for line in test.source.split("\n") if line.lstrip().startswith("assert ")]
+def _outcomes(column: Sequence[Cell]) -> list[int]:
+    return [int(cell.passed) if ran(cell) else NO_BEHAVIOUR for cell in column]
+
+
+def _contradict(profile: Sequence[int], other: Sequence[int]) -> bool:
+    return any(a != b and NO_BEHAVIOUR not in (a, b) for a, b in zip(profile, other, strict=True))
+
+
+@lru_cache(maxsize=1024)
+def _checks_a_value(source: str) -> bool:
+    checks = [line.strip() for line in source.split("\n") if line.lstrip().startswith("assert ")]
     return not checks or not all(_TYPE_CHECK.fullmatch(line) and " and " not in line for line in checks)
 
 
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values) if values else 0.0
+def _varied_inputs(tests: Sequence[Test], row: Sequence[Cell]) -> bool:
+    inputs = {_input_of(test.source) for test, cell in zip(tests, row, strict=True) if ran(cell)}
+    return len(inputs - {""}) >= _INPUTS_THAT_SHOULD_VARY
+
+
+@lru_cache(maxsize=1024)
+def _input_of(source: str) -> str:
+    """A test without its expectations. Empty if it gives the module nothing, as with a function of the clock."""
+    tree = parsed(source)
+    if tree is None:
+        return ""
+    own = undefined_names(source)
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and called_name(node) in own]
+    if not any(call.args or call.keywords for call in calls):
+        return ""
+    setup = [node for node in tree.body[:-1] if isinstance(node, ast.Assign | ast.Expr | ast.With)]
+    return "\n".join(map(ast.unparse, [*setup, *calls]))
+
+
+def _mean(values: Iterable[float]) -> float:
+    listed = list(values)
+    return sum(listed) / len(listed) if listed else 0.0

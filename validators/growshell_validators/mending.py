@@ -183,7 +183,8 @@ def _needed(tree: ast.Module, main: Function) -> set[ast.stmt]:
 
 
 def _globals_read(node: ast.stmt) -> set[str]:
-    return undefined_names(ast.unparse(node)) | (names_in(node) - _variables(ast.Module([node], [])))
+    declared = {name for child in ast.walk(node) if isinstance(child, ast.Global) for name in child.names}
+    return declared | undefined_names(ast.unparse(node)) | (names_in(node) - _variables(ast.Module([node], [])))
 
 
 def _is_demo(node: ast.stmt, function: str) -> bool:

@@ -10,6 +10,7 @@ from growshell_validators.syntax import parsed
 
 MUTANTS = 8
 
+_ANY_NODE: m.MatchIfTrue[cst.CSTNode] = m.MatchIfTrue(lambda _: True)
 _OPERATORS: Mapping[type[cst.CSTNode], type[cst.CSTNode]] = {
     cst.Add: cst.Subtract,
     cst.Subtract: cst.Add,
@@ -39,7 +40,7 @@ def mutants(source: str, limit: int) -> list[str]:
         return []
     module = cst.parse_module(source)
     bodies = [statement.body for statement in module.body if isinstance(statement, cst.FunctionDef)]
-    changes = [(node, new) for body in bodies for node in m.findall(body, m.DoNotCare()) for new in _broken(node)]
+    changes = [(node, new) for body in bodies for node in m.findall(body, _ANY_NODE) for new in _broken(node)]
     count = min(limit, len(changes))
     chosen = [changes[index * len(changes) // count] for index in range(count)]
     sources = [cst.ensure_type(module.deep_replace(node, new), cst.Module).code for node, new in chosen]

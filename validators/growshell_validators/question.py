@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from growshell_validators.agreement import same_value
 from growshell_validators.assertions import call_in
-from growshell_validators.evidence import behaviours
+from growshell_validators.evidence import NO_BEHAVIOUR, behaviours, fault_of
 from growshell_validators.matrix import Cell, Origin, Test
-from growshell_validators.verdict import Verdict, disqualification
+from growshell_validators.verdict import Verdict
 
 MAX_CHOICES = 5
 MAX_SHOWN = 400
@@ -23,12 +23,12 @@ class Split(NamedTuple):
 
 def best_question(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], verdict: Verdict) -> Split | None:
     """The simplest call among those that best split the candidates still in the running. For exact results only."""
-    running = [i for i in verdict.ranking if not disqualification(tests, cells[i])]
+    running = [i for i in verdict.ranking if not fault_of(tests, cells[i])]
     options: list[tuple[float, int, Split]] = []
     for j, test in enumerate(tests):
         column = [cells[i][j] for i in running]
         labels = behaviours(column)
-        outputs = [column[label].returned for label in sorted(set(labels) - {-1})][:MAX_CHOICES]
+        outputs = [column[label].returned for label in sorted(set(labels) - {NO_BEHAVIOUR})][:MAX_CHOICES]
         if test.origin is Origin.USER or len(set(labels)) < 2 or not _can_be_told_apart(outputs):
             continue
         weights: Counter[int] = Counter()

@@ -65,11 +65,13 @@ def extend_file(
     if "db" not in taken and any(undefined_names(test.source) & {"db"} for test in tests):
         parts.append(_DB_FIXTURE)
     if clock and "fixed_clock" not in taken:
-        # time_machine reads a naive moment as UTC; a timestamp-free local one keeps the same wall clock everywhere.
+        # time_machine would read a naive moment as UTC. As local time, it is the same wall clock everywhere.
         parts.append(_CLOCK_FIXTURE.format(moment=literal(clock) + ("" if clock.tzinfo else ".astimezone()")))
     known = {name: f"from {module} import {name}" for name in functions}
     addition = mend_imports(import_block(imports) + "\n\n".join(parts + cases), known)
-    return mend_imports(splice(existing, addition), known)
+    extended = splice(existing, addition)
+    clash = {Import("", "datetime"), Import("datetime", "datetime")} <= set(imports_in(parse(extended).body))
+    return mend_imports(extended, known) if clash else extended
 
 
 def _walk(body: Sequence[ast.stmt]) -> Iterator[ast.AST]:

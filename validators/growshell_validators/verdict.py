@@ -1,15 +1,18 @@
 """Which candidate wins, and how sure that is."""
 
-import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from growshell_validators.confidence import confidence
 from growshell_validators.evidence import Evidence, weigh
-from growshell_validators.matrix import Cell, Origin, ResultKind, Test
+from growshell_validators.matrix import Cell, ResultKind, Test
 from growshell_validators.static import complexity
 
-CLEAR = 0.8
-DOUBTFUL = 0.3
+CLEAR = 0.75
+
+_RANDOMNESS = re.compile(r"random|secrets|uuid")
+_FIXED_SEED = re.compile(r"\b(seed|Random)\(\d")
 
 
 @dataclass(frozen=True)
@@ -32,24 +35,19 @@ def judge(
     if not candidates:
         return Verdict(None, (), 0.0, (), (), "There was no usable candidate.")
     evidence = weigh(tests, cells, kind)
-    faults = [disqualification(tests, row) for row in cells]
-    ranking = sorted(
-        range(len(candidates)),
-        key=lambda i: (bool(faults[i]), -round(_score(evidence[i]), 9), complexity(candidates[i])),
-    )
+    if kind is ResultKind.RANDOM:
+        evidence = [_held_to_chance(source, one) for source, one in zip(candidates, evidence, strict=True)]
+    ranking = tuple(sorted(range(len(candidates)), key=lambda i: (*_rank(evidence[i]), complexity(candidates[i]))))
     best = ranking[0]
-    if faults[best]:
-        return Verdict(None, tuple(ranking), 0.0, (), (), f"Every candidate {' or '.join(sorted(set(faults)))}.")
+    if evidence[best].fault:
+        faults = " or ".join(sorted({one.fault for one in evidence}))
+        return Verdict(None, ranking, 0.0, (), (), f"Every candidate {faults}.")
     asserting = [j for j, test in enumerate(tests) if test.asserts]
     surviving = tuple(j for j in asserting if cells[best][j].passed)
     thrown_out = tuple(j for j in asserting if not cells[best][j].passed)
-    e = evidence[best]
-    logit = -3 + 1.5 * e.passes + e.passes_possible + 1.5 * e.agreement + 2.2 * e.on_request + 2 * bool(e.examples)
-    confidence = 1 / (1 + math.exp(-logit))
-    if e.constant or (kind in (ResultKind.RANDOM, ResultKind.OPEN) and not e.confirmed):
-        confidence = min(confidence, DOUBTFUL)
-    reason = f"The best candidate passed {len(surviving)} of {len(asserting)} tests."
-    return Verdict(best, tuple(ranking), confidence, surviving, thrown_out, reason)
+    tally = f"passed {len(surviving)} of {len(asserting)} tests"
+    reason = f"The best candidate {_standing(evidence[best], tally, len(candidates) - 1, kind)}."
+    return Verdict(best, ranking, confidence(evidence[best]), surviving, thrown_out, reason)
 
 
 def clear(verdict: Verdict) -> bool:
@@ -57,18 +55,24 @@ def clear(verdict: Verdict) -> bool:
     return verdict.confidence >= CLEAR
 
 
-def disqualification(tests: Sequence[Test], row: Sequence[Cell]) -> str:
-    """The hard constraint that a candidate breaks, or nothing."""
-    pairs = list(zip(tests, row, strict=True))
-    asked = [cell for test, cell in pairs if test.origin is Origin.REQUEST]
-    if any(cell.crashed for cell in asked):
-        return "crashed on your input"
-    if any(test.origin is Origin.USER and not cell.passed for test, cell in pairs):
-        return "failed your example"
-    if any(not cell.effects and all(value is None for value in cell.returned) for cell in asked):
-        return "returned nothing for your input"
-    return "crashed on every test" if row and all(cell.crashed for cell in row) else ""
+def _held_to_chance(source: str, evidence: Evidence) -> Evidence:
+    """No run can tell a fixed result from a lucky one, so this is read from the source."""
+    is_random = _RANDOMNESS.search(source) and not _FIXED_SEED.search(source)
+    return evidence if is_random or evidence.fault else evidence._replace(fault="gives the same result every time")
 
 
-def _score(evidence: Evidence) -> float:
-    return evidence.passes_possible + 0.3 * evidence.agreement + 0.3 * evidence.on_request - evidence.constant
+def _rank(evidence: Evidence) -> tuple[bool, bool, float]:
+    score = evidence.passes_possible + 0.8 * evidence.agreement + 0.15 * evidence.twins
+    return bool(evidence.fault), evidence.constant, -round(score + 0.1 * (evidence.on_request or 0), 9)
+
+
+def _standing(evidence: Evidence, tally: str, others: int, kind: ResultKind) -> str:
+    if evidence.constant:
+        return "gave the same result for every input"
+    if not evidence.checked:
+        return "could not be confirmed by any test"
+    if kind in (ResultKind.RANDOM, ResultKind.OPEN) or not others:
+        return tally
+    if evidence.on_request is None:
+        return f"{tally}, and {round(evidence.twins * others)} of the {others} others agreed with it on every input"
+    return f"{tally}, and {round(evidence.on_request * others)} of the {others} others agreed with it on your input"

@@ -1,0 +1,45 @@
+"""The chance that a winner is right. `python -m benchmarks.selection` prints freshly fitted weights."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from growshell_validators.evidence import Evidence
+
+
+class Terms(NamedTuple):
+    bias: float
+    failures: float
+    lone_failures: float
+    twins: float
+    rivals: float
+    example: float
+
+
+WEIGHTS = Terms(bias=1.5, failures=-2.8, lone_failures=-1.8, twins=2.0, rivals=-1.2, example=1.0)
+REQUEST_WEIGHT = 2.0
+"""Set by hand: the public sets have no request to fit it on."""
+UNFOUNDED = 0.3
+"""The most confidence that a constant or unchecked winner gets."""
+
+
+def terms(evidence: Evidence) -> Terms:
+    return Terms(
+        bias=1,
+        # The first failure says more than the tenth.
+        failures=math.sqrt(1 - evidence.passes),
+        lone_failures=evidence.lone_failures,
+        twins=evidence.twins,
+        rivals=evidence.rivals,
+        example=evidence.example,
+    )
+
+
+def confidence(evidence: Evidence, weights: Sequence[float] = WEIGHTS) -> float:
+    if evidence.fault:
+        return 0.0
+    odds = sum(weight * term for weight, term in zip(weights, terms(evidence), strict=True))
+    if evidence.on_request is not None:
+        odds += REQUEST_WEIGHT * (evidence.on_request - 0.4)
+    chance = 1 / (1 + math.exp(-odds))
+    return min(chance, UNFOUNDED) if evidence.constant or not evidence.checked else chance
