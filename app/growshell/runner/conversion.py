@@ -27,9 +27,10 @@ class Piped(NamedTuple):
 
     @property
     def text(self) -> str:
-        from growshell.runner.tables.text import decode
-
-        return decode(self.content)
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise BadInput("Standard input is not UTF-8 text. Convert it, or give the file's path.") from error
 
 
 class Word(str):
