@@ -1,0 +1,1 @@
+"""How results look, for both fronts."""

@@ -1,0 +1,144 @@
+"""Results and reports as Rich renderables. Data is only ever put in a Text, so it is never read as markup."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from growshell.rendering.text import counted, inert
+from growshell.report import Section
+from growshell.runner.values import plain
+
+LONGEST_MARKED_UP = 200_000
+"""Longer text is shown plain, since parsing or colouring it would keep the user waiting."""
+
+_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
+_MARKED = re.compile(r"^(?:[-*] |\d+\. |> |```|##+ )|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://", re.MULTILINE)
+_TABLE_RULE = re.compile(r"\|\n\| ?:?-{3,}:? ?\|")
+_DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
+
+
+def render_value(value: object, most_rows: int | None = None) -> RenderableType:
+    """A result, laid out as what it is. Past `most_rows` rows, items or lines, it says how many more there are."""
+    whole = value.split("\n") if isinstance(value, str) else value
+    if most_rows is None or not isinstance(whole, list | tuple | dict) or len(whole) <= most_rows:
+        return _render(plain(value))
+    start: object
+    if isinstance(whole, dict):
+        start = dict(islice(whole.items(), most_rows))
+    else:
+        start = "\n".join(whole[:most_rows]) if isinstance(value, str) else whole[:most_rows]
+    more = counted(len(whole) - most_rows, "more line" if isinstance(value, str) else "more row")
+    return Group(_render(plain(start)), Text(f"… {more}", "dim"))
+
+
+def render_section(section: Section) -> RenderableType:
+    if isinstance(section.body, str):
+        body: RenderableType = render_code(section.body, section.syntax)
+    else:
+        body = _table(plain([dict(row) for row in section.body])) if section.body else Text("none", "dim")
+    return Group(Text(inert(section.title), "bold"), body) if section.title else body
+
+
+def render_code(source: str, syntax: str) -> Text:
+    """In the terminal's own colours, which suit a light background as well as a dark one."""
+    source = inert(source).rstrip("\n")
+    if syntax == "python" and len(source) <= LONGEST_MARKED_UP:
+        from rich.syntax import Syntax
+
+        text = Syntax("", "python", theme="ansi_dark", background_color="default").highlight(source)
+        text.rstrip()
+        text.no_wrap, text.justify, text.style = False, None, ""
+        return text
+    if syntax == "diff":
+        return Text("\n").join(Text(line, _diff_style(line)) for line in source.split("\n"))
+    return Text(source)
+
+
+def scalar(value: object) -> str:
+    """A value in its JSON form, as one cell."""
+    if isinstance(value, str):
+        return inert(value)
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return f"[{', '.join(scalar(item) if is_number(item) else _json(item) for item in value)}]"
+    return _json(value)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_markdown(text: str) -> bool:
+    """A heading alone is not enough: that is also how a comment looks."""
+    if len(text) > LONGEST_MARKED_UP:
+        return False
+    return bool(_TABLE_RULE.search(text) or (_HEADING.search(text) and _MARKED.search(text)))
+
+
+def _render(value: Any) -> RenderableType:
+    if value is None:
+        return Text("no result", "dim")
+    if value == "":
+        return Text("empty text", "dim")
+    if isinstance(value, str):
+        return _markdown(value) if is_markdown(value) else Text(inert(value))
+    if isinstance(value, dict) and value:
+        return _pairs(value)
+    if isinstance(value, list) and value:
+        if all(isinstance(item, dict) and item for item in value):
+            return _table(value)
+        if all(isinstance(item, list) and item for item in value):
+            return _table([{str(place): cell for place, cell in enumerate(row)} for row in value], headed=False)
+        if len(value) > 1 and all(isinstance(item, str) and item and "\n" not in item for item in value):
+            return Text(inert("\n".join(value)))
+    return Text(scalar(value))
+
+
+def _table(rows: Sequence[Mapping[str, object]], *, headed: bool = True) -> Table:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    table = Table(box=box.SIMPLE_HEAD, show_header=headed, show_edge=False, pad_edge=False, border_style="dim")
+    for name in columns:
+        numeric = all(is_number(row[name]) for row in rows if row.get(name) is not None)
+        table.add_column(Text(inert(name)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if row.get(name) is None else scalar(row[name])) for name in columns))
+    return table
+
+
+def _pairs(record: Mapping[str, object]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", overflow="fold")
+    table.add_column(justify="right" if all(map(is_number, record.values())) else "left", overflow="fold")
+    for name, value in record.items():
+        rows = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
+        table.add_row(Text(inert(name)), _render(value) if rows else Text(scalar(value)))
+    return table
+
+
+def _markdown(text: str) -> RenderableType:
+    from markdown_it import MarkdownIt
+    from rich.markdown import Markdown
+
+    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+    # Rich's own parser would drop anything that looks like HTML, and an entity can spell a character that inert removes.
+    markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).parse(inert(text))
+    for token in markdown.parsed:
+        for child in token.children or ():
+            child.content = inert(child.content)
+    return markdown
+
+
+def _diff_style(line: str) -> str:
+    return next((style for mark, style in _DIFF_STYLES.items() if line.startswith(mark)), "")
+
+
+def _json(value: object) -> str:
+    return inert(json.dumps(value, ensure_ascii=False))
