@@ -22,12 +22,12 @@ class Embedder:
         if not folder.is_dir():
             folder = _downloaded(model, front)
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
-        self._tokenizer = Tokenizer.from_file(str(folder / FILES[0]))
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.no_padding()
+        tokenizer = Tokenizer.from_file(str(folder / FILES[0]))
+        tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), None
+        self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would spin against the embedded language model
         options.log_severity_level = 3

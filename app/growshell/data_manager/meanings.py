@@ -14,9 +14,13 @@ from growshell.front import Front
 
 BATCH = 32
 EMBEDDED_PHRASINGS = 8
-WORD_WEIGHT = 0.1
-"""What the best match by words adds to a cosine similarity."""
-RELATED = 0.25
+NAME_WEIGHT, DESCRIPTION_WEIGHT = 0.4, 2.0
+"""The shares in a capability's vector, where each phrasing has 1."""
+WORD_WEIGHT = 0.15
+"""The most that a match by words adds to a cosine similarity."""
+WEAK_MATCH = 10
+"""A best BM25 score of this much earns half of `WORD_WEIGHT`."""
+RELATED = 0.2
 """The cosine similarity that makes a capability related to a request with which it shares no word."""
 
 
@@ -48,12 +52,13 @@ def similarities(database: sqlite3.Connection, embedder: Embedder, model: str, t
 
 def fused(by_words: Mapping[str, float], by_meaning: Mapping[str, float]) -> list[str]:
     """The related capabilities, best first."""
-    best = max(by_words.values(), default=1.0)
+    scale = max(by_words.values(), default=0) + WEAK_MATCH
     scores = {name: similarity for name, similarity in by_meaning.items() if similarity >= RELATED}
-    scores |= {name: by_meaning.get(name, RELATED) + WORD_WEIGHT * score / best for name, score in by_words.items()}
+    scores |= {name: by_meaning.get(name, RELATED) + WORD_WEIGHT * score / scale for name, score in by_words.items()}
     return sorted(scores, key=lambda name: (-scores[name], name))
 
 
 def _vector(document: Document, embedder: Embedder) -> Vectors:
-    described = f"{' '.join(words(document.name))}: {document.about}"
-    return unit(embedder.embed([described, *document.phrasings[:EMBEDDED_PHRASINGS]]).mean(axis=0))
+    name = " ".join(words(document.name))
+    vectors = embedder.embed([name, f"{name}: {document.about}", *document.phrasings[:EMBEDDED_PHRASINGS]])
+    return unit(NAME_WEIGHT * vectors[0] + DESCRIPTION_WEIGHT * vectors[1] + vectors[2:].sum(axis=0))

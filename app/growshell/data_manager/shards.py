@@ -40,7 +40,7 @@ def _entry(document: dict[str, Any]) -> Entry:
     classes = (
         Class(name, tuple(members), _functions(methods), line) for name, members, methods, line in document["classes"]
     )
-    nested = {
+    nested: dict[str, Any] = {
         "functions": _functions(document["functions"]),
         "classes": tuple(classes),
         "dependencies": tuple(document["dependencies"]),
