@@ -1,0 +1,1 @@
+"""The OS sandbox, as the app sees it."""

@@ -1,0 +1,77 @@
+"""What a finished test amounts to: its transcript and the files it left, as a Cell."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from growshell.runner.jobs import HttpFailure, HttpReply, HttpRequest, Web
+from growshell.runner.sandbox.exchange import Transcript
+from growshell.runner.staging.stage import SHOWN_BYTES, digest_of
+from growshell_validators.matrix import Cell
+
+TEST_FOLDER = "/tmp_path"
+"""Stands for `tmp_path` in whatever a cell holds, so that two cells can be equal."""
+MAX_FILES = 10_000
+
+
+class Witness:
+    """A Web that notes the requests that would change something."""
+
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self.sent: list[tuple[str, str, str]] = []
+
+    def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
+        if request.method not in ("GET", "HEAD"):
+            self.sent.append((request.method, request.url, request.body.decode(errors="backslashreplace")))
+        return self._web.send(request)
+
+
+def normalised(text: str, folder: str) -> str:
+    return text.replace(f"{folder}/work", TEST_FOLDER).replace(folder, "/scratch")
+
+
+def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str, str, str]]) -> Cell:
+    returned, failures, data = [], [], {}
+    for message in transcript.messages:
+        match message:
+            case ["returned", value]:
+                returned.append(value)
+            case ["failed", str(text)]:
+                failures.append(text)
+            case ["data", dict(tables)]:
+                data = tables
+    if fault := transcript.fault:
+        failures.insert(0, f"{fault.message}\n{fault.trace}".strip())
+    error = failures[0] if failures else ""
+    if error and transcript.denials:
+        error += f"\nThe sandbox refused: {'; '.join(transcript.denials)}"
+    effects = {name: left for name, left in (("files", files), ("data", data), ("sent", sent)) if left}
+    return Cell(not failures, tuple(returned), effects, error, crashed=fault is not None)
+
+
+def files_left(folder: Path) -> dict[str, str]:
+    """What is in `tmp_path`, by relative path. An empty folder ends in a slash. Links are not followed."""
+    found: dict[str, str] = {}
+    waiting = [] if (folder / "work").is_symlink() else [""]
+    while waiting and len(found) < MAX_FILES:
+        prefix = waiting.pop()
+        with suppress(OSError):
+            entries = sorted(os.scandir(folder / "work" / prefix), key=lambda entry: entry.name)
+            if prefix and not entries:
+                found[prefix] = ""
+            for entry in entries[:MAX_FILES]:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(f"{prefix}{entry.name}/")
+                else:
+                    found[prefix + entry.name] = normalised(_content(entry), str(folder))
+    return found
+
+
+def _content(entry: os.DirEntry[str]) -> str:
+    if entry.is_symlink():
+        return "a file that was given"
+    if entry.stat().st_size <= SHOWN_BYTES:
+        with suppress(UnicodeDecodeError):
+            return Path(entry.path).read_bytes().decode()
+    return f"SHA-256 {digest_of(entry.path)}"

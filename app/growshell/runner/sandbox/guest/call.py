@@ -1,0 +1,52 @@
+"""The guest's side of one call."""
+
+import atexit
+import gc
+import io
+import json
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+
+from growshell.runner.sandbox.guest.channel import Channel
+from growshell.runner.sandbox.protocol import CallTask
+
+
+def run_call(name: str, task: CallTask, channel: Channel) -> None:
+    arguments = dict(task.arguments)
+    if task.data:
+        from growshell.runner.sandbox.guest.database import open_database, settle
+
+        tables = next(iter(task.data.values()))
+        before = json.dumps(tables)
+        database = open_database(tables)
+        arguments.update(dict.fromkeys(task.data, database))
+    function = getattr(import_module(name), task.function)
+    value = function(*_take_positional(function, arguments), **arguments)
+    channel.report("returned", list(value) if isinstance(value, Iterator) else value)
+    _finish()
+    if task.data and json.dumps(after := settle(database)) != before:
+        channel.report("data", after)
+
+
+def _take_positional(function: object, arguments: dict[str, object]) -> list[object]:
+    if not getattr(getattr(function, "__code__", None), "co_posonlyargcount", 0):
+        return []
+    from inspect import signature
+
+    parameters = signature(function).parameters.values()  # type: ignore[arg-type]
+    return [arguments.pop(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_ONLY]
+
+
+def _finish() -> None:
+    """What Python does as it exits. A guest is killed instead, which would lose writes still under way."""
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    gc.collect()
+    for item in gc.get_objects():
+        if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            try:
+                item.flush()
+            except ValueError:
+                continue  # it is closed

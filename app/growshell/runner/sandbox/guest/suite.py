@@ -1,0 +1,57 @@
+"""The guest's side of a pytest run."""
+
+import os
+
+import pytest
+
+from growshell.runner.sandbox.guest.channel import Channel
+from growshell.runner.sandbox.protocol import SuiteTask
+
+MESSAGE_CHARACTERS = 2000
+
+
+def run_pytest(task: SuiteTask, channel: Channel) -> None:
+    here, temporary = os.getcwd(), os.environ["TMPDIR"]
+    options = [
+        *("-c", os.devnull, f"--rootdir={here}", f"--confcutdir={here}", f"--basetemp={temporary}/pytest"),
+        *("--disable-plugin-autoload", "--capture=no", "--tb=short", "-q", "-W", "ignore"),
+        *(f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "debugging", "junitxml", "pastebin")),
+    ]
+    status = pytest.main([*options, task.file], plugins=[_Reporter(channel)])
+    if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+        raise RuntimeError(f"pytest could not run the file ({pytest.ExitCode(status).name.lower()})")
+
+
+class _Reporter:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self._channel.report("uncollected", report.outcome, _message(report))
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._channel.report("collected", [_name(item.nodeid) for item in session.items])
+        self._channel.tell("laps", len(session.items))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._channel.tell("lap")
+        self._channel.report("began", _name(nodeid))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not report.passed:
+            self._channel.report(report.outcome, _message(report))
+
+    def pytest_runtest_logfinish(self) -> None:
+        self._channel.report("ended")
+
+
+def _name(nodeid: str) -> str:
+    return nodeid.partition("::")[2]
+
+
+def _message(report: pytest.CollectReport | pytest.TestReport) -> str:
+    if isinstance(report.longrepr, tuple):
+        return report.longrepr[2].removeprefix("Skipped: ")
+    explanation = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E ")]
+    return ("\n".join(explanation) or report.longreprtext)[:MESSAGE_CHARACTERS]

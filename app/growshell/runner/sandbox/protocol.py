@@ -1,0 +1,92 @@
+"""What the app and the sandbox's processes say to each other.
+
+Every message is a frame: its length, then its bytes. Frames to the sandbox are pickles. Frames from it are lists in
+the tagged JSON of `values`, whose first item names the message.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+HEADER = 8
+START = b"s"
+END = b"e"
+
+
+class Order(NamedTuple):
+    """What the warden loads before it forks, and so shares with every later guest."""
+
+    preload: tuple[str, ...] = ()
+    """Python's and growshell's own modules only: the warden is not confined."""
+    keep: Mapping[int, bytes] = {}
+    """Pickled values that jobs refer to by number."""
+
+
+class Confinement(NamedTuple):
+    folder: str
+    """Private and writable. It holds the working folder, `work`, and `tmp`."""
+    readable: tuple[str, ...]
+    writable: tuple[str, ...]
+    home: str
+    memory_bytes: int
+    file_bytes: int
+
+
+class Code(NamedTuple):
+    name: str
+    sources: Mapping[str, str]
+    """By module name, the main module included."""
+    packages: str | None
+    environment: Mapping[str, str]
+
+
+class CallTask(NamedTuple):
+    function: str
+    arguments: Mapping[str, object]
+    data: Mapping[str, dict[str, Any]]
+
+
+class CellTask(NamedTuple):
+    source: str
+    given: Mapping[str, object]
+    kept: Mapping[str, int]
+    """More given values, by their number in the warden."""
+    clock: float | None
+    with_data: bool
+
+
+class SuiteTask(NamedTuple):
+    file: str
+
+
+class Job(NamedTuple):
+    confinement: Confinement
+    code: Code
+    task: CallTask | CellTask | SuiteTask
+    staged: str | None = None
+    """The root of its stage."""
+
+
+def framed(body: bytes) -> bytes:
+    return len(body).to_bytes(HEADER) + body
+
+
+def write_frame(descriptor: int, body: bytes) -> None:
+    rest = memoryview(framed(body))
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def read_frame(descriptor: int) -> bytes:
+    """For trusted senders only: the length is believed."""
+    return _read(descriptor, int.from_bytes(_read(descriptor, HEADER)))
+
+
+def _read(descriptor: int, size: int) -> bytes:
+    chunks = []
+    while size:
+        if not (chunk := os.read(descriptor, min(size, 1 << 20))):
+            raise EOFError
+        chunks.append(chunk)
+        size -= len(chunk)
+    return b"".join(chunks)
