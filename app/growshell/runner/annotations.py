@@ -18,7 +18,12 @@ KINDS: dict[str, Kind] = {
     **dict.fromkeys(("set", "Set", "AbstractSet"), "set"),
     **dict.fromkeys(("tuple", "Tuple"), "tuple"),
     **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping"), "dict"),
-    "str": "str", "int": "int", "float": "float", "bool": "bool", "date": "date", "datetime": "datetime",
+    "str": "str",
+    "int": "int",
+    "float": "float",
+    "bool": "bool",
+    "date": "date",
+    "datetime": "datetime",
 }
 COLLECTIONS = ("list", "set", "tuple", "dict")
 JSON_NAMES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "none": "null"}

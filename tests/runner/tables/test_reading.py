@@ -1,0 +1,221 @@
+import io
+import json
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from growshell.errors import BadInput
+from growshell.runner.tables import Column, file_kind, grid, read_table, reading, shape_of, write_rows
+
+ROWS = [
+    {"id": "007", "day": "2024-01-15", "name": "José", "amount": 1234.5},
+    {"id": "012", "day": "2024-02-01", "name": "Ann Lee", "amount": -2.0},
+    {"id": "103", "day": "2024-03-28", "name": "Bob", "amount": 7.25},
+]
+CLEAN = "id,day,name,amount\n007,2024-01-15,José,1234.5\n012,2024-02-01,Ann Lee,-2\n103,2024-03-28,Bob,7.25\n"
+EUROPEAN = (
+    "id;day;name;amount\n007;15.01.2024;José;1.234,50 €\n012;01.02.2024;Ann Lee;−2 €\n103;28.03.2024;Bob;7,25 €\n"
+)
+AMERICAN = 'id,day,name,amount\n007,1/15/24,José,"$1,234.50"\n012,2/1/24,Ann Lee,($2.00)\n103,3/28/24,Bob,$7.25\n'
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def saved(book):
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def column(*cells, name="x", separator="\t"):
+    text = "".join(f"{cell}{separator}word\n" for cell in (name, *cells)).replace("word", "other", 1)
+    return [row[name] for row in read_table(text.encode())]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        *(
+            CLEAN.replace(*change).encode()
+            for change in (("\n", "\r"), (",", "\t"), (",", " , "), ("\n", ",\r\n,,,\n"))
+        ),
+        EUROPEAN.encode(),
+        AMERICAN.encode(),
+        f"Report, first quarter\n\n{CLEAN}".encode(),
+        f"Account,Main\nExported,2024-04-01\n{CLEAN}".encode(),
+        f"sep=;\n{EUROPEAN}".encode(),
+        f"```csv\n{CLEAN}```\n".encode(),
+        f"{CLEAN}Total,,,1239.75\n".encode(),
+        f"{CLEAN},,,1239.75\n".encode(),
+        CLEAN.replace("103,", "id,day,name,amount\n103,").encode(),
+        json.dumps(ROWS).encode(),
+        json.dumps({"count": 3, "results": ROWS}).encode(),
+        "\n".join(map(json.dumps, ROWS)).encode(),
+    ],
+)
+def test_every_spelling_gives_the_clean_files_rows(content):
+    assert repr(read_table(content)) == repr(ROWS)
+
+
+def test_a_workbook_gives_the_clean_files_rows():
+    cells = [[None, row["id"], date.fromisoformat(row["day"]), row["name"], row["amount"]] for row in ROWS]
+    book = workbook(Notes=[["Read me"], ["please"]], Data=[["Report"], [], [None, *ROWS[0]], *cells])
+    assert repr(read_table(saved(book))) == repr(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1", "2.0", "", "n/a"], [1, 2, None, None]),
+        (["1.234", "5"], [1.234, 5.0]),
+        (["1,234", "5,678.5"], [1234.0, 5678.5]),
+        (["12.5%", "50%"], [0.125, 0.5]),
+        (["1.5e3", "12-"], [1500, -12]),
+        (["9007199254740993"], [9007199254740993]),
+        (["TRUE", "false"], [True, False]),
+        (["13/01/2024", "01/02/2024", "pending"], ["2024-01-13", "2024-02-01", "pending"]),
+        (["2024-01-13 9:30", "2024-01-14"], ["2024-01-13T09:30:00", "2024-01-14T00:00:00"]),
+        *((cells, cells) for cells in (["12", "12a", "14"], ["NA", "", "EU"], ["5 kg", "300 g"], ["+4915112345678"])),
+        *((cells, cells) for cells in (["192.168.100.200"], ["1.2", "1.10", "1.3", "1.2.3"], ["2310009E13"])),
+    ],
+)
+def test_a_column_is_typed_by_all_of_its_cells(cells, expected):
+    assert repr(column(*cells)) == repr(expected)
+
+
+def test_a_column_named_as_an_identifier_stays_text():
+    assert column("1.10", "1.2", name="App version") == ["1.10", "1.2"]
+
+
+def test_a_doubtful_column_follows_the_others():
+    rows = read_table(b"a;b;from;to\n1.234;0,5;01/02/2024;31/12/2024\n")
+    assert rows == [{"a": 1234, "b": 0.5, "from": "2024-02-01", "to": "2024-12-31"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"a;b\nx;5\ny;1.234\n", r"'1.234' \(line 3, column 'b'\) could be 1.234 or 1234"),
+        (b"a,b\nx,01/02/2024\n", r"line 2.*2024-02-01 or 2024-01-02. Write"),
+        (b"a;b\nx;1,5\ny;2.5\n", r"'2.5' \(line 3.*point, but '1,5' \(line 2.*comma"),
+        (b"a,b\nx,1\ny,#DIV/0!\n", r"#DIV/0!.*line 3.*not a number"),
+        (b"a,b\nx,1.5\ny,about 2\nz,3\n", r"about 2.*line 3"),
+        (b"a,date\nx,45306\n", "serial number"),
+        (b"a,b\nx,1\ny,2\nw,3\nz,1,5\n", "line 5 has 3 values for 2 columns"),
+        (b"a,b\nx,1,5\ny,2,5\n", "line 1 names 2 columns, but line 2 has 3"),
+        (b'a,b\nx,1\n"y,2\n', "line 3 has a quote"),
+        (b"x,1\ny,2\n", "where the column names should be"),
+        (b"a,b\n,kg\nx,1\ny,2\n", "line 2 looks like units"),
+        (b"a,b\nx,1\ny,2\nTotal,9\n", "line 4 says 'Total'"),
+        (b"a,b\nx,1\nSubtotal,1\ny,2\n", "line 3 is a subtotal"),
+        (b"a,b,c\nx,1,2\n\nSource: survey\n", "note below the table"),
+        (b'[{"a": 1},', "not valid JSON"),
+        (b"[1, 2]", "item 1"),
+        (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x01", "not a"),
+        (saved(workbook(S=[["a", "b"], [1, "=A2*2"]])), "cell B2 has a formula but no value"),
+        (saved(workbook(S=[["a", "b"], ["x", 1], ["y", "#REF!"]])), r"#REF!.*row 3"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_for_sure_is_refused_with_its_place(content, message):
+    with pytest.raises(BadInput, match=message):
+        read_table(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"a,b\n", []),
+        (b"amount\n1\n2\n", [{"amount": 1}, {"amount": 2}]),
+        (b",a\n0,x\n", [{"column 1": 0, "a": "x"}]),
+        (b"a,a\n1,2\n", [{"a": 1, "a (column 2)": 2}]),
+        (b"land,2023,2024\nx,1,2\n", [{"land": "x", "2023": 1, "2024": 2}]),
+        (b"a,b,c\nx,1\n", [{"a": "x", "b": 1, "c": None}]),
+        (b"Account,Main\n\na,b\nx,1\n", [{"a": "x", "b": 1}]),
+        (b"shop,b\nTotal,5\nEsso,5\n", [{"shop": "Total", "b": 5}, {"shop": "Esso", "b": 5}]),
+        (b'[{"a": {"b": 1}}, {"c": 2}]', [{"a": {"b": 1}, "c": None}, {"a": None, "c": 2}]),
+    ],
+)
+def test_unusual_layouts_lose_nothing(content, expected):
+    assert read_table(content) == expected
+
+
+def test_one_of_several_sheets_is_chosen_by_name(tmp_path):
+    workbook(March=[["a", "b"], [1, 2]], April=[["a", "b"], [3, datetime(2024, 4, 1, 9)]]).save(tmp_path / "b.xlsx")
+    with pytest.raises(BadInput, match="several sheets: 'March', 'April'"):
+        read_table(tmp_path / "b.xlsx")
+    assert read_table(tmp_path / "b.xlsx#April") == [{"a": 3, "b": "2024-04-01T09:00:00"}]
+
+
+def test_a_label_merged_downwards_belongs_to_each_row():
+    book = workbook(S=[["kind", "amount"], ["food", 1], [None, 2]])
+    book["S"].merge_cells("A2:A3")
+    assert [row["kind"] for row in read_table(saved(book))] == ["food", "food"]
+
+
+def test_tables_past_the_limits_are_refused(monkeypatch):
+    book = workbook(S=[["a", "b"]])
+    book["S"]["XFD1048576"] = 1
+    with pytest.raises(BadInput, match="past the limit"):
+        read_table(saved(book))
+    monkeypatch.setattr(grid, "MAX_CELLS", 5)
+    with pytest.raises(BadInput, match="limit of 5 cells"):
+        read_table(CLEAN.encode())
+    monkeypatch.setattr(reading, "MAX_BYTES", 5)
+    with pytest.raises(BadInput, match="MB for a table"):
+        read_table(CLEAN.encode())
+
+
+def test_shapes_and_kinds_hold_no_content(tmp_path):
+    assert shape_of([*ROWS, {"id": "x", "name": "y"}]) == (
+        Column("id", "str"),
+        Column("day", "str (ISO date) | None"),
+        Column("name", "str"),
+        Column("amount", "float | None"),
+    )
+    (tmp_path / "diary.MD").touch()
+    assert [file_kind(tmp_path / name) for name in ("diary.MD", ".", "x.png")] == [
+        ".md file",
+        "folder",
+        "new .png file",
+    ]
+
+
+def test_formulas_are_written_as_text():
+    written = write_rows([{"=a": "=1+1", "b": -5, "c": "@x"}, {"d": [1]}], "csv")
+    assert written.splitlines() == ["'=a,b,c,d", "'=1+1,-5,'@x,", ",,,[1]"]
+
+
+ROW = st.fixed_dictionaries(
+    {
+        "name": st.text('ab ,;"\n\té€博', max_size=8).map(lambda text: f"x{text}x"),
+        "count": st.integers(),
+        "amount": st.floats(-1e15, 1e15),
+        "day": st.dates().map(date.isoformat),
+    }
+)
+
+
+@given(st.lists(ROW, min_size=1, max_size=6), st.sampled_from(["csv", "json"]))
+def test_written_rows_are_read_back(rows, format):
+    assert read_table(write_rows(rows, format).encode()) == rows
+
+
+@given(st.lists(st.sampled_from([*',,;\n\n"1', "0", ".5", "a", "Total", "1/2/2024", " ", "-", "[", "{"]), max_size=25))
+def test_any_text_is_read_or_explained(parts):
+    try:
+        assert len({tuple(row) for row in read_table("".join(parts).encode())}) <= 1
+    except BadInput as refusal:
+        assert str(refusal).startswith("Standard input: ")
