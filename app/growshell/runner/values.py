@@ -46,7 +46,7 @@ def decode(encoded: bytes) -> Any:
 
 def plain(value: Any) -> Any:
     """Strict JSON: dates in ISO form, sets as sorted lists, bytes as text or else base64, other oddities as text."""
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS:
         if kind is float and not math.isfinite(value):
             return str(value)
@@ -93,7 +93,7 @@ def _ancestry(kind: type) -> frozenset[str]:
 
 
 def _tagged(value: Any, depth: int) -> Any:
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS:
         return value
     if depth >= MAX_DEPTH:
@@ -140,7 +140,8 @@ def _bounded(number: int) -> int:
 
 
 def _leaf(value: Any) -> list[object] | None:
-    names = _ancestry(type(value))
+    kind: type = type(value)
+    names = _ancestry(kind)
     if "enum.Enum" in names:
         return None
     for name in ("datetime", "date", "time"):
@@ -165,7 +166,7 @@ def _leaf(value: Any) -> list[object] | None:
 
 def _simpler(value: Any) -> object:
     """The built-in value that stands for an instance of some other class."""
-    kind = type(value)
+    kind: type = type(value)
     names = _ancestry(kind)
     if "enum.Enum" in names:
         return value.value

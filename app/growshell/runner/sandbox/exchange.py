@@ -55,7 +55,7 @@ def code_of(program: Program) -> Code:
 def confinement(home: Home, settings: Settings, folder: Path, stage: "Stage | None" = None) -> Confinement:
     readable, writable = (tuple(map(str, stage.readable)), (str(stage.root),)) if stage else ((), ())
     # A staged file is copied before it is changed, and may be of any size.
-    file_bytes = _free_bytes(writable[0]) if stage else settings.output_mb * MB
+    file_bytes = _free_bytes(str(stage.root)) if stage else settings.output_mb * MB
     return Confinement(str(folder), readable, writable, str(home.root), settings.memory_mb * MB, file_bytes)
 
 

@@ -27,7 +27,12 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         time_machine.travel(task.clock, tick=False).start()
     trial = _Trial(channel, task.with_data)
     scope: dict[str, Any] = {
-        "date": date, "datetime": datetime, "timedelta": timedelta, "Path": Path, "math": math, "re": re,
+        "date": date,
+        "datetime": datetime,
+        "timedelta": timedelta,
+        "Path": Path,
+        "math": math,
+        "re": re,
         "pytest": sys.modules.get("pytest"),
         **trial.load(code.name),
         "given": {**task.given, **{name: kept[number] for name, number in task.kept.items()}},
