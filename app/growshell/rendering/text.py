@@ -64,3 +64,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
+
+
+def as_rows(value: object) -> list[dict[str, object]]:
+    """Any result as the rows of a table."""
+    shown = plain(value)
+    if isinstance(shown, dict):
+        return [{"key": key, "value": item} for key, item in shown.items()]
+    items = shown if isinstance(shown, list) else [shown]
+    return [item if isinstance(item, dict) else {"value": item} for item in items]

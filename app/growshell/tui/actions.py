@@ -1,0 +1,27 @@
+"""What the app itself can do. Each is in the palette and the help, and can be typed as /word."""
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    word: str
+    """Also the name of the workspace's action."""
+    about: str
+    key: str = ""
+
+
+ACTIONS = (
+    Action("browse", "Browse the library", "ctrl+l"),
+    Action("copy", "Copy the result", "ctrl+y"),
+    Action("save", "Save the result to a file", "ctrl+s"),
+    Action("unfold", "Unfold or fold the result and its build", "ctrl+o"),
+    Action("chart", "Chart the result, if it is a numeric series", "ctrl+g"),
+    Action("inbox", "See what waits for you", "f2"),
+    Action("resume", "Resume a saved conversation", "ctrl+r"),
+    Action("new", "Start a new conversation", "ctrl+n"),
+    Action("setup", "Choose the model: embedded, or an endpoint and key"),
+    Action("demo", "Load the demo's library, through the gate"),
+    Action("theme", "Switch between the dark and light themes", "ctrl+t"),
+    Action("help", "Show the keys", "f1"),
+    Action("quit", "Leave growshell", "ctrl+q"),
+)

@@ -1,0 +1,309 @@
+"""The one screen: the tree on the left; the conversation, or the tree's selection, on the right."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import Footer, Input, OptionList, Static
+
+from growshell.data_manager.conversations import Conversations
+from growshell.errors import GrowshellError, storage_failure
+from growshell.home import Home
+from growshell.rendering.text import inert
+from growshell.tui import editing, first_run, forms, inbox, keeping
+from growshell.tui.actions import ACTIONS
+from growshell.tui.browser import Browser, Spot
+from growshell.tui.conversation import Conversation
+from growshell.tui.detail import Detail
+from growshell.tui.help import Help
+from growshell.tui.lines import is_slash_line, run_line, run_request
+from growshell.tui.offers import Offers
+from growshell.tui.prompt import Prompt
+from growshell.tui.pulse import Pulse, read_pulse
+from growshell.tui.shelf import Shelf
+from growshell.tui.welcome import welcome
+
+if TYPE_CHECKING:
+    from growshell.tui.conversation import Work
+
+PULSE_SECONDS = 3
+_IN_THE_LIBRARY = ("run", "edit", "on_module", "page", "back")
+
+
+class Workspace(Screen[None]):
+    AUTO_FOCUS = "Prompt"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Back"),
+        Binding("escape", "cancel", "Cancel"),
+        Binding("escape", "dismiss_all", show=False),
+        Binding("r", "run", "Run"),
+        Binding("e", "edit", "Edit"),
+        Binding("c", "on_module('check')", "Check"),
+        Binding("d", "on_module('data')", "Data"),
+        *(Binding(str(number), f"page({number})", show=False) for number in range(1, 6)),
+        Binding("ctrl+l", "browse", "Library", priority=True),
+        Binding("ctrl+y", "copy", "Copy", priority=True),
+        Binding("ctrl+o", "unfold", "Unfold"),
+        Binding("ctrl+g", "chart", "Chart"),
+        Binding("ctrl+z", "undo", "Undo", priority=True, show=False),
+        Binding("ctrl+s", "save", show=False),
+        Binding("ctrl+r", "resume", show=False),
+        Binding("ctrl+n", "new", show=False),
+        Binding("f2", "inbox", show=False),
+        Binding("f1", "help", "Help"),
+        Binding("pageup", "turn(-1)", priority=True, show=False),
+        Binding("pagedown", "turn(1)", priority=True, show=False),
+    ]
+
+    def __init__(self, home: Home) -> None:
+        super().__init__()
+        self.home = home
+        self.shelf = Shelf(home)
+        self.browser = Browser(self.shelf)
+        self.conversation = Conversation(home)
+        self.prompt = Prompt(self.shelf)
+        self.pulse = Pulse("")
+        self._detail: Detail | None = None
+
+    @property
+    def browsing(self) -> bool:
+        return self.has_class("browsing")
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static("growshell", id="brand"), Static(id="state"), id="top")
+        yield Horizontal(self.browser, Vertical(self.conversation, self.prompt.completions, self.prompt, id="right"))
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.follow, Workspace._settle_in)
+
+    def start(self, request: str, work: Work, *, in_turn: bool = False) -> None:
+        """Show `request` in the conversation, and run `work` for it."""
+        self.conversation.start(request, work, in_turn=in_turn)
+        self.prompt.focus()
+
+    def request(self, text: str) -> None:
+        self.start(text, partial(run_request, text=text, conversation=self.conversation.key), in_turn=True)
+
+    def enter(self, text: str) -> None:
+        """Act on a line as if it had been typed."""
+        if text in (f"/{action.word}" for action in ACTIONS):
+            self.do(text[1:])
+        elif text.startswith("/ask "):
+            self.enter(text.removeprefix("/ask ").strip())
+        elif is_slash_line(text):
+            self.start(text, partial(run_line, line=text, conversation=self.conversation.key))
+        elif self.pulse.needs_model:
+            self.follow(first_run.set_up_model, text)
+        else:
+            self.request(text)
+
+    def offer_line(self, text: str) -> None:
+        """Put text in the prompt, unless that would replace something that was typed."""
+        self.prompt.focus()
+        if not self.prompt.text:
+            self.prompt.put(text)
+
+    def do(self, word: str) -> None:
+        self.call_later(self.app.run_action, word, self if hasattr(self, f"action_{word}") else self.app)
+
+    @work(group="flows")
+    async def follow(self, flow: Callable[..., Awaitable[None]], *given: object) -> None:
+        """Go through a sequence of dialogs. A flow takes the workspace first."""
+        try:
+            await flow(self, *given)
+        except (GrowshellError, OSError) as error:
+            told = error if isinstance(error, GrowshellError) else storage_failure(error)
+            self.notify(inert(str(told)), severity="error", timeout=12, markup=False)
+
+    def reload(self) -> None:
+        self.follow(Workspace._load_library)
+        self.follow(Workspace._take_pulse)
+
+    async def _settle_in(self) -> None:
+        self.set_interval(PULSE_SECONDS, partial(self.run_worker, self._keep_current))
+        await self._take_pulse()
+        await self._load_library()
+        self._welcome()
+        self.prompt.remember_earlier(await asyncio.to_thread(keeping.past_requests, self.home))
+
+    async def _keep_current(self) -> None:
+        await self._take_pulse()
+        if await asyncio.to_thread(self.shelf.is_stale):
+            self.follow(Workspace._load_library)
+
+    async def _load_library(self) -> None:
+        await asyncio.to_thread(self.shelf.load)
+        self.browser.redraw()
+
+    async def _take_pulse(self) -> None:
+        pulse = await asyncio.to_thread(read_pulse, self.home)
+        if pulse.problem and pulse.problem != self.pulse.problem:
+            self.notify(inert(pulse.problem), severity="error", timeout=20, markup=False)
+        if pulse != self.pulse:
+            self.pulse = pulse
+            waiting = f"● {pulse.waiting} in the inbox (f2)   " if pulse.waiting else ""
+            self.query_one("#state", Static).update(Text.assemble((waiting, "yellow"), (inert(pulse.model), "dim")))
+
+    def _welcome(self) -> None:
+        if not self.conversation.exchanges:
+            self.conversation.mount(welcome(self))
+
+    def _spot(self) -> Spot | None:
+        return self.browser.pointed if isinstance(self.browser.pointed, Spot) else None
+
+    def _is_idle(self) -> bool:
+        if self.conversation.jobs:
+            self.notify("Something is still running here. Let it finish, or cancel it with escape.")
+        return not self.conversation.jobs
+
+    def on_text_box_entered(self, event: Prompt.Entered) -> None:
+        self.enter(event.text)
+
+    def on_prompt_bottomed(self) -> None:
+        for offers in self.query(Offers):
+            offers.focus()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.prompt.take(event.option_index)
+
+    def on_conversation_grew(self, event: Conversation.Grew) -> None:
+        self.browser.nodes.fresh.update(event.names)
+        self.follow(Workspace._load_library)
+
+    async def on_conversation_ended(self, event: Conversation.Ended) -> None:
+        self.reload()
+        if event.exchange.answer and (attempt := event.exchange.answer.attempt):
+            await self.query(Offers).remove()
+            offers = Offers(editing.ways_on(self, attempt))
+            await event.exchange.mount(offers)
+            if self.focused is self.prompt and not self.prompt.text:
+                offers.focus()
+
+    async def on_descendant_focus(self) -> None:
+        if self.browser.has_focus_within:
+            if self._detail is None:  # it is made late, so that the first frame does not wait for it
+                self._detail = Detail(self.shelf)
+                await self.query_one("#right").mount(self._detail, before=0)
+            self.add_class("browsing")
+            self.on_browser_pointed()
+        elif self.focused is self.prompt:
+            self.remove_class("browsing")
+        self.refresh_bindings()
+
+    def on_browser_pointed(self) -> None:
+        if self._detail and self.browsing:
+            self._detail.show(self.browser.pointed)
+            self.refresh_bindings()
+
+    def on_tree_node_selected(self) -> None:
+        if (spot := self._spot()) and spot.function:
+            self.action_run()
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing in the conversation goes to the prompt."""
+        if event.is_printable and event.character and self.conversation.has_focus_within:
+            self.set_focus(self.prompt)
+            self.prompt.insert(event.character)
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.conversation.has_focus_within:
+            self.set_focus(self.prompt)
+            self.prompt.on_paste(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        current = self.conversation.current
+        if action in _IN_THE_LIBRARY:
+            return self.browsing and (action == "back" or self._spot() is not None)
+        if action in ("copy", "unfold", "chart"):
+            return not self.browsing and current is not None and (action != "chart" or current.series is not None)
+        if action == "undo":
+            return not self.prompt.text and not isinstance(self.focused, Input)
+        if action == "cancel":
+            return bool(self.conversation.jobs)
+        if action == "turn":
+            return not self.browsing
+        return action != "browse" or not self.browsing
+
+    def action_browse(self) -> None:
+        self.browser.nodes.focus()
+
+    def action_back(self) -> None:
+        self.prompt.focus()
+
+    def action_cancel(self) -> None:
+        if self.prompt.completions.display:
+            self.prompt.close_completions()
+        else:
+            self.conversation.cancel()
+
+    def action_dismiss_all(self) -> None:
+        self.prompt.close_completions()
+        self.prompt.focus()
+
+    def action_turn(self, pages: int) -> None:
+        self.conversation.scroll_relative(y=pages * max(self.conversation.size.height - 2, 1), animate=False)
+
+    def action_page(self, number: int) -> None:
+        if self._detail:
+            self._detail.turn_to(number)
+
+    def action_run(self) -> None:
+        if spot := self._spot():
+            self.follow(forms.capability, spot.entry, spot.function)
+
+    def action_edit(self) -> None:
+        if spot := self._spot():
+            self.follow(editing.edit_module, spot.entry)
+
+    def action_on_module(self, command: str) -> None:
+        if spot := self._spot():
+            self.enter(f"/{command} {spot.entry.name}")
+
+    def action_copy(self) -> None:
+        self.follow(keeping.copy_result)
+
+    def action_save(self) -> None:
+        self.follow(keeping.save_result)
+
+    def action_unfold(self) -> None:
+        if current := self.conversation.current:
+            current.toggle_fold()
+
+    def action_chart(self) -> None:
+        if current := self.conversation.current:
+            current.toggle_chart()
+
+    def action_undo(self) -> None:
+        self.follow(keeping.undo)
+
+    def action_inbox(self) -> None:
+        self.follow(inbox.open_inbox)
+
+    def action_resume(self) -> None:
+        if self._is_idle():
+            self.follow(keeping.resume)
+
+    async def action_new(self) -> None:
+        if self._is_idle():
+            await self.conversation.open(Conversations(self.home).new(), [])
+            self._welcome()
+            self.prompt.focus()
+
+    def action_setup(self) -> None:
+        self.follow(first_run.set_up_model)
+
+    def action_demo(self) -> None:
+        self.start("Load the demo's library", first_run.load_demo)
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help())
