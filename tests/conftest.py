@@ -1,8 +1,13 @@
+import tempfile
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from growshell.cli.main import main
 from growshell.home import open_home
 from growshell.settings import load_settings, save_settings
+from tests.replies import Ran
+from tests.scripted import ScriptedServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
@@ -29,3 +34,45 @@ def home():
 @pytest.fixture
 def settings(home):
     return load_settings(home)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A scripted model, as the endpoint."""
+    with ScriptedServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("GROWSHELL_MODEL", "scripted")
+        yield server
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """The terminal: a test appends what the user will type, and reads `answers.asked`. When empty, nobody is there."""
+
+    class Answers(list):
+        def __init__(self):
+            self.asked = []
+
+    def at_terminal(question):
+        answers.asked.append(question)
+        return answers.pop(0) if answers else None
+
+    answers = Answers()
+    monkeypatch.setattr("growshell.cli.terminal.at_terminal", at_terminal)
+    return answers
+
+
+@pytest.fixture
+def cli(home, answers, capsys, monkeypatch, tmp_path):
+    """Runs `growshell` in this process, with tmp_path as the working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*words, stdin=b""):
+        with tempfile.TemporaryFile("w+") as piped:
+            piped.buffer.write(stdin)
+            piped.seek(0)
+            monkeypatch.setattr("sys.stdin", piped)
+            code = main([str(word) for word in words])
+        return Ran(code, *capsys.readouterr())
+
+    return cli

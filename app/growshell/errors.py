@@ -1,5 +1,6 @@
 """The ways a command can stop, each with its exit code."""
 
+import errno
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -83,6 +84,13 @@ class Waiting(GrowshellError):
     kind = "waiting"
     exit_code = ExitCode.WAITING
 
-    def __init__(self, pending: Pending, message: str) -> None:
+    def __init__(self, pending: Pending, message: str, evidence: str = "") -> None:
         super().__init__(message)
         self.pending = pending
+        self.evidence = evidence
+
+
+def storage_failure(error: OSError) -> StorageFailed:
+    place = f" ({error.filename})" if error.filename else ""
+    step = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check its permissions"
+    return StorageFailed(f"{error.strerror or error}{place}. Nothing stored was lost. {step} and try again.")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from growshell.cancel import Cancel
+from growshell.errors import Pending, Waiting
 
 if TYPE_CHECKING:
     from growshell.events import Event
@@ -34,6 +36,20 @@ class Question:
     """Whether --yes may answer it."""
     secret: bool = False
     """Whether a typed answer is hidden."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for questions that show exactly the same."""
+        return hashlib.sha256(ascii((self.text, self.evidence)).encode()).hexdigest()
+
+
+class Unanswered(Waiting):
+    """Nobody was there to answer, and nothing has been kept for later yet."""
+
+    def __init__(self, question: Question) -> None:
+        pending = Pending("", question.text, tuple(choice.label for choice in question.choices))
+        super().__init__(pending, f"{question.text} There is no terminal to ask on. Run this again in one.")
+        self.question = question
 
 
 class Front(Protocol):

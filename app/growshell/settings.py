@@ -66,15 +66,21 @@ def changed(home: Home) -> dict[str, Any]:
     return values
 
 
+def overriding() -> dict[str, str]:
+    """The environment variable that overrides each setting, for those that are set."""
+    return {name: variable for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
+
+
 def load_settings(home: Home) -> Settings:
     values = changed(home)
     for name, value in values.items():
         if problem := _problem(name, value):
             raise BadConfig(f"{home.config}: {problem}. Mend the file, or run: growshell config --unset {name}")
-    overrides = {name: os.environ[variable] for name, variable in ENVIRONMENT.items() if os.environ.get(variable)}
+    overrides = {name: os.environ[variable] for name, variable in overriding().items()}
     if overrides.get("base_url", values.get("base_url")) != values.get("base_url"):
         values.pop("api_key", None)  # it belongs to the endpoint beside it
-    return Settings(**defaults() | values | overrides)
+    values = defaults() | values | overrides
+    return Settings(**values)
 
 
 def save_settings(home: Home, changes: dict[str, Any], unset: tuple[str, ...] = ()) -> None:
@@ -100,7 +106,7 @@ def _problem(name: str, value: object) -> str:
         return "" if fits else f"{name} must be a list of names"
     if kind not in (int, float):
         return "" if isinstance(value, str | None) else f"{name} must be text or null"
-    if type(value) in (int, kind) and limits["least"] <= value <= limits["most"]:
+    if isinstance(value, int | float) and type(value) in (int, kind) and limits["least"] <= value <= limits["most"]:
         return ""
     span = f"{limits['least']} or more" if limits["most"] == math.inf else f"{limits['least']} to {limits['most']}"
     return f"{name} must be a {'whole ' * (kind is int)}number, {span}"

@@ -1,0 +1,138 @@
+"""The `growshell` command."""
+
+import copy
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from growshell.cli.output import show_outcome, show_report
+from growshell.cli.terminal import Terminal
+from growshell.commands import command_names, load_command
+from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, storage_failure
+from growshell.home import open_home
+from growshell.leader.outcome import Outcome
+from growshell.report import Report
+from growshell.shell import Shell
+
+_HOME = click.Option(["--home"], metavar="DIR", help="The home to use, instead of GROWSHELL_HOME or the default.")
+_EVERYWHERE = (
+    click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
+    click.Option(["--yes"], is_flag=True, help="Approve what this command would ask."),
+    _HOME,
+)
+_FOR_RESULTS = (
+    click.Option(
+        ["--timeout"],
+        type=click.FloatRange(0, 1e7, min_open=True),
+        metavar="SECONDS",
+        help="The time limit of the run.",
+    ),
+    click.Option(["--format", "table_format"], type=click.Choice(["csv", "json"]), help="Write the result as rows."),
+)
+
+
+class Commands(click.Group):
+    """Loads a command only when it is named, and gives it the options of this front."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return command_names()
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = load_command(cmd_name)
+        return command and _for_this_front(command)
+
+
+def _for_this_front(command: click.Command) -> click.Command:
+    def callback(
+        as_json: bool,
+        yes: bool,
+        home: str | None,
+        timeout: float | None = None,
+        table_format: str | None = None,
+        **own: Any,
+    ) -> int:
+        context, terminal = click.get_current_context(), Terminal(yes)
+        try:
+            context.obj = shell = Shell(open_home(home or context.find_root().params["home"]), terminal)
+            shell.timeout = timeout
+            assert command.callback
+            ending: Outcome | Report = command.callback(**own)
+        finally:
+            terminal.settle()
+        if isinstance(ending, Outcome):
+            show_outcome(ending, terminal, as_json, table_format)
+        else:
+            show_report(ending, terminal, as_json)
+        return ending.exit_code
+
+    dressed = copy.copy(command)
+    dressed.params = [*command.params, *(_FOR_RESULTS if command.name in ("ask", "run") else ()), *_EVERYWHERE]
+    dressed.callback = callback
+    return dressed
+
+
+@click.group(
+    cls=Commands, invoke_without_command=True, params=[_HOME], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="growshell")
+@click.pass_context
+def growshell(context: click.Context, home: str | None) -> None:
+    """A terminal app that grows the features you ask for. With no command, it opens the app."""
+    if context.invoked_subcommand:
+        return
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BadInput("The app needs a terminal. In a script, use `growshell ask`; `growshell --help` lists the rest.")
+    from growshell.tui.app import open_app
+
+    open_app(open_home(home))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return growshell.main(words, "growshell", standalone_mode=False) or ExitCode.DONE
+    except BrokenPipeError:
+        return ExitCode.DONE
+    except (Exception, KeyboardInterrupt) as error:
+        outcome = Outcome(error=_explained(error))
+        show_outcome(outcome, Terminal(False), "--json" in words, None)
+        return outcome.exit_code
+
+
+def _explained(error: BaseException) -> GrowshellError:
+    match error:
+        case GrowshellError():
+            return error
+        case KeyboardInterrupt() | click.Abort():
+            return Cancelled()
+        case click.UsageError(ctx=context) if context:
+            return BadInput(f"{error.format_message()} See: {context.command_path} --help")
+        case click.ClickException():
+            return BadInput(error.format_message())
+        case OSError():
+            return storage_failure(error)
+    return _Unforeseen(error)
+
+
+class _Unforeseen(GrowshellError):
+    kind = "internal"
+    exit_code = ExitCode.FAILED
+
+    def __init__(self, error: BaseException) -> None:
+        import tempfile
+        import traceback
+
+        kept = ""
+        with suppress(OSError):
+            handle, path = tempfile.mkstemp(".log", "growshell-")
+            with os.fdopen(handle, "w") as file:
+                traceback.print_exception(error, file=file)
+            kept = f" Please report it with {path}."
+        super().__init__(f"A fault in growshell itself stopped this: {error!r:.300}.{kept}")

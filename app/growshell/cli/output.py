@@ -1,0 +1,86 @@
+"""Results on standard output, and all else on standard error."""
+
+import json
+import sys
+
+from growshell.cli.terminal import Terminal
+from growshell.errors import Waiting
+from growshell.leader.outcome import Outcome
+from growshell.rendering.text import as_text, inert, summary
+from growshell.report import Report
+from growshell.runner.values import plain
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_format: str | None) -> None:
+    terminal.settle()
+    if outcome.printed:
+        terminal.say(outcome.printed.rstrip("\n"))
+    if as_json:
+        print_json(outcome.as_json())
+    elif not outcome.error:
+        _show_result(outcome.result, table_format)
+    sys.stdout.flush()
+    for note in outcome.notes:
+        terminal.say(note)
+    if isinstance(outcome.error, Waiting) and outcome.error.evidence:
+        terminal.say(outcome.error.evidence.rstrip("\n"))
+    if outcome.error:
+        terminal.say(f"growshell: {outcome.error}")
+    if outcome.route and (terminal.attended or outcome.usage.calls):
+        terminal.say(summary(outcome))
+
+
+def _show_result(result: object, table_format: str | None) -> None:
+    if table_format:
+        from growshell.runner.tables import write_rows
+
+        sys.stdout.write(write_rows(_as_rows(result), table_format))  # type: ignore[arg-type]
+    elif sys.stdout.isatty():
+        _draw(result)
+    elif isinstance(result, bytes):
+        sys.stdout.buffer.write(result)
+    else:
+        whole = isinstance(result, float) and result.is_integer() and abs(result) < 2**53
+        text = as_text(int(result) if whole and isinstance(result, float) else result)
+        print(text, end="" if text.endswith("\n") else "\n")
+
+
+def _draw(result: object) -> None:
+    if result is not None:
+        from rich.console import Console
+
+        from growshell.rendering.values import render_value
+
+        Console().print(render_value(result), soft_wrap=isinstance(result, str))
+
+
+def _as_rows(result: object) -> list[dict[str, object]]:
+    value = plain(result)
+    if isinstance(value, dict):
+        return [{"key": key, "value": item} for key, item in value.items()]
+    return [
+        item if isinstance(item, dict) else {"value": item} for item in (value if isinstance(value, list) else [value])
+    ]
+
+
+def show_report(report: Report, terminal: Terminal, as_json: bool) -> None:
+    terminal.settle()
+    if as_json:
+        print_json(plain(report.value))
+        return
+    from rich.console import Console
+
+    from growshell.rendering.values import render_section
+
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    for place, section in enumerate(report.sections):
+        if place and section.title:
+            print()
+        if isinstance(section.body, str) and not sys.stdout.isatty():
+            print(inert("\n".join(filter(None, [section.title, section.body.rstrip("\n")]))))
+        else:
+            console.print(render_section(section), soft_wrap=isinstance(section.body, str))

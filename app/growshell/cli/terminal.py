@@ -1,0 +1,129 @@
+"""The command line's front: progress on standard error, and questions on the controlling terminal."""
+
+import os
+import sys
+import threading
+from typing import TextIO
+
+from growshell.cancel import Cancel
+from growshell.events import (
+    CandidateArrived,
+    Event,
+    Judged,
+    LibraryChanged,
+    Notice,
+    Planned,
+    Progress,
+    Specified,
+    Status,
+)
+from growshell.front import YES, Question
+from growshell.rendering.text import inert, percent, size
+
+_BAR = 24
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class Terminal:
+    def __init__(self, approve_all: bool) -> None:
+        self.cancel = Cancel()
+        self.attended = sys.stderr.isatty()
+        self._approve_all = approve_all
+        self._live = self.attended and os.environ.get("TERM") != "dumb"
+        self._lock = threading.RLock()
+        self._passing = ""
+
+    def emit(self, event: Event) -> None:
+        match event:
+            case Status(text):
+                self._show(f"{text}...")
+            case Progress():
+                self._show(self._bar(event))
+            case CandidateArrived(number, _, problem) if self._live:
+                self._show(f"Candidate {number + 1}: {problem or 'testing'}...")
+            case Notice(text):
+                self.say(text)
+            case Planned(steps):
+                self.say("\n".join(["Plan:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))]))
+            case Specified(_, signature, description, _):
+                self.say(f"Needs {signature}  # {description}")
+            case Judged(winner, thrown_out, confidence, _):
+                leader = "No candidate will do" if winner is None else f"Candidate {winner + 1} leads"
+                self.say(f"{leader}: confidence {percent(confidence)}, tests thrown out: {len(thrown_out)}")
+            case LibraryChanged(_, summary):
+                self.say(f"Committed: {summary}")
+
+    def say(self, text: str) -> None:
+        with self._lock:
+            self.settle()
+            print(inert(text), file=sys.stderr, flush=True)
+
+    def settle(self) -> None:
+        """Take away the line of progress."""
+        with self._lock:
+            if self._live and self._passing:
+                print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            self._passing = ""
+
+    def ask(self, question: Question) -> str | None:
+        with self._lock:
+            self.settle()
+            if self._approve_all and question.approvable and YES in question.choices:
+                self.say("\n".join(filter(None, [question.evidence.rstrip(), f"{question.text} yes"])))
+                return YES.key
+            return at_terminal(question)
+
+    def _show(self, text: str) -> None:
+        """A passing line: rewritten in place on a terminal, and in a log written only when it changes."""
+        line = " ".join(inert(text).split())
+        with self._lock:
+            if self._live:
+                columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+                print(_CLEAR_LINE + line[: columns - 1], end="", file=sys.stderr, flush=True)
+            elif line != self._passing:
+                print(line, file=sys.stderr, flush=True)
+            self._passing = line
+
+    def _bar(self, progress: Progress) -> str:
+        share = min(progress.done / progress.total, 1) if progress.total else 0
+        share = share if self._live else int(share * 10) / 10
+        total = f" of {size(progress.total)}" if progress.in_bytes else ""
+        return f"[{'#' * round(share * _BAR):.<{_BAR}}] {share:.0%}{total} {progress.label}"
+
+
+def at_terminal(question: Question) -> str | None:
+    """Ask on the controlling terminal, which is there even when input is piped."""
+    try:
+        with open("/dev/tty") as keys, open("/dev/tty", "w") as screen:
+            return _put(question, keys, screen)
+    except (OSError, EOFError):
+        return None
+
+
+def _put(question: Question, keys: TextIO, screen: TextIO) -> str | None:
+    if question.evidence:
+        from rich.console import Console
+
+        from growshell.rendering.values import render_code
+
+        Console(file=screen).print(render_code(question.evidence, question.syntax), soft_wrap=True)
+    if question.secret:
+        from getpass import getpass
+
+        return getpass(f"{inert(question.text)} ", screen)
+    listed = ", ".join(f"[{choice.key}] {choice.label}" for choice in question.choices)
+    while True:
+        print(
+            inert(f"{question.text} {listed}".strip()),
+            end=f" (Enter: {question.choices[0].key}) " if listed else " ",
+            file=screen,
+            flush=True,
+        )
+        if not (line := keys.readline()):
+            return None
+        typed = line.strip()
+        if not question.choices:
+            return typed
+        for choice in question.choices:
+            if typed.lower() in (choice.key, choice.label, ""):
+                return choice.key

@@ -1,0 +1,22 @@
+import click
+
+from growshell.data_manager.facts import facts, forget_fact, remember_fact
+from growshell.report import Report, Section, said
+from growshell.shell import Shell
+
+
+@click.command("facts")
+@click.argument("action", type=click.Choice(["list", "add", "forget"]), default="list")
+@click.argument("what", required=False, metavar="[TEXT|NUMBER]")
+@click.pass_obj
+def command(shell: Shell, action: str, what: str | None) -> Report:
+    """List, add or forget what growshell remembers about you."""
+    if action == "list":
+        rows = [{"number": number, "fact": fact} for number, fact in enumerate(facts(shell.home), 1)]
+        return Report(rows, [Section(rows or "Nothing is remembered.")])
+    if action == "add" and what:
+        remember_fact(shell.home, what)
+        return said(f"I will remember: {what}")
+    if not (what and what.isdecimal()):
+        raise click.UsageError("`add` takes the fact, and `forget` its number.")
+    return said(f"Forgot: {forget_fact(shell.home, int(what))}")

@@ -1,0 +1,34 @@
+import click
+
+from growshell.errors import BadInput
+from growshell.report import Report, Section, said
+from growshell.shell import Shell
+
+_LABELS = {
+    "hosts": "host",
+    "secrets": "secret",
+    "pins": "package",
+    "sends_to": "always sends to",
+    "changes_in": "always changes",
+}
+
+
+@click.command("grants")
+@click.argument("action", type=click.Choice(["list", "revoke"]), default="list")
+@click.argument("name", required=False)
+@click.pass_obj
+def command(shell: Shell, action: str, name: str | None) -> Report:
+    """List what capabilities are allowed, or revoke the grants of one."""
+    rows = [
+        {"capability": capability, "grant": label, "of": value}
+        for capability, grant in shell.grants.all().items()
+        for field, label in _LABELS.items()
+        for value in getattr(grant, field)
+        if name in (None, capability)
+    ]
+    if action == "list":
+        return Report(rows, [Section(rows or "Nothing is granted.")])
+    if not name or not rows:
+        raise BadInput("Name a capability that has grants. `growshell grants` lists them.")
+    shell.grants.revoke(name)
+    return said(f"Revoked. {name} will ask again when it next runs.")

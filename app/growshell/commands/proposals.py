@@ -1,0 +1,37 @@
+from datetime import datetime
+
+import click
+
+from growshell.data_manager.waiting import all_held, find
+from growshell.leader.inbox import accept, reject
+from growshell.leader.outcome import Outcome
+from growshell.report import Report, Section
+from growshell.shell import Shell
+
+
+@click.command("proposals")
+@click.argument("action", type=click.Choice(["list", "show", "accept", "reject"]), default="list")
+@click.argument("held_id", required=False, metavar="[ID]")
+@click.option("--answer", help="The answer, where the question is not one of yes or no.")
+@click.pass_obj
+def command(shell: Shell, action: str, held_id: str | None, answer: str | None) -> Report | Outcome:
+    """List, show, accept or reject what waits for you."""
+    if action == "list":
+        rows = [
+            {
+                "id": held.id,
+                "kind": held.kind,
+                "since": f"{datetime.fromtimestamp(held.time):%Y-%m-%d %H:%M}",
+                "question": held.question.text,
+            }
+            for held in all_held(shell.home)
+        ]
+        return Report(rows, [Section(rows or "Nothing is waiting.")])
+    if not held_id:
+        raise click.UsageError(f"Say which one to {action}: `growshell proposals` lists the ids.")
+    held = find(shell.home, held_id)
+    if action == "show":
+        question = held.question
+        value = {"id": held.id, "kind": held.kind, "question": question.text, "evidence": question.evidence}
+        return Report(value, [Section(question.text), Section(question.evidence, syntax=question.syntax)])
+    return accept(shell, held, answer) if action == "accept" else reject(shell, held)

@@ -1,0 +1,25 @@
+import click
+
+from growshell.leader.calling import find_function
+from growshell.leader.outcome import Outcome
+from growshell.leader.requests import run
+from growshell.report import Report, Section
+from growshell.runner.arguments import usage
+from growshell.runner.piping import read_standard_input
+from growshell.shell import Shell
+
+
+@click.command("run", context_settings={"allow_interspersed_args": False})
+@click.argument("name", metavar="NAME[.FUNCTION]")
+@click.argument("options", nargs=-1, type=click.UNPROCESSED, metavar="[--PARAMETER VALUE]...")
+@click.pass_obj
+def command(shell: Shell, name: str, options: tuple[str, ...]) -> Outcome | Report:
+    """Run a capability, with no model.
+
+    All that follows NAME belongs to the capability. `growshell run NAME --help` lists its options.
+    """
+    if options == ("--help",):
+        entry, function = find_function(shell, name)
+        text = f"Usage: growshell run {name} {usage(function.signature)}\n\n{function.description or entry.description}"
+        return Report({"usage": text}, [Section(text)])
+    return run(shell, name, options, stdin=read_standard_input)

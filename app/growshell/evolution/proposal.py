@@ -1,0 +1,87 @@
+"""A change to the library that has yet to pass the gate."""
+
+import hashlib
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+from growshell.access import Module
+from growshell.data_manager.entries import Entry
+from growshell.data_manager.evidence import Evidence
+from growshell.data_manager.grants import Grant
+from growshell.data_manager.outline import outline
+from growshell.data_manager.private_tests import PrivateTests
+from growshell.shell import Shell
+
+
+@dataclass(frozen=True)
+class Version:
+    """One capability as a proposal would leave it."""
+
+    name: str
+    topic: str
+    source: str
+    tests: str
+    evidence: Evidence
+    """The gate fills in its digest and its count of tests."""
+    base: str
+    """What `base_of` gave when work on this began."""
+    recordings: str = ""
+    private: PrivateTests = PrivateTests()
+    grant: Grant = Grant()
+    """What the user approved while it was being built."""
+
+    @cached_property
+    def module(self) -> Module:
+        return Module(outline(self.name, self.topic, self.source), self.source)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    versions: tuple[Version, ...]
+    summary: str
+    """The commit's subject, so it holds nothing private."""
+    request: str = ""
+    """The user's own words. They stay private."""
+    asked_for: bool = True
+    live_tests: bool = False
+    """Whether its tests may make GET requests to its hosts, once granted, to record the replies."""
+
+    def to_record(self) -> dict[str, Any]:
+        versions = [
+            {field.name: getattr(version, field.name) for field in fields(version)} for version in self.versions
+        ]
+        return vars(self) | {"versions": [_with_named_fields(version) for version in versions]}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Proposal":
+        return replace(cls(**record), versions=tuple(map(_version, record["versions"])))
+
+
+def base_of(shell: Shell, name: str) -> str:
+    """A mark of the capability's module and tests as they are now; empty if there is no such capability."""
+    entry = shell.index.get(name)
+    return (
+        hashlib.sha256(ascii((shell.source(entry), shell.text(entry.tests_path))).encode()).hexdigest() if entry else ""
+    )
+
+
+def paths_of(entry: Entry) -> tuple[str, ...]:
+    return entry.path, entry.tests_path, entry.evidence_path, entry.recordings_path
+
+
+def _with_named_fields(record: dict[str, Any]) -> dict[str, Any]:
+    return {name: value._asdict() if isinstance(value, tuple) else value for name, value in record.items()}  # type: ignore[attr-defined]
+
+
+def _version(record: dict[str, Any]) -> Version:
+    def rebuilt(name: str) -> dict[str, Any]:
+        return {key: tuple(value) if isinstance(value, list) else value for key, value in record[name].items()}
+
+    parts = {
+        "evidence": Evidence(**rebuilt("evidence")),
+        "private": PrivateTests(**record["private"]),
+        "grant": Grant(**rebuilt("grant")),
+    }
+    values: dict[str, Any] = record | parts
+    return Version(**values)

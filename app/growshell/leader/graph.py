@@ -1,0 +1,122 @@
+"""The Leader: every way that a request can go.
+
+shortlist -> route -- a clear match ------------------------------------> reuse
+               '--> understand -- a job for code -> weigh -- confirmed --^
+                        |                             '--> build (which may yet prove a reuse)
+                        '--> say | decline | remember | steps | schedule | change
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import langsmith
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from growshell.data_manager.facts import remember_fact
+from growshell.errors import Declined
+from growshell.leader import building, changing, routing, schedules, steps, understanding
+from growshell.leader.clarity import is_clear
+from growshell.leader.outcome import Outcome
+from growshell.leader.proof import is_provable
+from growshell.leader.request import Request
+from growshell.leader.reusing import reuse, settles_doubt
+from growshell.leader.routing import Pick, Stored
+from growshell.leader.understanding import Need
+from growshell.shell import Shell
+
+Update = dict[str, Any]
+
+
+@dataclass
+class State:
+    shell: Shell
+    request: Request
+    offered: list[Stored] = field(default_factory=list)
+    pick: Pick | None = None
+    settled: bool = False
+    """Whether the pick may be run."""
+    need: Need = field(default_factory=lambda: Need(""))
+    outcome: Outcome = field(default_factory=Outcome)
+
+
+@cache
+def _graph() -> CompiledStateGraph[State, None, State, State]:
+    langsmith.configure(enabled=False)  # or it uploads the state whenever the user's environment has tracing on
+    graph = StateGraph(State)
+    endings = (_reuse, _build, _say, _decline, _remember, _steps, _schedule, _change)
+    for node in (_shortlist, _route, _understand, _weigh, *endings):
+        graph.add_node(node.__name__.lstrip("_"), node)
+    graph.add_edge(START, "shortlist")
+    graph.add_conditional_edges("shortlist", lambda state: "route" if state.offered else "understand")
+    graph.add_conditional_edges("route", lambda state: "reuse" if state.settled else "understand")
+    graph.add_conditional_edges("understand", lambda state: "weigh" if state.need.job else state.need.action)
+    graph.add_conditional_edges("weigh", lambda state: "reuse" if state.settled else "build")
+    for node in endings:
+        graph.add_edge(node.__name__.lstrip("_"), END)
+    return graph.compile()
+
+
+def lead(shell: Shell, request: Request) -> Outcome:
+    outcome: Outcome = _graph().invoke(State(shell, request))["outcome"]
+    return outcome
+
+
+def _shortlist(state: State) -> Update:
+    return {"offered": routing.shortlist(state.shell, state.request)}
+
+
+def _route(state: State) -> Update:
+    pick = routing.route(state.shell, state.request, state.offered)
+    if pick is None:
+        return {}
+    phrasings = state.shell.phrasings.of(pick.stored.entry.name)
+    return {"pick": pick, "settled": is_clear(state.request, pick.arguments, pick.stored.function, phrasings)}
+
+
+def _understand(state: State) -> Update:
+    state.shell.status("Working out what is needed")
+    return {"need": understanding.understand(state.shell, state.request)}
+
+
+def _weigh(state: State) -> Update:
+    shell, pick, job = state.shell, state.pick, state.need.job
+    unprovable = pick and job and not is_provable(shell, pick.stored)
+    return {"settled": bool(pick and job and unprovable and settles_doubt(shell, state.request, pick, job))}
+
+
+def _reuse(state: State) -> Update:
+    assert state.pick
+    return {"outcome": reuse(state.shell, state.request, state.pick)}
+
+
+def _build(state: State) -> Update:
+    assert state.need.job
+    return {"outcome": building.build(state.shell, state.request, state.need.job, state.pick, state.offered)}
+
+
+def _say(state: State) -> Update:
+    note = "These are the model's own words. No code checked them."
+    return {"outcome": Outcome("answered", result=state.need.text, notes=(note,))}
+
+
+def _decline(state: State) -> Update:
+    raise Declined(f"This is not a job that growshell can do. The model says: {state.need.text}")
+
+
+def _remember(state: State) -> Update:
+    remember_fact(state.shell.home, state.need.text)
+    return {"outcome": Outcome("answered", result=f"I will remember: {state.need.text}")}
+
+
+def _steps(state: State) -> Update:
+    return {"outcome": steps.follow(state.shell, state.request, state.need.steps)}
+
+
+def _schedule(state: State) -> Update:
+    return {"outcome": schedules.schedule_request(state.shell, state.request, state.need.cron, state.need.text)}
+
+
+def _change(state: State) -> Update:
+    return {"outcome": changing.change(state.shell, state.request, state.offered)}

@@ -1,0 +1,64 @@
+"""Going on with what waited for the user."""
+
+from growshell.data_manager.waiting import Held, release
+from growshell.errors import BadInput
+from growshell.front import YES
+from growshell.leader.outcome import Outcome
+from growshell.leader.request import Request
+from growshell.leader.requests import call_from_record, perform_or_hold, recorded, serve
+from growshell.report import Report, said
+from growshell.shell import Shell
+
+
+def accept(shell: Shell, held: Held, answer: str | None = None) -> Outcome | Report:
+    """Do exactly what was shown. If the work now leads to any other question, that one is asked afresh."""
+    shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: _answer(held, answer)}
+    if held.kind == "request":
+        request = Request.from_record(held.work["request"])
+        outcome = recorded(shell, request.text, None, lambda: serve(shell, request))
+    elif held.kind == "call":
+        call = call_from_record(held.work["call"])
+        outcome = recorded(shell, f"/{call.capability}", None, lambda: perform_or_hold(shell, call, held.work["words"]))
+    else:
+        return _apply(shell, held)
+    if outcome.error is None or outcome.error.kind not in ("model_unavailable", "cancelled", "storage"):
+        release(shell.home, held)
+    return outcome
+
+
+def reject(shell: Shell, held: Held) -> Report:
+    if held.kind == "changes":
+        from growshell.runner.staging.changesets import discard
+
+        discard(shell.home, held.work["changes"])
+    release(shell.home, held)
+    return said(f"Rejected {held.id}. Nothing was changed.")
+
+
+def _apply(shell: Shell, held: Held) -> Report:
+    if held.kind == "proposal":
+        from growshell.evolution.gate import submit
+        from growshell.evolution.proposal import Proposal
+
+        proposal = Proposal.from_record(held.work)
+        submit(shell, proposal)
+        release(shell.home, held)
+        return said(f"Accepted: {proposal.summary}")
+    release(shell.home, held)
+    if held.kind == "changes":
+        from growshell.leader.effects import apply_changes
+        from growshell.runner.staging.changesets import load
+
+        return said(" ".join(apply_changes(shell, load(shell.home, held.work["changes"]))))
+    return said(f"Dismissed {held.id}.")
+
+
+def _answer(held: Held, answer: str | None) -> str:
+    choices = held.question.choices
+    if not choices and not answer and held.kind != "result":
+        raise BadInput(f"{held.question.text} Give the answer: growshell proposals accept {held.id} --answer ANSWER")
+    if not choices or answer is None:
+        return answer or YES.key
+    if key := next((choice.key for choice in choices if answer in (choice.key, choice.label)), None):
+        return key
+    raise BadInput(f"The answer is one of: {', '.join(choice.label for choice in choices)}.")

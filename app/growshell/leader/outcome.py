@@ -1,0 +1,57 @@
+"""How a request or a run ended."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from growshell.errors import ExitCode, GrowshellError, Waiting
+from growshell.models.interface import Usage
+from growshell.runner.values import plain
+
+if TYPE_CHECKING:
+    from growshell.generator.attempt import Attempt
+
+Route = Literal["built", "reused", "revised", "answered", "declined"]
+
+
+class Outcome(NamedTuple):
+    route: Route | None = None
+    capability: str | None = None
+    function: str | None = None
+    arguments: Mapping[str, Any] = {}
+    """As the user gave them."""
+    result: object = None
+    confidence: float | None = None
+    error: GrowshellError | None = None
+    printed: str = ""
+    """What the capability printed, which is not its result."""
+    notes: tuple[str, ...] = ()
+    """What must be read with the result: denials, files changed, that it is unverified or the model's own words."""
+    attempt: Attempt | None = None
+    """The build that was declined, for the ways on from it."""
+    usage: Usage = Usage()
+    seconds: float = 0.0
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return self.error.exit_code if self.error else ExitCode.DONE
+
+    def as_json(self) -> dict[str, Any]:
+        error, usage = self.error, self.usage
+        unknown = usage.uncounted_calls > 0
+        return {
+            "route": self.route,
+            "capability": self.capability,
+            "arguments": plain(dict(self.arguments)),
+            "result": plain(self.result),
+            "confidence": self.confidence,
+            "error": error and {"kind": error.kind, "message": str(error)},
+            "pending": vars(error.pending) if isinstance(error, Waiting) else None,
+            "usage": {
+                "calls": usage.calls,
+                "prompt_tokens": None if unknown else usage.prompt_tokens,
+                "completion_tokens": None if unknown else usage.completion_tokens,
+            },
+            "notes": list(self.notes),
+        }

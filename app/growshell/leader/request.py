@@ -1,0 +1,66 @@
+"""A request, with what surrounds it."""
+
+import base64
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from growshell.data_manager.conversations import Turn
+from growshell.leader.outcome import Outcome
+from growshell.runner.values import plain
+
+LONGEST = 4_000
+LAST_RESULT = "$0"
+_LONGEST_LINE = 240
+
+
+class Request(NamedTuple):
+    text: str
+    piped: bytes = b""
+    turns: tuple[Turn, ...] = ()
+    """The last few of its conversation, oldest first."""
+    facts: tuple[str, ...] = ()
+    values: Mapping[str, object] = {}
+    """Earlier results, which a model names as $0, $1 and so on but never sees."""
+    whole: str = ""
+    """For one step of a plan, the request that the user made."""
+    answers: tuple[str, ...] = ()
+    """What the user gave when asked for a missing argument."""
+    done: dict[str, Outcome] | None = None
+    """For one step of a plan, the calls that the plan has made, which are never made again."""
+
+    @property
+    def words(self) -> str:
+        """All that the user wrote themselves, and so may have named a path or URL in."""
+        return "\n".join([self.whole or self.text, *(turn.request for turn in self.turns), *self.facts, *self.answers])
+
+    @property
+    def last(self) -> Turn | None:
+        """The latest turn that called a capability."""
+        return next((turn for turn in reversed(self.turns) if turn.function), None)
+
+    def background(self) -> list[str]:
+        """What a model is told besides the text. Its size is bounded, and it holds no result or content."""
+        lines = [f"Today is {date.today():%A %Y-%m-%d}."]
+        lines += [f"About the user: {fact}" for fact in self.facts]
+        lines += [f"Earlier request: {turn.request}" for turn in self.turns]
+        lines += [
+            f"{name} stands for an earlier result, a {type(value).__name__}." for name, value in self.values.items()
+        ]
+        if self.piped:
+            lines.append('Input is piped in. Its argument is "-".')
+        return [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
+
+    def to_record(self) -> dict[str, Any]:
+        turns = [turn._asdict() for turn in self.turns]
+        return {"text": self.text, "facts": self.facts, "whole": self.whole} | {
+            "piped": base64.b64encode(self.piped).decode(),
+            "turns": turns,
+            "values": plain(dict(self.values)),
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Request":
+        turns = tuple(Turn(**turn) for turn in record["turns"])
+        piped = base64.b64decode(record["piped"])
+        return cls(record["text"], piped, turns, tuple(record["facts"]), record["values"], record["whole"])

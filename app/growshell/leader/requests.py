@@ -1,0 +1,178 @@
+"""The core's entry points. A run and a known phrasing are served before the graph, or any model, is loaded."""
+
+import base64
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from growshell.data_manager.conversations import COMMAND_LINE, Conversations, Turn
+from growshell.data_manager.facts import facts
+from growshell.data_manager.ledger import Use
+from growshell.data_manager.waiting import hold
+from growshell.errors import BadInput, Cancelled, Declined, GrowshellError, storage_failure
+from growshell.front import Unanswered
+from growshell.leader.calling import Call, as_given, find_function, perform
+from growshell.leader.outcome import Outcome
+from growshell.leader.request import LAST_RESULT, LONGEST, Request
+from growshell.runner.arguments import Piped, missing, parse_options
+from growshell.runner.values import plain
+from growshell.shell import Shell
+
+_TURNS_SHOWN = 2
+_FACTS_SHOWN = 12
+_COMMAND_LINE_MEMORY_SECONDS = 15 * 60
+_LONGEST_SAVED_RESULT = 20_000
+_POINTS_BACK = re.compile(r"\b(that|it|this|those|them|result|answer|total)\b|[^\x00-\x7f]", re.IGNORECASE)
+
+
+def ask(shell: Shell, text: str, conversation: str | None = None, piped: bytes = b"") -> Outcome:
+    """Serve one request, whatever it takes."""
+    return recorded(shell, text, conversation, lambda: serve(shell, _request(shell, text.strip(), conversation, piped)))
+
+
+def run(
+    shell: Shell, target: str, words: Sequence[str], conversation: str | None = None, stdin: Callable[[], bytes] = bytes
+) -> Outcome:
+    """Run NAME or NAME.FUNCTION with options, and no model."""
+
+    def work() -> Outcome:
+        entry, function = find_function(shell, target)
+        return perform_or_hold(
+            shell, Call(entry.name, function.signature.name, parse_options(function.signature, words, stdin))
+        )
+
+    return recorded(shell, " ".join([f"/{target}", *words]), conversation, work)
+
+
+def run_values(shell: Shell, target: str, given: Mapping[str, object], conversation: str | None = None) -> Outcome:
+    """Run NAME or NAME.FUNCTION with values from a form or a client, and no model."""
+
+    def work() -> Outcome:
+        entry, function = find_function(shell, target)
+        return perform_or_hold(shell, Call(entry.name, function.signature.name, given))
+
+    return recorded(shell, f"/{target}", conversation, work)
+
+
+def serve(shell: Shell, request: Request) -> Outcome:
+    """Serve a request or a step of one. If it meets a question that nobody answers, it is kept to be served again."""
+    if call := _known(shell, request):
+        return perform_or_hold(shell, call, request.words)
+    shell.status("Thinking")
+    from growshell.leader.graph import lead
+
+    try:
+        return lead(shell, request)
+    except Unanswered as stop:
+        work = {"request": request.to_record(), "answers": dict(shell.answers)}
+        raise hold(shell.home, "request", stop.question, work).stop() from None
+
+
+def perform_or_hold(shell: Shell, call: Call, words: str | None = None) -> Outcome:
+    """Make the call. Whatever stops it is in the outcome, beside what was called."""
+    stopped = Outcome("reused", call.capability, call.function, as_given(call.arguments))
+    try:
+        return perform(shell, call, words)
+    except Unanswered as stop:
+        work = {"call": call_record(call), "words": words, "answers": dict(shell.answers)}
+        return stopped._replace(error=hold(shell.home, "call", stop.question, work).stop())
+    except GrowshellError as error:
+        return stopped._replace(error=error)
+
+
+def call_record(call: Call) -> dict[str, Any]:
+    piped = [value for value in call.arguments.values() if isinstance(value, Piped)]
+    content = base64.b64encode(piped[0].content).decode() if piped else None
+    return call._asdict() | {"arguments": plain(as_given(call.arguments)), "piped": content}
+
+
+def call_from_record(record: dict[str, Any]) -> Call:
+    piped = record["piped"] is not None and Piped(base64.b64decode(record["piped"]))
+    arguments = {name: piped if piped and value == "-" else value for name, value in record["arguments"].items()}
+    return Call(record["capability"], record["function"], arguments)
+
+
+def recorded(shell: Shell, text: str, conversation: str | None, work: Callable[[], Outcome]) -> Outcome:
+    """The outcome of `work`, with its errors, usage and time, entered in the ledger and the conversation."""
+    started = time.monotonic()
+    try:
+        outcome = work()
+    except Declined as error:
+        outcome = Outcome("declined", error=error)
+    except GrowshellError as error:
+        outcome = Outcome(error=error)
+    except KeyboardInterrupt:
+        outcome = Outcome(error=Cancelled())
+    except OSError as error:
+        outcome = Outcome(error=storage_failure(error))
+    outcome = outcome._replace(usage=shell.usage, seconds=time.monotonic() - started)
+    try:
+        _record(shell, text[:LONGEST], conversation, outcome)
+    except (OSError, GrowshellError) as error:
+        # The work is done, and its result matters more than the record of it.
+        return outcome._replace(notes=(*outcome.notes, f"This was not entered in the history: {error}"))
+    return outcome
+
+
+def _record(shell: Shell, text: str, conversation: str | None, outcome: Outcome) -> None:
+    now, usage, error = time.time(), outcome.usage, outcome.error
+    called = outcome.route, outcome.capability, outcome.function
+    arguments = _bounded(dict(outcome.arguments), {})
+    problem = f"{error.kind}: {error}" if error else None
+    shell.ledger.record(
+        Use(
+            now,
+            text,
+            *called,
+            arguments,
+            problem,
+            outcome.seconds,
+            usage.calls,
+            usage.prompt_tokens,
+            usage.completion_tokens,
+        )
+    )
+    if conversation:
+        result = _bounded(outcome.result, None)
+        turn = Turn(
+            now, text, *called, arguments, result, outcome.confidence, str(error or ""), outcome.seconds, usage.tokens
+        )
+        Conversations(shell.home).append(conversation, turn)
+
+
+def _bounded(value: object, instead: Any) -> Any:
+    too_long = isinstance(value, list | dict | str) and len(value) > _LONGEST_SAVED_RESULT
+    return instead if too_long or len(ascii(value)) > _LONGEST_SAVED_RESULT else plain(value)
+
+
+def _request(shell: Shell, text: str, conversation: str | None, piped: bytes) -> Request:
+    if not text:
+        raise BadInput("The request is empty. Say what you want done.")
+    if len(text) > LONGEST:
+        raise BadInput(f"A request has at most {LONGEST:,} characters. Put long input in a file, or pipe it in.")
+    turns = Conversations(shell.home).turns(conversation)[-_TURNS_SHOWN:] if conversation else []
+    if conversation == COMMAND_LINE:
+        turns = [turn for turn in turns if time.time() - turn.time < _COMMAND_LINE_MEMORY_SECONDS]
+    has_result = turns and turns[-1].function and turns[-1].result is not None
+    values = {LAST_RESULT: turns[-1].result} if has_result and _POINTS_BACK.search(text) else {}
+    return Request(text, piped, tuple(turns), tuple(facts(shell.home)[-_FACTS_SHOWN:]), values)
+
+
+def _known(shell: Shell, request: Request) -> Call | None:
+    """The call of a remembered phrasing, if its function is still there and still takes those arguments."""
+    recalled = None if request.whole else shell.phrasings.recall(request.text)
+    if recalled is None or ("-" in recalled.arguments.values()) != bool(request.piped):
+        return None
+    with suppress(BadInput):
+        entry = shell.index.get(recalled.capability)
+        for function in entry.public if entry else ():
+            signature = function.signature
+            fits = recalled.arguments.keys() <= {parameter.name for parameter in signature.inputs}
+            if signature.name == recalled.function and fits and not missing(signature, recalled.arguments):
+                given = {
+                    name: Piped(request.piped) if value == "-" else value for name, value in recalled.arguments.items()
+                }
+                return Call(recalled.capability, recalled.function, given)
+    return None

@@ -1,0 +1,103 @@
+"""The model's pick from the shortlist. It is a suggestion: clarity or proof decides."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from growshell.data_manager.entries import Entry, Function
+from growshell.errors import BadInput
+from growshell.leader.consulting import Misunderstood, consult
+from growshell.leader.grounding import grounded, without_defaults
+from growshell.leader.request import Request
+from growshell.models.interface import Prompt
+from growshell.prompts import render
+from growshell.runner.annotations import parse_type
+from growshell.runner.conversion import convert
+from growshell.shell import Shell
+from growshell_validators.signature import Signature
+
+_CAPABILITIES = 5
+_FUNCTIONS = 12
+_LONGEST_LINE = 260
+
+
+class Stored(NamedTuple):
+    entry: Entry
+    function: Function
+
+    @property
+    def keeps_data(self) -> bool:
+        return any(parameter.is_data for parameter in self.function.signature.parameters)
+
+    @property
+    def uses_web(self) -> bool:
+        return bool(self.entry.needs.hosts) or "requests" in self.entry.dependencies
+
+    @property
+    def description(self) -> str:
+        return self.function.description or self.entry.description
+
+
+class Pick(NamedTuple):
+    stored: Stored
+    arguments: dict[str, Any]
+
+
+def shortlist(shell: Shell, request: Request) -> list[Stored]:
+    """The functions of the nearest capabilities, and of the one that the conversation last used."""
+    last = request.last
+    recent = [entry] if last and last.capability and (entry := shell.index.get(last.capability)) else []
+    found = shell.search.shortlist(request.text, _CAPABILITIES)
+    entries = [
+        entry for entry in {entry.name: entry for entry in [*found[:2], *recent, *found]}.values() if not entry.problem
+    ]
+    return [Stored(entry, function) for entry in entries for function in entry.public][:_FUNCTIONS]
+
+
+def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> Pick | None:
+    names = [stored.function.signature.name for stored in offered]
+    labels = {
+        name if names.count(name) == 1 else f"{stored.entry.name}.{name}": stored
+        for name, stored in zip(names, offered, strict=True)
+    }
+    lines = [_line(label, stored) for label, stored in labels.items()]
+    schema = {
+        "type": "object",
+        "properties": {"function": {"enum": [*labels, "none"]}, "arguments": {"type": "object"}},
+        "required": ["function"],
+        "additionalProperties": False,
+    }
+
+    def read(reply: dict[str, Any], _: bool) -> Pick | None:
+        stored, proposed = labels.get(str(reply.get("function"))), reply.get("arguments") or {}
+        if stored is None or not isinstance(proposed, dict):
+            return None
+        signature = stored.function.signature
+        arguments = without_defaults(
+            signature, grounded(signature, proposed, request, stored.description), request.text
+        )
+        return None if misfit(signature, arguments, request) else Pick(stored, arguments)
+
+    messages = render("route", functions=lines, background=request.background(), request=request.text)
+    try:
+        return consult(shell, Prompt("route", messages, 200 + len(request.text), schema=schema), read, tries=1)
+    except Misunderstood:
+        return None
+
+
+def misfit(signature: Signature, arguments: dict[str, Any], request: Request) -> str:
+    """Why an argument is not of its parameter's type, if one is not. No file is opened to find out."""
+    for parameter in signature.inputs:
+        wanted, value = parse_type(parameter.annotation), arguments.get(parameter.name)
+        is_data = value == "-" or any(name in str(value) for name in request.values)
+        if value is not None and not (is_data or wanted.is_path or wanted.is_rows):
+            try:
+                convert(wanted, value, None)
+            except BadInput as error:
+                return f"{parameter.name}: {error}"
+    return ""
+
+
+def _line(label: str, stored: Stored) -> str:
+    signature = stored.function.signature
+    shown = signature._replace(name=label, parameters=signature.inputs)
+    return " ".join(f"{shown}  # {stored.description}".split())[:_LONGEST_LINE]

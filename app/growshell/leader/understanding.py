@@ -1,0 +1,203 @@
+"""What a request needs, as stated by a model that is shown no stored function to copy."""
+
+import ast
+import builtins
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from growshell.data_manager.entries import Needs
+from growshell.data_manager.header import read_needs, with_needs
+from growshell.data_manager.names import safe_name, safe_topic
+from growshell.data_manager.spans import spans
+from growshell.errors import BadInput
+from growshell.generator.privacy import generalised
+from growshell.generator.spec import Spec, parse_signature
+from growshell.leader.consent import unnamed
+from growshell.leader.consulting import consult
+from growshell.leader.grounding import grounded, is_written, leftover, without_defaults
+from growshell.leader.request import Request
+from growshell.leader.routing import misfit
+from growshell.models.interface import Prompt
+from growshell.prompts import render
+from growshell.runner.annotations import parse_type
+from growshell.runner.arguments import bind
+from growshell.runner.web.hosts import hosts_in
+from growshell.shell import Shell
+from growshell_validators.assertions import call_in, example_test, examples_in, inputs_of
+from growshell_validators.matrix import ResultKind, Test
+from growshell_validators.signature import Parameter, Signature
+
+MOST_STEPS = 6
+_ALWAYS_THERE = {*sys.stdlib_module_names, "requests", "tinydb", "tzdata"}
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+_EXAMPLE = {
+    "type": "object",
+    "properties": {"arguments": {"type": "object"}, "result": {}},
+    "required": ["arguments", "result"],
+}
+_REQUIRED: dict[str, dict[str, Any]] = {
+    "code": {
+        "description": _TEXT,
+        "signature": _TEXT,
+        "arguments": {"type": "object"},
+        "topic": _TEXT,
+        "result": {"enum": [kind.value for kind in ResultKind]},
+    },
+    "say": {"text": _TEXT},
+    "decline": {"text": _TEXT},
+    "remember": {"text": _TEXT},
+    "steps": {"steps": _TEXTS | {"minItems": 1, "maxItems": MOST_STEPS}},
+    "schedule": {"cron": _TEXT, "text": _TEXT},
+    "change": {},
+}
+_OPTIONAL = {
+    "examples": {"type": "array", "items": _EXAMPLE},
+    **dict.fromkeys(("hosts", "secrets", "packages"), _TEXTS),
+    "sample": {"type": "boolean"},
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job for code."""
+
+    spec: Spec
+    arguments: dict[str, Any]
+    examples: tuple[Test, ...] = ()
+    needs_sample: bool = False
+
+
+@dataclass(frozen=True)
+class Need:
+    action: str
+    job: Job | None = None
+    text: str = ""
+    steps: tuple[str, ...] = ()
+    cron: str = ""
+
+
+def _schema(action: str) -> dict[str, Any]:
+    fields = {"action": {"const": action}} | _REQUIRED[action]
+    return {"type": "object", "properties": fields | (_OPTIONAL if action == "code" else {}), "required": list(fields)}
+
+
+def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Need:
+    # A step is one job, and only a library that holds something can be changed.
+    actions = (
+        ["code", "decline"]
+        if request.whole
+        else [each for each in _REQUIRED if each != "change" or shell.library.head()]
+    )
+    schema = {"anyOf": [_schema(action) | {"additionalProperties": False} for action in actions]}
+    messages = render("understand", background=[*request.background(), *notes], request=request.text)
+
+    def read(reply: dict[str, Any], last_try: bool) -> Need:
+        reply = {key: value for key, value in reply.items() if value is not None}
+        if (action := reply.get("action")) not in actions:
+            raise BadInput(f'"action" must be one of {", ".join(actions)}')
+        if error := best_match(Draft202012Validator(_schema(action)).iter_errors(reply)):
+            raise BadInput(error.message)
+        if action == "code":
+            return Need(action, _job(reply, request, last_try))
+        return Need(action, None, reply.get("text", ""), tuple(reply.get("steps", ())), reply.get("cron", ""))
+
+    return consult(shell, Prompt("understand", messages, 700 + len(request.text), schema=schema), read, tries=3)
+
+
+def _job(reply: dict[str, Any], request: Request, last_try: bool) -> Job:
+    signature = parse_signature(re.sub(r"^[^(]*", lambda found: _function_name(found[0]), reply["signature"]))
+    description = " ".join(reply["description"].split())[:300] or signature.name.replace("_", " ").capitalize()
+    proposed, written = reply["arguments"], _written_examples(request.text, signature)
+    if written:
+        proposed = next(iter(inputs_of(written, signature)), {})
+    arguments = proposed if written else grounded(signature, proposed, request, description)
+    if not written and (problem := misfit(signature, arguments, request)):
+        raise BadInput(problem)
+    if not (last_try or written) and (doubt := _doubt(signature, proposed, arguments, request)):
+        raise BadInput(doubt)
+    hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
+    needs = Needs(
+        packages=tuple(name for name in reply.get("packages", ()) if name.lower() not in _ALWAYS_THERE),
+        hosts=tuple(host for host in hosts if reply.get("secrets") or host not in hosts_in(arguments)),
+        secrets=tuple(reply.get("secrets", ())),
+    )
+    read_needs(with_needs("", needs))
+    spec = Spec(signature.name, reply["topic"], signature, description, ResultKind(reply["result"]), needs)
+    spec = generalised(spec, request.text, arguments)
+    spec = replace(spec, topic=safe_topic(spec.topic))
+    examples = _written_examples(request.text, spec.signature) or _stated_examples(
+        reply.get("examples", ()), spec.signature, request
+    )
+    return Job(spec, without_defaults(spec.signature, arguments, request.text), examples, reply.get("sample", False))
+
+
+def _function_name(wanted: str) -> str:
+    """A name that pytest does not take for a test, and that hides no built-in from the function's own body."""
+    return safe_name(wanted.strip().removeprefix("def "), lambda name: hasattr(builtins, name))
+
+
+def _takes_file(parameter: Parameter) -> bool:
+    wanted = parse_type(parameter.annotation)
+    return wanted.is_path or wanted.is_rows
+
+
+def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, Any], request: Request) -> str:
+    """A likely mistake that is worth one more try, though the model may be right."""
+    made_up = [
+        path for path in unnamed(signature, arguments, request.words) if path != "." and path not in request.values
+    ]
+    paths = [parameter.name for parameter in signature.inputs if _takes_file(parameter)]
+    if made_up and not any(arguments.get(name) not in made_up for name in paths if name in arguments):
+        return f"the user named no {made_up[0]}. Notes that are kept for later go in a `db: TinyDB` parameter"
+    rest = leftover(request.text, arguments)
+    if quoted := [
+        span.text for span in spans(rest) if span.kind == "quoted" and "{" not in span.text and span.text.strip("'\" ")
+    ]:
+        return f"{quoted[0]} must be an argument, exactly as written"
+    if (numbers := re.findall(r"(?<![\w-])\d+", rest)) and (
+        not arguments or any(isinstance(value, list) for value in arguments.values())
+    ):
+        return f"the value {numbers[0]} must be among the arguments"
+    for parameter in signature.inputs:
+        if (
+            parameter.name == "year"
+            and parameter.default is None
+            and not is_written(proposed.get("year", ()), request.words)
+        ):
+            return 'the user gave no year. Drop that parameter, and make "result" "clock"'
+    return ""
+
+
+def _written_examples(text: str, signature: Signature) -> tuple[Test, ...]:
+    """The assertions in a request, made to call the spec's function."""
+    examples = []
+    for test in examples_in(text):
+        called = (call_in(test) or "").partition("(")[0]
+        example = (
+            replace(test, source=re.sub(rf"\b{re.escape(called)}\(", f"{signature.name}(", test.source))
+            if called
+            else test
+        )
+        match ast.parse(call_in(test) or "None", mode="eval").body:
+            case ast.Call(args=values, keywords=[]) if len(values) != len(signature.inputs):
+                raise BadInput(f"the signature must have {len(values)} parameters, as in {call_in(test)}")
+        examples.append(example)
+    return tuple(examples)
+
+
+def _stated_examples(stated: Sequence[dict[str, Any]], signature: Signature, request: Request) -> tuple[Test, ...]:
+    """Only examples that the user wrote bind the build: a model's own are guesses."""
+    return tuple(
+        example_test(signature, bind(signature, example["arguments"]), example["result"])
+        for example in stated
+        if is_written(example["arguments"], request.text)
+        and (isinstance(example["result"], bool) or is_written(example["result"], request.text))
+        and not any(map(_takes_file, signature.inputs))
+    )

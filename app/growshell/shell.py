@@ -1,0 +1,113 @@
+"""One command's view of a home: its parts, each opened when first used."""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from growshell.data_manager.entries import Entry
+from growshell.data_manager.grants import Grants
+from growshell.data_manager.index import Index
+from growshell.data_manager.ledger import Ledger
+from growshell.data_manager.library import Library
+from growshell.data_manager.phrasings import Phrasings
+from growshell.errors import BadInput
+from growshell.events import Notice, Status
+from growshell.front import NO, Front, Question, Unanswered
+from growshell.home import Home
+from growshell.models.interface import Meter, Model, Usage
+from growshell.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from growshell.data_manager.search import Search
+
+
+class Shell:
+    """Cheap to make. Make one per request, since it counts that request's tokens."""
+
+    def __init__(self, home: Home, front: Front, settings: Settings | None = None) -> None:
+        self.home = home
+        self.front = front
+        self.answers: dict[str, str] = {}
+        """Answers given before a command had to wait, by the fingerprint of their question."""
+        self.timeout: float | None = None
+        """The time limit of a run, if the user set one."""
+        self._asking = threading.Lock()
+        if settings:
+            self.settings = settings
+        self.grants = Grants(home)
+        self.ledger = Ledger(home)
+        self.phrasings = Phrasings(home)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.home)
+
+    @cached_property
+    def library(self) -> Library:
+        library = Library(self.home)
+        library.recover()
+        if (self.home.state / "journal.json").exists():
+            from growshell.runner.staging.journal import recover
+
+            recover(self.home)
+        return library
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.home, self.library)
+
+    @cached_property
+    def search(self) -> Search:
+        from growshell.data_manager.search import Search
+
+        return Search(self.home, self.settings, self.index, self.front)
+
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(self.settings.token_budget)
+
+    @property
+    def usage(self) -> Usage:
+        return self.meter.usage if "meter" in vars(self) else Usage()
+
+    @cached_property
+    def model(self) -> Model:
+        from growshell.models.choice import open_model
+
+        return open_model(self.home, self.settings, self.front, self.meter)
+
+    def entry(self, name: str) -> Entry:
+        """The capability that the user named."""
+        if entry := self.index.get(name) or self.index.get(name.replace("-", "_")):
+            return entry
+        near = self.search.filter(name, 3)
+        hint = f"Did you mean {', '.join(near)}?" if near else "`growshell tree` lists them."
+        raise BadInput(f"There is no capability named {name!r}. {hint}")
+
+    def source(self, entry: Entry) -> str:
+        return self.text(entry.path)
+
+    def text(self, path: str) -> str:
+        """A file of the library as it is now; empty if there is none."""
+        return (self.library.read(path) or b"").decode("utf-8-sig", "replace")
+
+    def status(self, text: str) -> None:
+        self.front.cancel.check()
+        self.front.emit(Status(text))
+
+    def notice(self, text: str) -> None:
+        self.front.emit(Notice(text))
+
+    def ask(self, question: Question) -> str:
+        """The user's answer. With nobody there, Unanswered unwinds to whoever can keep the work for later."""
+        with self._asking:
+            answer = self.answers.get(question.fingerprint) or self.front.ask(question)
+        self.front.cancel.check()
+        if answer is None:
+            raise Unanswered(question)
+        return answer
+
+    def approves(self, question: Question) -> bool:
+        return self.ask(question) != NO.key

@@ -1,0 +1,88 @@
+"""Ask, build, keep and reuse, against a scripted model."""
+
+import subprocess
+import sys
+
+from tests.replies import job, pick, script_build, script_to_celsius
+
+TO_FAHRENHEIT = job("celsius_to_fahrenheit(degrees: float) -> float", "Convert Celsius to Fahrenheit.", {"degrees": 20})
+WORD_COUNT = "def count_words(text):\n    return len(text.split())"
+WORD_TESTS = "assert count_words('a b') == 2\nassert count_words('') == 0\nassert count_words('x y  z') == 3"
+
+
+def purposes(server):
+    asked = [request.purpose for request in server.requests]
+    server.requests.clear()
+    return asked
+
+
+def test_a_first_request_is_built_committed_and_answered(cli, server, home):
+    script_to_celsius(server)
+    ran = cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    assert (ran.code, ran.out) == (0, "20\n"), ran.err
+    assert [row["change"] for row in cli("log", "--json").json] == ["Add fahrenheit_to_celsius"]
+    module = cli("tree", "--json").json["children"]["units"]["children"]["fahrenheit_to_celsius.py"]
+    assert (module["functions"], module["standing"]) == (["fahrenheit_to_celsius"], "verified")
+    alone = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:langsmith_plugin"],
+        cwd=home.library,
+        capture_output=True,
+        text=True,
+    )
+    assert "4 passed" in alone.stdout
+
+
+def test_the_same_phrasing_with_other_values_needs_no_model(cli, server):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    again = cli("ask", "--json", "convert 98.6 degrees Fahrenheit to Celsius").json
+    assert (again["route"], again["result"], again["usage"]["calls"]) == ("reused", 37, 0)
+
+
+def test_a_doubtful_paraphrase_is_proved_by_drafts_and_then_known(cli, server):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    script_to_celsius(server, 212)
+    server.on("route", pick("fahrenheit_to_celsius", degrees=212))
+    purposes(server)
+    proved = cli("ask", "--json", "what's 212F in celsius").json
+    assert (proved["route"], proved["result"]) == ("reused", 100)
+    assert purposes(server) == ["route", "understand", *["candidate"] * 3]
+    assert cli("ask", "--json", "what's 32F in celsius").json["usage"]["calls"] == 0
+
+
+def test_the_other_direction_never_gets_the_stored_answer(cli, server):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    tests = "assert celsius_to_fahrenheit(0) == 32\nassert celsius_to_fahrenheit(100) == 212"
+    script_build(server, TO_FAHRENHEIT, "def celsius_to_fahrenheit(degrees):\n    return degrees * 1.8 + 32", tests)
+    server.on("route", pick("fahrenheit_to_celsius", degrees=20))
+    other = cli("ask", "--json", "Convert 20 Celsius to Fahrenheit").json
+    assert (other["route"], other["capability"], other["result"]) == ("built", "celsius_to_fahrenheit", 68)
+
+
+def test_a_word_count_asked_three_ways_is_one_capability(cli, server):
+    script_build(
+        server,
+        job("count_words(text: str) -> int", "Count the words in a text.", {"text": "up we go"}),
+        WORD_COUNT,
+        WORD_TESTS,
+    )
+    first = cli("ask", "--json", "How many words are in 'up we go'?").json
+    server.on("route", pick("count_words", text="on and on and on"))
+    second = cli("ask", "--json", "word count of 'on and on and on'").json
+    tally = job("tally(sentence: str) -> int", "Tally the tokens of a sentence.", {"sentence": "so far"})
+    script_build(
+        server,
+        tally,
+        "def tally(sentence):\n    return sum(1 for _ in sentence.split())",
+        "assert tally('q r s') == 3\nassert tally('q') == 1",
+    )
+    third = cli("ask", "--json", "tally the words: 'so far'").json
+    assert [(each["route"], each["result"]) for each in (first, second, third)] == [
+        ("built", 3),
+        ("reused", 5),
+        ("reused", 2),
+    ]
+    assert second["usage"]["calls"] == 1
+    assert len(cli("log", "--json").json) == 1
