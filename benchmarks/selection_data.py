@@ -64,7 +64,7 @@ def _task(row: Mapping[str, Any]) -> Task:
             for passes, outputs in zip(row["passes"], row["outputs"], strict=True)
         ],
         correct=list(map(bool, row["correct"])),
-        truth=[cell(j, output, True) for j, output in enumerate(row["ref_outputs"])],
+        truth=[cell(j, output, row["test_valid"][j] == "1") for j, output in enumerate(row["ref_outputs"])],
     )
 
 

@@ -37,8 +37,8 @@ def test_a_fence_inside_the_code_does_not_end_it():
 def test_missing_imports_are_added_and_unused_ones_dropped():
     source = '"""Doc."""\nimport os\ndef f(p: Path, db: TinyDB) -> List[int]:\n    return Counter(re.findall("a", p))\n'
     assert mend_imports(source).startswith(
-        '"""Doc."""\n\nimport re\nfrom collections import Counter\nfrom pathlib import Path\nfrom typing import List\n\n'
-        "from tinydb import TinyDB\n\n\ndef f("
+        '"""Doc."""\n\nimport re\nfrom collections import Counter\nfrom pathlib import Path\nfrom typing import List\n'
+        "\nfrom tinydb import TinyDB\n\n\ndef f("
     )
 
 

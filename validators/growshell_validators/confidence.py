@@ -11,12 +11,12 @@ class Terms(NamedTuple):
     bias: float
     failures: float
     lone_failures: float
-    twins: float
-    rivals: float
+    unbeaten: float
+    agreement: float
     example: float
 
 
-WEIGHTS = Terms(bias=1.5, failures=-2.8, lone_failures=-1.8, twins=2.0, rivals=-1.2, example=1.0)
+WEIGHTS = Terms(bias=0.8, failures=-2.8, lone_failures=-1.4, unbeaten=0.6, agreement=2.6, example=1.0)
 REQUEST_WEIGHT = 2.0
 """Set by hand: the public sets have no request to fit it on."""
 UNFOUNDED = 0.3
@@ -29,8 +29,8 @@ def terms(evidence: Evidence) -> Terms:
         # The first failure says more than the tenth.
         failures=math.sqrt(1 - evidence.passes),
         lone_failures=evidence.lone_failures,
-        twins=evidence.twins,
-        rivals=evidence.rivals,
+        unbeaten=evidence.passes_possible == 1,
+        agreement=evidence.agreement,
         example=evidence.example,
     )
 

@@ -28,11 +28,7 @@ class Evidence(NamedTuple):
     lone_failures: float
     """The share of generated tests that it fails while hardly any other candidate agrees with it."""
     agreement: float
-    """The share of the others that agree with it, averaged over inputs."""
-    twins: float
-    """The share of the others that agree with it on every input."""
-    rivals: float
-    """Among the candidates that pass as many tests, the share that give another result somewhere."""
+    """How like the others it is, on average. A likeness is the cube of the share of inputs on which two agree."""
     on_request: float | None
     """The share of the others that agree with it on the request's own input, if there is one."""
     example: bool
@@ -78,25 +74,22 @@ def weigh(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], kind: ResultKi
     possible = [j for j in generated if any(cell.passed for cell in columns[j])]
     asked = [j for j in live if tests[j].origin is Origin.REQUEST]
     telling = [j for j, test in enumerate(tests) if test.asserts and _checks_a_value(test.source)]
-    faults = [fault_of(tests, row) for row in cells]
-    passed = [sum(row[j].passed for j in generated) for row in cells]
-    profiles = [[labels[j][i] for j in live] for i in range(len(cells))]
     others = max(len(cells) - 1, 1)
 
     def support(i: int, j: int) -> float:
         return 0 if labels[j][i] == NO_BEHAVIOUR else (labels[j].count(labels[j][i]) - 1) / others
 
+    def likeness(i: int, k: int) -> float:
+        # Wrong programs often match on the easy inputs, so only near-complete agreement counts for much.
+        return _mean(labels[j][i] == labels[j][k] != NO_BEHAVIOUR for j in live) ** 3
+
     def evidence(i: int, row: Sequence[Cell]) -> Evidence:
-        as_good = [k for k in range(len(cells)) if passed[k] >= passed[i] and not faults[k]]
-        whole = bool(live) and NO_BEHAVIOUR not in profiles[i]
         return Evidence(
-            fault=faults[i],
+            fault=fault_of(tests, row),
             passes=_mean(row[j].passed for j in generated),
             passes_possible=_mean(row[j].passed for j in possible),
             lone_failures=_mean(not row[j].passed and support(i, j) < _FEW for j in generated),
-            agreement=_mean(support(i, j) for j in live),
-            twins=(profiles.count(profiles[i]) - 1) / others if whole else 0,
-            rivals=_mean(_contradict(profiles[i], profiles[k]) for k in as_good),
+            agreement=_mean(likeness(i, k) for k in range(len(cells)) if k != i),
             on_request=_mean(support(i, j) for j in asked) if asked else None,
             example=any(row[j].passed for j in telling if tests[j].origin is Origin.USER),
             checked=any(row[j].passed or (exact and ran(row[j])) for j in telling),
@@ -108,10 +101,6 @@ def weigh(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], kind: ResultKi
 
 def _outcomes(column: Sequence[Cell]) -> list[int]:
     return [int(cell.passed) if ran(cell) else NO_BEHAVIOUR for cell in column]
-
-
-def _contradict(profile: Sequence[int], other: Sequence[int]) -> bool:
-    return any(a != b and NO_BEHAVIOUR not in (a, b) for a, b in zip(profile, other, strict=True))
 
 
 @lru_cache(maxsize=1024)

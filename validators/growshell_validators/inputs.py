@@ -16,6 +16,7 @@ _MAX_TEXT = 200
 _MAX_INTEGER = 10**6
 _WORDS = ("river", "Stone", "a", "level", "quiet", "the", "Orange", "sky", "noon", "banana", "UP", "window", "it")
 _PROSE = re.compile(r"[^\W\d_]+(?:[ ,.!?'\n]+[^\W\d_]+)*[.!?]?")
+_NAME = re.compile(r"[A-Za-z%][\w%/-]{0,30}")
 _EXAMPLES: Mapping[str, object] = {
     "int": 7,
     "float": 12.5,
@@ -48,6 +49,13 @@ def derive_inputs(
 
 def _is_small(values: Sequence[object]) -> bool:
     return all(not isinstance(value, str | list | dict) or len(value) <= _MAX_TEXT for value in values)
+
+
+def _is_vocabulary(items: Sequence[object]) -> bool:
+    """Whether the items repeat so much that others may be invalid, as with bits or operators."""
+    if all(isinstance(item, str) and len(item) <= _MAX_TEXT for item in items):
+        return len(items) >= 3 * len(set(items))
+    return len(items) >= _MAX_ITEMS and all(item in (0, 1) for item in items)
 
 
 def _annotation(parameter: Parameter) -> ast.expr | None:
@@ -109,6 +117,9 @@ def _varied_call(
             value = random.choice(choices)
         elif isinstance(value, str) and value in columns:
             pass
+        elif isinstance(value, str) and arguments and _NAME.fullmatch(value):
+            # After the first argument, a word is likely one of a few that the function knows, such as a unit.
+            value = random.choice([peer for peer in peers if _is_small([peer])])
         elif len(start) == 1 or not _is_small([value]) or random.random() < 0.7:
             value = variation.of(value, peers, fractions="float" in parameter.annotation)
         if "sorted" in parameter.name and isinstance(value, list):
@@ -162,6 +173,8 @@ class _Variation:
         pool = [item for one in lists for item in (one[:50] if isinstance(one, list) else sorted(one, key=repr)[:50])]
         if not pool:
             return []
+        if _is_vocabulary(pool):
+            return self.random.choices(pool, k=self.length)
         widths = [len(item) for item in pool if isinstance(item, list)]
         inner = _Variation(self.random, min(self.random.choice(widths), _MAX_ITEMS)) if widths else self
         items: list[object] = []
@@ -179,6 +192,8 @@ class _Variation:
             return round(self.random.uniform(0.01, 0.99), 2)
         # Mostly near one seen value, so that small ones get their turn beside large ones.
         reach = max(abs(self.random.choice(seen)) * 1.5, 12)
+        if len(set(seen)) >= _MAX_ITEMS:
+            reach = min(reach, max(high, -low))
         floor = -reach if low < 0 else min(low, 1)
         if fractions:
             return round(self.random.uniform(floor, reach), self.random.choice([1, 2]))
@@ -191,7 +206,7 @@ class _Variation:
         if " " in value and _PROSE.fullmatch(value):
             return self._sentence(peers)
         if not value.isalpha():
-            return self._same_shape(value or self.random.choice(peers)[:_MAX_TEXT])
+            return self._same_shape(value or self.random.choice(peers)[:_MAX_TEXT], peers)
         if any(" " in peer for peer in peers) and self.random.random() < 0.5:
             return self._sentence(peers)
         # A single word may be one of a few that the function knows, or be made of a small alphabet.
@@ -208,12 +223,13 @@ class _Variation:
         separator = "\n" if any("\n" in peer for peer in peers) and self.random.random() < 0.5 else " "
         return separator.join(self.random.choices(pool, k=self.random.randint(2, 7)))
 
-    def _same_shape(self, value: str) -> str:
+    def _same_shape(self, value: str, peers: Sequence[str]) -> str:
         """Changes digits, or else a few letters, and keeps the punctuation that gives the text its format."""
         if re.search(r"[0-9]", value):
             return re.sub(r"[0-9]{1,9}", lambda match: self._digits(match[0]), value)
         if not re.search(r"[a-z]", value):
-            return "".join(self.random.sample(value, len(value)))
+            # Joining two keeps what a shuffle would break, such as the balance of brackets.
+            return (" " if " " in value else "").join([value, self.random.choice(peers)[:_MAX_TEXT]])
         return re.sub(r"[a-z]+", lambda match: self._letters(match[0]), value)
 
     def _digits(self, digits: str) -> str:

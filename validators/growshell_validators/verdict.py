@@ -62,7 +62,7 @@ def _held_to_chance(source: str, evidence: Evidence) -> Evidence:
 
 
 def _rank(evidence: Evidence) -> tuple[bool, bool, float]:
-    score = evidence.passes_possible + 0.8 * evidence.agreement + 0.15 * evidence.twins
+    score = evidence.passes_possible + 0.7 * evidence.agreement
     return bool(evidence.fault), evidence.constant, -round(score + 0.1 * (evidence.on_request or 0), 9)
 
 
@@ -74,5 +74,5 @@ def _standing(evidence: Evidence, tally: str, others: int, kind: ResultKind) -> 
     if kind in (ResultKind.RANDOM, ResultKind.OPEN) or not others:
         return tally
     if evidence.on_request is None:
-        return f"{tally}, and {round(evidence.twins * others)} of the {others} others agreed with it on every input"
+        return f"{tally}, and the others mostly {'agreed' if evidence.agreement >= 0.5 else 'disagreed'} with it"
     return f"{tally}, and {round(evidence.on_request * others)} of the {others} others agreed with it on your input"
