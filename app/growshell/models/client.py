@@ -1,12 +1,10 @@
 """A model at an OpenAI-compatible endpoint."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
 from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 
 import httpx2
 import openai
@@ -66,8 +64,7 @@ class EndpointModel:
 
     def replies(self, prompts: Sequence[Prompt]) -> Generator[Reply]:
         self._name = self._name or self._only(self._listed())
-        with closing(arriving(lambda deliver: self._sample_all(prompts, deliver), self._cancel)) as replies:
-            yield from replies
+        yield from arriving(partial(self._sample_all, prompts), self._cancel)
 
     async def _sample_all(self, prompts: Sequence[Prompt], deliver: Callable[[Reply], None]) -> None:
         samples = [(prompt, number) for prompt in prompts for number in range(prompt.samples)]
@@ -170,7 +167,7 @@ class EndpointModel:
             return listed[0]
         offer = f"offers {', '.join(listed[:8])}{', and more' * (len(listed) > 8)}"
         raise ModelUnavailable(
-            f"No model is named, and {self._endpoint.shown} {offer if listed else 'lists none (most URLs end in /v1)'}. "
+            f"No model is named, and {self._endpoint.shown} {offer if listed else 'lists none (is /v1 missing?)'}. "
             "Set GROWSHELL_MODEL, or run: growshell config model NAME"
         )
 
@@ -189,7 +186,7 @@ class EndpointModel:
             "quota": "Add credit to the account, or choose another model with `growshell model`.",
             "missing": "Check the model's name and the URL (most end in /v1) with `growshell model`.",
             "passing": "Try again later.",
-            "request": "Check the server and the URL (most end in /v1), or choose another model with `growshell model`.",
+            "request": "Check the server and the URL (most end in /v1), or choose another with `growshell model`.",
         }[objection.kind]
         return f"The model at {self._endpoint.shown} failed ({objection.status}): {said[:300].rstrip('.')}. {advice}"
 

@@ -80,7 +80,8 @@ def adapted(dialect: Dialect, body: dict[str, Any], objection: Objection) -> Dia
     """The dialect without the parameter that `objection` names; None if it names none that was sent."""
     if objection.status not in (400, 422, 500, 501) or TOO_LONG.search(objection.detail):
         return None
-    sent = {name: name for name in ("max_tokens", "max_completion_tokens", "temperature", "seed") if name in body}
+    sent: dict[str, str]
+    sent = {name: name for name in body if name in ("max_tokens", "max_completion_tokens", "temperature", "seed")}
     if "response_format" in body:
         sent[body["response_format"]["type"]] = r"response[_ ]format|json[_ ]?(schema|object|mode)|schema|grammar"
     # Some servers quote the whole request after their message, so the message is heard first.

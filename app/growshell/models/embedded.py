@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -78,11 +77,8 @@ class EmbeddedModel:
                 for wave in waves([batch for batch in batches if batch.wanted]):
                     await together(self._sample(client, endpoint, weights, batch, deliver) for batch in wave)
 
-        with (
-            serving(weights, self._settings, self._front) as endpoint,
-            closing(arriving(sample_all, self._front.cancel)) as replies,
-        ):
-            yield from replies
+        with serving(weights, self._settings, self._front) as endpoint:
+            yield from arriving(sample_all, self._front.cancel)
 
     async def _sample(
         self,
@@ -151,6 +147,7 @@ class Stream:
             if finish := choice["finish_reason"]:
                 text = without_reasoning(text)
                 opening = prefill(self._prompt.opening)
+                # Whether llama.cpp repeats the opening depends on its version.
                 text = text if text.startswith(opening) else opening + text
                 self._finished.append(Reply(self._prompt, text, problem_of(text, finish)))
         if not (counted := chunk.get("usage")):

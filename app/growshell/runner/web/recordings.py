@@ -31,8 +31,7 @@ def recorded_web(monkeypatch):
     if requests.adapters.HTTPAdapter.send.__name__ == "through_broker":
         return
     here = pathlib.Path(__file__)
-    name = here.stem.removeprefix("test_") if here.stem.startswith("test_") else here.stem.removesuffix("_test")
-    stored = here.with_name(f"{name}.recordings.json")
+    stored = here.with_name(here.stem.removeprefix("test_") + ".recordings.json")
     recordings = json.loads(stored.read_bytes())["recordings"] if stored.exists() else []
 
     def parts(url):

@@ -1,0 +1,157 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+import requests
+from hypothesis import given
+from hypothesis import strategies as st
+
+from growshell.errors import ModelUnavailable
+from growshell.front import Unattended
+from growshell.models.choice import open_model, prepare_model, stop_embedded
+from growshell.models.embedded import Batch, prefill, request_body, waves
+from growshell.models.interface import Message, Meter, Prompt
+from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
+from growshell.models.weights import fetch_weights
+from growshell.settings import load_settings, save_settings
+from growshell.storage import locked
+from tests.models.tiny import tiny_files
+from tests.web_servers import WebServer
+
+PROMPT = Prompt("code", (Message("user", "Write it."),), 6, temperature=1)
+
+
+@pytest.fixture
+def settings(home, tmp_path):
+    for name, content in tiny_files().items():
+        (tmp_path / name).write_bytes(content)
+    save_settings(home, {"model": str(tmp_path), "embedded_threads": 1, "embedded_idle_seconds": 0})
+    yield load_settings(home)
+    stop_embedded()
+
+
+@pytest.fixture
+def weights(settings):
+    return fetch_weights(settings, Unattended())[1]
+
+
+def ask(home, settings, *prompts, meter=None):
+    return list(open_model(home, settings, Unattended(), meter or Meter(10**6)).replies(prompts))
+
+
+def test_samples_continue_the_opening_share_one_call_and_bypass_proxies(home, settings, monkeypatch):
+    meter = Meter(10**6)
+    with WebServer() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.origin)
+        replies = ask(home, settings, replace(PROMPT, samples=4, opening="def f():"), meter=meter)
+    assert len({reply.text for reply in replies}) == 4
+    assert all(reply.text.startswith("def f():") and reply.text.count("def f") == 1 for reply in replies)
+    assert any("token limit" in reply.problem for reply in replies)
+    assert (meter.usage.calls, meter.usage.uncounted_calls, proxy.requests) == (1, 0, [])
+    assert 6 < meter.usage.completion_tokens <= 24
+
+
+def test_schemas_stops_many_samples_and_overlong_prompts(home, settings):
+    chosen = replace(PROMPT, purpose="spec", max_tokens=50, schema={"enum": ["yes"]})
+    stopped = replace(PROMPT, purpose="tests", max_tokens=300, samples=11, opening="x", stop=tuple("aeiou"))
+    overlong = replace(PROMPT, messages=(Message("user", "word " * 200),))
+    replies = ask(home, settings, chosen, stopped, overlong)
+    assert [json.loads(reply.text) for reply in replies if reply.prompt is chosen] == ["yes"]
+    assert [set(reply.text) & set("aeiou") for reply in replies if reply.prompt is stopped] == [set()] * 11
+    assert ["too long" in reply.problem for reply in replies if reply.prompt is overlong] == [True]
+
+
+def test_each_purposes_prefix_stays_cached_between_the_others(home, settings, weights):
+    prompts = [replace(PROMPT, purpose=name, samples=8, messages=(Message("user", name * 200),)) for name in "vwxyz"]
+    ask(home, settings, *prompts)
+    with serving(weights, settings, Unattended()) as endpoint:
+        for prompt in prompts:
+            body = request_body(Batch(prompt, 0, 1), slot_for(place_of(weights), prompt.purpose)) | {"stream": False}
+            key = {"Authorization": f"Bearer {endpoint.key}"}
+            reply = requests.post(f"{endpoint.url}/chat/completions", json=body, headers=key).json()
+            assert reply["timings"]["cache_n"] > 200
+
+
+def test_racing_starters_share_one_server_that_needs_its_key(settings, weights):
+    def reach(_):
+        with serving(weights, settings, Unattended()) as endpoint:
+            return endpoint
+
+    with ThreadPoolExecutor() as pool:
+        [endpoint] = set(pool.map(reach, range(4)))
+    keyless = requests.post(f"{endpoint.url}/chat/completions", json={}, headers={"Origin": "http://page.invalid"})
+    assert keyless.status_code == 401
+    assert keyless.headers.get("Access-Control-Allow-Origin") not in ("*", "http://page.invalid")
+    assert not requests.get(endpoint.url.removesuffix("v1")).ok
+    assert place_of(weights).address.stat().st_mode & 0o777 == 0o600
+    assert (stop_embedded(), stop_embedded()) == (1, 0)
+
+
+def test_a_killed_server_is_started_again(home, settings, weights):
+    prepare_model(home, settings, Unattended())
+    first = int(place_of(weights).pid.read_text())
+    os.kill(first, signal.SIGKILL)
+    assert len(ask(home, settings, PROMPT)) == 1
+    assert int(place_of(weights).pid.read_text()) != first
+
+
+def exits(weights):
+    def wait():
+        with locked(place_of(weights).pid):
+            return not place_of(weights).address.exists()
+
+    return ThreadPoolExecutor().submit(wait)
+
+
+def test_the_server_exits_when_idle_but_not_while_in_use(settings, weights):
+    with serving(weights, replace(settings, embedded_idle_seconds=0.01), Unattended()):
+        exited = exits(weights)
+        with pytest.raises(TimeoutError):
+            exited.result(0.6)
+    assert exited.result(20)
+
+
+def test_with_no_idle_time_the_server_ends_with_its_parent(weights):
+    code = (
+        "from growshell import front, home, settings; from growshell.models import choice; here = home.open_home();"
+        "choice.prepare_model(here, settings.load_settings(here), front.Unattended())"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+    assert exits(weights).result(20)
+
+
+def test_a_file_that_is_no_model_is_explained(home, settings, tmp_path):
+    (tmp_path / "broken.gguf").write_text("not a model")
+    with pytest.raises(ModelUnavailable, match=r"embedded model stopped.*growshell model"):
+        ask(home, replace(settings, model=str(tmp_path / "broken.gguf")), PROMPT)
+
+
+def test_a_missing_libgomp_says_what_to_install():
+    assert "libgomp1" in explain_failure("ImportError: libgomp.so.1: cannot open shared object file")
+
+
+def test_threads_follow_the_cores_and_the_containers_quota():
+    assert [thread_count(2, ""), thread_count(16, "max 100000"), thread_count(64, "150000 100000")] == [2, 8, 2]
+
+
+def test_an_opening_is_never_cut_between_a_line_break_and_its_indentation():
+    assert [prefill("def f():\n"), prefill("if x:\n    "), prefill("```python\n")] == [
+        "def f():",
+        "if x:",
+        "```python\n",
+    ]
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcd"), st.integers(1, 8))))
+def test_waves_hold_every_batch_and_never_spill_into_the_kept_slots(wanted):
+    batches = [Batch(replace(PROMPT, purpose=purpose), seed, count) for seed, (purpose, count) in enumerate(wanted)]
+    grouped = waves(batches)
+    assert sorted(batch.seed for wave in grouped for batch in wave) == list(range(len(wanted)))
+    for wave in grouped:
+        assert sum(batch.wanted - 1 for batch in wave) <= SAMPLE_SLOTS
+        assert len({batch.prompt.purpose for batch in wave}) == len(wave)

@@ -1,0 +1,136 @@
+import hashlib
+import threading
+from dataclasses import replace
+
+import gguf
+import pytest
+
+from growshell.errors import Cancelled, ModelUnavailable
+from growshell.events import Notice, Progress
+from growshell.front import Unattended
+from growshell.home import cache_folder
+from growshell.models.choice import describe_model
+from growshell.models.weights import fetch_weights
+from tests.models.tiny import tiny_files
+from tests.web_servers import WebServer
+
+WEIGHTS = bytes(range(256)) * 2000
+LISTING = "/api/models/fake/first/revision/main"
+FILE = "/fake/first/resolve/c0ffee/first-q4_k_m.gguf"
+
+
+class Watching(Unattended):
+    def __init__(self):
+        super().__init__()
+        self.events = []
+
+    def emit(self, event):
+        self.events.append(event)
+
+
+class Hub(WebServer):
+    def offer(self, repository, files):
+        siblings = [{"rfilename": n, "lfs": {"sha256": hashlib.sha256(c).hexdigest()}} for n, c in files.items()]
+        self.routes[f"/api/models/{repository}/revision/main"] = (200, {"sha": "c0ffee", "siblings": siblings})
+        for name, content in files.items():
+            self.routes[f"/{repository}/resolve/c0ffee/{name}"] = (200, content)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with Hub() as hub:
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        monkeypatch.setenv("HF_ENDPOINT", hub.origin)
+        monkeypatch.setenv("HF_TOKEN", "fake-token")
+        hub.offer("fake/first", {"first-q8_0.gguf": b"other", "first-q4_k_m.gguf": WEIGHTS})
+        hub.offer("fake/second", tiny_files())
+        yield hub
+
+
+@pytest.fixture
+def settings(settings):
+    return replace(settings, embedded_models=["fake/first:Q4_K_M", "fake/second"])
+
+
+def test_the_first_model_served_is_downloaded_with_progress_and_named(hub, settings):
+    front = Watching()
+    name, weights = fetch_weights(settings, front)
+    assert (name, weights.read_bytes()) == ("fake/first:Q4_K_M", WEIGHTS)
+    *_, progress, notice = front.events
+    assert progress == Progress("Downloading fake/first", len(WEIGHTS), len(WEIGHTS))
+    assert isinstance(notice, Notice) and name in notice.text
+
+
+@pytest.mark.parametrize("refused", [LISTING, FILE])
+def test_a_refusal_moves_on_and_the_choice_is_remembered(hub, home, settings, refused):
+    hub.routes[refused] = (403, "no")
+    name, weights = fetch_weights(settings, Watching())
+    kinds = {tensor.name: tensor.tensor_type.name for tensor in gguf.GGUFReader(weights).tensors}
+    assert (name, kinds["blk.0.attn_q.weight"], kinds["token_embd.weight"]) == ("fake/second", "Q4_0", "Q8_0")
+    assert not list(cache_folder().rglob("*.safetensors"))
+    hub.requests.clear()
+    assert fetch_weights(settings, Watching()) == (name, weights)
+    assert describe_model(home, settings) == (name, None, True, None)
+    assert not hub.requests
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_an_outage_does_not_move_on(hub, settings, status):
+    hub.routes[LISTING] = (status, "later")
+    with pytest.raises(ModelUnavailable, match=f"HTTP {status}"):
+        fetch_weights(settings, Watching())
+    assert [visit.path for visit in hub.requests] == [LISTING]
+
+
+def test_a_broken_download_goes_on_where_it_stopped(hub, settings):
+    starts = []
+
+    def serve(visit):
+        if "range" not in visit.headers:
+            return 200, WEIGHTS[:200_000], {"Content-Length": len(WEIGHTS)}
+        starts.append(int(visit.headers["range"].strip("bytes=-")))
+        return (503, "later") if len(starts) == 1 else (206, WEIGHTS[starts[-1] :])
+
+    hub.routes[FILE] = serve
+    with pytest.raises(ModelUnavailable):
+        fetch_weights(settings, Watching())
+    assert fetch_weights(settings, Watching())[1].read_bytes() == WEIGHTS
+    assert starts[0] == starts[1] > 0
+
+
+def test_a_damaged_download_is_not_kept(hub, settings):
+    hub.routes[FILE] = (200, WEIGHTS[::-1])
+    with pytest.raises(ModelUnavailable, match="damaged"):
+        fetch_weights(settings, Watching())
+    assert not list(cache_folder().rglob("*.gguf*"))
+
+
+def test_a_stalled_download_can_be_cancelled(hub, home, settings):
+    front, released = Watching(), threading.Event()
+    hub.routes[FILE] = lambda visit: (front.cancel.set(), released.wait(10), (200, WEIGHTS))[-1]
+    with pytest.raises(Cancelled):
+        fetch_weights(settings, front)
+    released.set()
+    assert not describe_model(home, settings).ready
+
+
+def test_another_architecture_is_refused_before_its_weights_are_fetched(hub, settings):
+    hub.offer("fake/other", tiny_files(model_type="qwen2"))
+    with pytest.raises(ModelUnavailable, match="only SmolLM2"):
+        fetch_weights(replace(settings, model="fake/other"), Watching())
+    assert not any(visit.path.endswith(".safetensors") for visit in hub.requests)
+
+
+def test_a_failed_conversion_leaves_no_file(settings, tmp_path):
+    for name, content in (tiny_files() | {"model.safetensors": b"cut short"}).items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(ModelUnavailable, match="Cannot convert"):
+        fetch_weights(replace(settings, model=str(tmp_path)), Watching())
+    assert not list(cache_folder().rglob("model.*"))
+
+
+def test_offline_mode_makes_no_request(hub, settings, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with pytest.raises(ModelUnavailable, match="HF_HUB_OFFLINE"):
+        fetch_weights(settings, Watching())
+    assert not hub.requests
