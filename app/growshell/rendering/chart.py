@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rich.bar import Bar
 from rich.console import Console, ConsoleOptions, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from growshell.rendering.text import inert
@@ -49,26 +47,26 @@ class Chart:
 
     def __init__(self, series: Series) -> None:
         self._series = series
-        self._low, self._high = min(0, min(series.numbers)), max(0, max(series.numbers))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         if self._series.title:
             yield Text(inert(self._series.title), "bold")
         if len(self._series.numbers) <= MOST_BARS:
-            yield self._bars(options.max_width)
+            yield from self._bars(options.max_width)
         else:
             yield from self._columns(options.max_width)
 
-    def _bars(self, width: int) -> Table:
-        table = Table.grid(padding=(0, 1), expand=True)
-        table.add_column(no_wrap=True, max_width=width // 3)
-        table.add_column(justify="right", no_wrap=True)
-        table.add_column(ratio=1)
-        for label, number in zip(self._series.labels, self._series.numbers, strict=True):
-            ends = min(number, 0) - self._low, max(number, 0) - self._low
-            bar = Bar(self._high - self._low or 1, *ends, color="green" if number >= 0 else "red")
-            table.add_row(Text(_label(label)), Text(scalar(number), "dim"), bar)
-        return table
+    def _bars(self, width: int) -> Iterator[Text]:
+        labels = [Text(_label(label)) for label in self._series.labels]
+        figures = [f"{number:.10g}" for number in self._series.numbers]
+        label_width, figure_width = min(max(each.cell_len for each in labels), width // 3), max(map(len, figures))
+        low, high = min(0, *self._series.numbers), max(0, *self._series.numbers)
+        room = max(width - label_width - figure_width - 2, 1)
+        for label, figure, number in zip(labels, figures, self._series.numbers, strict=True):
+            start, end = sorted(round((edge - low) / (high - low or 1) * room) for edge in (0, number))
+            label.truncate(label_width, overflow="ellipsis", pad=True)
+            bar = " " * start + "▆" * (end - start)
+            yield Text.assemble(label, (f" {figure:>{figure_width}} ", "dim"), (bar, "red" if number < 0 else "green"))
 
     def _columns(self, width: int) -> Iterator[Text]:
         numbers, labels = self._series.numbers, self._series.labels

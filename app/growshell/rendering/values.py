@@ -128,7 +128,7 @@ def _markdown(text: str) -> RenderableType:
     from rich.markdown import Markdown
 
     markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    # Rich's own parser would drop anything that looks like HTML, and an entity can spell a character that inert removes.
+    # Rich's own parser drops whatever looks like HTML, and an entity can spell a character that inert removes.
     markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).parse(inert(text))
     for token in markdown.parsed:
         for child in token.children or ():

@@ -90,8 +90,13 @@ def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Ite
         yield chart
     elif answer.result is not None:
         value, rest = fold(answer.result, *limits)
-        yield render_value(value)
+        shown = render_value(value)
+        if isinstance(shown, Text) and len(shown) <= 120 and "\n" not in shown:
+            shown.stylize("bold")
+        yield shown
         yield from _rest(rest, unfolded)
+    elif answer.call and answer.route in ("built", "reused", "revised") and not (answer.notes or answer.printed):
+        yield Text("It returned nothing.", "italic")
     if answer.error:
         error, rest = fold(answer.error, *limits)
         yield Text(inert(str(error)), "red" if answer.route == "failed" else "")

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 from textual import events, work
@@ -10,7 +11,6 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.command import Provider
 
-from growshell.errors import GrowshellError
 from growshell.front import Unattended
 from growshell.home import Home
 from growshell.rendering.text import inert
@@ -23,6 +23,7 @@ from growshell.tui.workspace import Workspace
 
 TYPING_PAUSE_SECONDS = 0.8
 SCHEDULE_SECONDS = 15
+MOST_THREADS = 64
 
 
 class Growshell(App[None]):
@@ -51,6 +52,8 @@ class Growshell(App[None]):
         return self.workspace
 
     def on_mount(self) -> None:
+        # The default pool has a few threads, and as many long runs would leave none for browsing.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
         self.set_interval(SCHEDULE_SECONDS, self.run_due_schedules)
 
     def on_unmount(self) -> None:
@@ -89,7 +92,7 @@ class Growshell(App[None]):
         """Their results wait in the inbox."""
         try:
             await asyncio.to_thread(run_schedules, self.home, self._unattended)
-        except (GrowshellError, OSError) as error:
+        except Exception as error:  # nobody asked for this just now, so it must not close the app
             if str(error) != self._schedule_problem:
                 self._schedule_problem = str(error)
                 self.notify(inert(f"Schedules did not run: {error}"), severity="error", markup=False)

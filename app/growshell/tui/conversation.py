@@ -42,6 +42,7 @@ class Conversation(VerticalScroll):
     DEFAULT_CSS = """
     Conversation {
         scrollbar-gutter: stable;
+        Exchange { padding-right: 1; }
         &:focus Exchange.selected { border-left: outer $primary; }
     }
     """
@@ -69,6 +70,11 @@ class Conversation(VerticalScroll):
     @property
     def jobs(self) -> list[Job]:
         return [exchange.job for exchange in self.exchanges if exchange.job]
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether a request, or the model's set-up, is under way."""
+        return self._one_at_a_time.locked()
 
     @property
     def current(self) -> Exchange | None:
@@ -146,7 +152,7 @@ class Conversation(VerticalScroll):
     async def _serve(self, exchange: Exchange, job: Job, work: Work, in_turn: bool) -> None:
         from growshell.events import Status
 
-        if in_turn and self._one_at_a_time.locked():
+        if in_turn and self.is_asking:
             job.emit(Status("Waiting for the request before it"))
         async with self._one_at_a_time if in_turn else nullcontext():
             job.emit(Status("Working"))

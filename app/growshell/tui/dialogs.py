@@ -69,12 +69,11 @@ class QuestionDialog(Dialog[str]):
     QuestionDialog {
         #asking { height: auto; }
         #words { height: auto; max-height: 45vh; margin-bottom: 1; }
-        #frame.evidenced { width: 96%; height: 96%; }
+        #frame.evidenced { width: 100%; max-width: 100%; height: 100%; max-height: 100%; }
         Listing { height: 1fr; border: round $outline; padding-left: 1; }
         Listing:focus { border: round $primary; }
         &.-wide .evidenced {
             layout: horizontal;
-            max-width: 160;
             #asking { width: 40; margin: 1 1 0 0; }
         }
     }

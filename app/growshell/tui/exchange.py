@@ -31,7 +31,7 @@ class Exchange(VerticalGroup):
         margin-top: 1;
         border-left: blank;
         &:first-child { margin-top: 0; }
-        & > .request { text-style: bold; }
+        & > .request { background: $surface; }
         & > .body, & > .status { padding-left: 2; }
     }
     """
@@ -117,7 +117,7 @@ class Exchange(VerticalGroup):
     def _request_text(self) -> Text:
         start, rest = fold(self.request, *(UNFOLDED if self.unfolded else (4, 400)))
         text = inert(str(start)).replace("\n", "\n  ")
-        return Text.assemble(("› ", "green"), text, (f" … {rest}" if rest else "", "dim not bold"))
+        return Text.assemble(("› ", "bold green"), text, (f" … {rest}" if rest else "", "dim"))
 
     def _body_view(self) -> RenderableType:
         return Group(*self._body_parts())

@@ -6,6 +6,7 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from growshell.data_manager.phrasings import Phrasings
 from growshell.front import Choice, Question
 from growshell.home import Home
 from growshell.models.choice import ModelChoice, choose_model, describe_model, prepare_model
@@ -28,6 +29,9 @@ _ENDPOINT = (
 async def set_up_model(workspace: Workspace, then: str = "") -> None:
     """`then` is a request that was made before there was a model."""
     home = workspace.home
+    if then and await asyncio.to_thread(Phrasings(home).recall, then) is not None:
+        workspace.request(then)
+        return
     embedded = await asyncio.to_thread(_embedded_choice, home)
     cost = "already here" if embedded.ready else f"downloads {size(embedded.download_bytes or 0)}"
     choices = (

@@ -29,7 +29,9 @@ async def capability(workspace: Workspace, entry: Entry, function: Function | No
         if entry.problem or not entry.public:
             raise BadInput(f"{entry.name} cannot run: {entry.problem or 'it has no public function'}. Press e to edit.")
         lines = [Text(inert(str(each.signature))) for each in entry.public]
-        picked = await workspace.app.push_screen_wait(Picker(f"Run {entry.name}", lines)) if lines[1:] else 0
+        # With nothing to fill in, the picker is what keeps a stray key from running it.
+        asks = len(lines) > 1 or not entry.public[0].signature.inputs
+        picked = await workspace.app.push_screen_wait(Picker(f"Run {entry.name}", lines)) if asks else 0
         if picked is None:
             return
         function = entry.public[picked]

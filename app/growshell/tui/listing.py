@@ -18,6 +18,7 @@ class Listing(ScrollView, can_focus=True):
         super().__init__(id=id)
         self._rows: list[tuple[int, Text]] = []
         """What is drawn: each piece of a wrapped line, with the line's number on its first piece."""
+        self._wrapped_at = 0
         self._load(source, syntax, 0)
 
     def show(self, source: str, syntax: str, marked: int = 0) -> None:
@@ -45,7 +46,7 @@ class Listing(ScrollView, can_focus=True):
             return Strip.blank(width, self.rich_style)
         number, piece = self._rows[row]
         marked = number == self._marked > 0
-        margin = f"{number or '':>{self._margin - 2}}{'▶' if marked else ' '} " if self._margin else ""
+        margin = f"{number or '↪':>{self._margin - 2}}{'▶' if marked else ' '} " if self._margin else ""
         line = Text.assemble((margin, "bold green" if marked else "dim"), piece)
         strip = Strip(line.render(self.app.console)).apply_style(self.rich_style)
         return strip.adjust_cell_length(width, self.rich_style)

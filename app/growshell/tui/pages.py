@@ -18,7 +18,7 @@ _STANDINGS = {"verified": ("✓", "green"), "untested": ("○", "yellow"), "unve
 def heading(dossier: Dossier) -> Text:
     entry = dossier.entry
     mark, colour = _STANDINGS[dossier.standing]
-    uses = counted(dossier.count.uses, "use") if dossier.count else "not used yet"
+    uses = counted(dossier.use.uses, "use") if dossier.use else "not used yet"
     facts = Text.assemble((f"{mark} {dossier.standing}", colour), (f" · {uses} · {inert(entry.path)}", "dim"))
     about = Text(" ".join(inert(entry.problem or entry.description).split()), "red" if entry.problem else "")
     return Text("\n", no_wrap=True, overflow="ellipsis").join([about, facts])
@@ -51,7 +51,7 @@ def evidence_page(dossier: Dossier) -> RenderableType:
 
 
 def facts_page(dossier: Dossier) -> RenderableType:
-    entry, count = dossier.entry, dossier.count
+    entry, count = dossier.entry, dossier.use
     facts = [
         ("about", entry.problem or entry.description),
         ("imports", ", ".join(entry.dependencies) or "nothing"),

@@ -27,7 +27,7 @@ class _Item(NamedTuple):
 
     @property
     def line(self) -> Content:
-        return Content.assemble(f"{inert(self.name):<20} ", (" ".join(inert(self.about).split()), "dim not bold"))
+        return Content.assemble(f"{inert(self.name):<12} ", (" ".join(inert(self.about).split()), "dim not bold"))
 
 
 class Everything(Provider):

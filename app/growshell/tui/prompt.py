@@ -1,7 +1,6 @@
 """Where requests are typed: history, and completion for what starts with a slash."""
 
 import asyncio
-from collections.abc import Iterable
 from typing import ClassVar
 
 from rich.text import Text
@@ -22,9 +21,9 @@ class Completions(OptionList, can_focus=False):
         display: none;
         height: auto;
         max-height: 8;
-        margin: 0 1;
+        padding: 0 2;
         border: none;
-        background: $surface;
+        background: transparent;
         text-wrap: nowrap;
         text-overflow: ellipsis;
         & > .option-list--option-highlighted { background: $block-cursor-background; }
@@ -46,12 +45,9 @@ class Prompt(TextBox):
         self._offered_for = ""
         self._chosen = False
         """Whether the user has moved in the completions, which makes Enter take one."""
-        self._past: list[str] = []
+        self.past: list[str] = []
         self._steps_back = 0
         self._draft = ""
-
-    def remember_earlier(self, requests: Iterable[str]) -> None:
-        self._past[:0] = requests
 
     def close_completions(self) -> None:
         self._offered, self._chosen = [], False
@@ -74,7 +70,7 @@ class Prompt(TextBox):
         if self._chosen:
             self.take(self.completions.highlighted or 0)
         elif text := self.text.strip():
-            self._past += [] if self._past[-1:] == [text] else [text]
+            self.past += [] if self.past[-1:] == [text] else [text]
             self._steps_back = 0
             self.put("")
             self.post_message(self.Entered(text))
@@ -100,7 +96,7 @@ class Prompt(TextBox):
             self.close_completions()
 
     def _is_recalled(self) -> bool:
-        return self._steps_back > 0 and self.text == inert(self._past[-self._steps_back])
+        return self._steps_back > 0 and self.text == inert(self.past[-self._steps_back])
 
     def _step(self, by: int, at_edge: bool) -> bool:
         """Move in the completions, or else in the history. False if the key is the cursor's."""
@@ -108,12 +104,12 @@ class Prompt(TextBox):
             self._chosen = True
             self.completions.highlighted = ((self.completions.highlighted or 0) + by) % len(self._offered)
             return True
-        if not (at_edge or self._is_recalled()) or not 0 <= self._steps_back - by <= len(self._past):
+        if not (at_edge or self._is_recalled()) or not 0 <= self._steps_back - by <= len(self.past):
             return False
         if not self._steps_back:
             self._draft = self.text
         self._steps_back -= by
-        self.put(self._past[-self._steps_back] if self._steps_back else self._draft)
+        self.put(self.past[-self._steps_back] if self._steps_back else self._draft)
         return True
 
     @work(exclusive=True, group="completion")

@@ -22,7 +22,7 @@ def read_pulse(home: Home) -> Pulse:
     try:
         settings = load_settings(home)
         choice, waiting = describe_model(home, settings), len(all_held(home))
-    except GrowshellError as error:
+    except (GrowshellError, OSError) as error:
         return Pulse("", problem=str(error))
     if not choice.ready and not settings.model:
         return Pulse("no model yet", True, waiting)

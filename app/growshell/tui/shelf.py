@@ -24,7 +24,7 @@ class Dossier(NamedTuple):
     tests: str
     evidence: Evidence | None
     standing: Standing
-    count: Count | None
+    use: Count | None
     history: list[Commit]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -52,8 +53,8 @@ class Workspace(Screen[None]):
         *(Binding(str(number), f"page({number})", show=False) for number in range(1, 6)),
         Binding("ctrl+l", "browse", "Library", priority=True),
         Binding("ctrl+y", "copy", "Copy", priority=True),
-        Binding("ctrl+o", "unfold", "Unfold"),
-        Binding("ctrl+g", "chart", "Chart"),
+        Binding("ctrl+o", "unfold", "Unfold", priority=True),
+        Binding("ctrl+g", "chart", "Chart", priority=True),
         Binding("ctrl+z", "undo", "Undo", priority=True, show=False),
         Binding("ctrl+s", "save", show=False),
         Binding("ctrl+r", "resume", show=False),
@@ -81,7 +82,7 @@ class Workspace(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Horizontal(Static("growshell", id="brand"), Static(id="state"), id="top")
         yield Horizontal(self.browser, Vertical(self.conversation, self.prompt.completions, self.prompt, id="right"))
-        yield Footer()
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.follow, Workspace._settle_in)
@@ -102,7 +103,7 @@ class Workspace(Screen[None]):
             self.enter(text.removeprefix("/ask ").strip())
         elif is_slash_line(text):
             self.start(text, partial(run_line, line=text, conversation=self.conversation.key))
-        elif self.pulse.needs_model:
+        elif self.pulse.needs_model and not self.conversation.is_asking:
             self.follow(first_run.set_up_model, text)
         else:
             self.request(text)
@@ -130,16 +131,19 @@ class Workspace(Screen[None]):
         self.follow(Workspace._take_pulse)
 
     async def _settle_in(self) -> None:
-        self.set_interval(PULSE_SECONDS, partial(self.run_worker, self._keep_current))
-        await self._take_pulse()
-        await self._load_library()
-        self._welcome()
-        self.prompt.remember_earlier(await asyncio.to_thread(keeping.past_requests, self.home))
+        self.set_interval(PULSE_SECONDS, partial(self.follow, Workspace._keep_current))
+        try:
+            await self._take_pulse()
+            await self._load_library()
+        finally:
+            self._welcome()
+        self.prompt.past[:0] = await asyncio.to_thread(keeping.past_requests, self.home)
 
     async def _keep_current(self) -> None:
         await self._take_pulse()
-        if await asyncio.to_thread(self.shelf.is_stale):
-            self.follow(Workspace._load_library)
+        with suppress(GrowshellError, OSError):  # the next job reports it, and only once
+            if await asyncio.to_thread(self.shelf.is_stale):
+                await self._load_library()
 
     async def _load_library(self) -> None:
         await asyncio.to_thread(self.shelf.load)
@@ -259,7 +263,8 @@ class Workspace(Screen[None]):
 
     def action_run(self) -> None:
         if spot := self._spot():
-            self.follow(forms.capability, spot.entry, spot.function)
+            function = spot.function if spot.function and spot.function.signature.inputs else None
+            self.follow(forms.capability, spot.entry, function)
 
     def action_edit(self) -> None:
         if spot := self._spot():
