@@ -3,7 +3,7 @@
     python -m benchmarks.recall --data FOLDER
 
 Each tool becomes a capability with the tool's name, description and parameter names. Queries are split in two by a
-hash of their text: weights were tuned on one half, which also supplies the remembered phrasings, and the other is scored.
+hash of their text: one half tuned the weights and supplies the remembered phrasings, and the other is scored.
 """
 
 import argparse

@@ -5,7 +5,6 @@ Capability 0 is always `scale_invoice_price`, whose one function takes `amount: 
 
 import hashlib
 
-
 from growshell.data_manager.entries import Entry
 from growshell.data_manager.evidence import Evidence
 from growshell.data_manager.index import Index

@@ -82,7 +82,8 @@ def test_a_kill_at_any_step_leaves_the_old_library_or_the_new(home, tmp_path, ki
     assert min(states.count("old"), states.count("new")) > 3
 
 
-def test_recovery_clears_our_git_locks_and_keeps_an_edit_made_since(home, kill_at):
+def test_recovery_clears_our_git_locks_and_keeps_an_edit_made_since(home, kill_at, monkeypatch):
+    monkeypatch.setattr("growshell.data_manager.commits._PATIENCE_SECONDS", 0)
     library = Library(home)
     old = library.commit(OLD, "Add")
     for step in itertools.count():

@@ -62,7 +62,7 @@ def settle(library: Library) -> None:
         return
     try:
         if intent := read_record(draft / "intent.json"):
-            for lock in _git_locks(root):  # there were none when the draft was made, and our git has ended
+            for lock in _lasting_locks(root):  # there were none when the draft was made, so our killed git left them
                 lock.unlink(missing_ok=True)
             if _reached(library, intent["commit"]):
                 _put_in_place(root, intent["files"])
@@ -91,17 +91,19 @@ def _initialise(root: Path) -> None:
 def _await_other_git(root: Path) -> None:
     if (root / DRAFT).exists():
         raise StorageFailed(f"Git cannot write its index in {root}. Free some disk space, and try again.")
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while lock := next((lock for lock in _git_locks(root) if lock.exists()), None):
-        if time.monotonic() > deadline:
-            raise StorageFailed(f"Another git is using the library. Let it finish; if none is running, delete {lock}.")
-        time.sleep(0.05)
+    if locks := _lasting_locks(root):
+        raise StorageFailed(f"Another git is using the library. Let it finish; if none is running, delete {locks[0]}.")
     if any((root / ".git" / mark).exists() for mark in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
         raise StorageFailed(f"A git merge or rebase is unfinished in {root}. Finish or abort it, and try again.")
 
 
-def _git_locks(root: Path) -> list[Path]:
-    return [root / ".git/index.lock", root / ".git/HEAD.lock", *(root / ".git/refs/heads").rglob("*.lock")]
+def _lasting_locks(root: Path) -> list[Path]:
+    """Git's lock files that outlast a short wait. An editor's `git status` holds one for a moment."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    locks = [root / ".git/index.lock", root / ".git/HEAD.lock", *(root / ".git/refs/heads").rglob("*.lock")]
+    while (locks := [lock for lock in locks if lock.exists()]) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return locks
 
 
 def _store_objects(library: Library, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
