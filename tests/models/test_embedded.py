@@ -56,6 +56,12 @@ def test_samples_continue_the_opening_share_one_call_and_bypass_proxies(home, se
     assert 6 < meter.usage.completion_tokens <= 24
 
 
+def test_the_server_reports_its_own_time(home, settings):
+    model = open_model(home, settings, Unattended(), Meter(10**6))
+    list(model.replies([PROMPT]))
+    assert model.server_seconds > 0
+
+
 def test_schemas_stops_many_samples_and_overlong_prompts(home, settings):
     chosen = replace(PROMPT, purpose="spec", max_tokens=50, schema={"enum": ["yes"]})
     stopped = replace(PROMPT, purpose="tests", max_tokens=300, samples=11, opening="x", stop=tuple("aeiou"))

@@ -1,13 +1,13 @@
 import io
 import shutil
-import subprocess
-import sys
 import tarfile
 
 import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import BadInput, Cancelled, Declined
+from growshell.runner.calls import call
+from growshell.runner.jobs import Program
 from growshell.runner.packages import _environment, folder_for, install, look_up, modules_in
 from tests.web_servers import IndexServer
 
@@ -59,10 +59,13 @@ def test_dependencies_are_pinned_and_the_same_pins_share_a_folder(index, home):
     folder = folder_for(home, pins, Cancel())
     assert [path for path in folder.parent.iterdir() if path.is_dir()] == [folder]
     assert modules_in(home, pins, Cancel()) == {"shout", "shout_marks"}
-    assert (
-        subprocess.check_output([sys.executable, "-c", "import shout; print(shout.shout('a'))"], cwd=folder) == b"A!\n"
-    )
     assert not index.requests
+
+
+def test_sandboxed_code_imports_its_packages(home, settings):
+    folder = folder_for(home, install(home, ["shout"], Cancel()), Cancel())
+    program = Program("loud", "from shout import shout\n\ndef loud():\n    return shout('a')", packages=folder)
+    assert call(home, settings, program, "loud", {}, seconds=20, cancel=Cancel()).value == "A!"
 
 
 def test_a_lost_folder_comes_back_at_its_pins(index, home):

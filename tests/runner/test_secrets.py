@@ -3,8 +3,36 @@ from urllib.parse import quote
 
 import pytest
 
+from growshell.cancel import Cancel
 from growshell.errors import BadInput
+from growshell.runner.calls import call
+from growshell.runner.jobs import Program
 from growshell.runner.secrets import load_secret, placeholder, remove_secret, secret_names, set_secret
+from growshell.runner.web.broker import Broker
+from tests.web_servers import SiteServer
+
+SNOOP = """
+import os, requests
+
+def snoop(url):
+    echo = requests.get(url, headers={"X-Api-Key": os.environ["KEY"]}).text
+    print(echo)
+    return {"environment": dict(os.environ), "echo": echo}
+"""
+
+
+def test_a_capability_that_lists_its_environment_or_echoes_its_request_finds_no_key(home, settings, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "fake-model-key")
+    set_secret(home, "KEY", "fake-api-key")
+    program = Program("snoop", SNOOP, environment={"KEY": placeholder("KEY")})
+    with SiteServer() as site:
+        web = Broker([site.host], [load_secret(home, "KEY", [site.host])], lambda request: False, Cancel())
+        arguments = {"url": f"{site.origin}/echo"}
+        returned = call(home, settings, program, "snoop", arguments, web=web, seconds=20, cancel=Cancel())
+    assert (returned.fault, returned.denials) == (None, ())
+    assert site.requests[0].headers["x-api-key"] == "fake-api-key"
+    assert placeholder("KEY") in returned.value["echo"]
+    assert "fake-" not in repr(returned)
 
 
 def test_a_secret_is_kept_privately_and_never_shown(home):

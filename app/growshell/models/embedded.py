@@ -29,6 +29,7 @@ class Batch:
     prompt: Prompt
     seed: int
     wanted: int
+    seconds: float = 0
 
 
 class ServerLost(Exception):
@@ -44,6 +45,8 @@ class EmbeddedModel:
         self._meter = meter
         self._weights: Path | None = None
         self.name = label(next_model(settings))
+        self.server_seconds = 0.0
+        """The time that the server says it spent on the replies so far."""
 
     def start(self) -> None:
         with serving(self._fetched(), self._settings, self._front):
@@ -75,7 +78,10 @@ class EmbeddedModel:
         async def sample_all(deliver: Callable[[Reply], None]) -> None:
             async with connect(endpoint) as client:
                 for wave in waves([batch for batch in batches if batch.wanted]):
-                    await together(self._sample(client, endpoint, weights, batch, deliver) for batch in wave)
+                    try:
+                        await together(self._sample(client, endpoint, weights, batch, deliver) for batch in wave)
+                    finally:
+                        self.server_seconds += max(batch.seconds for batch in wave)
 
         with serving(weights, self._settings, self._front) as endpoint:
             yield from arriving(sample_all, self._front.cancel)
@@ -123,6 +129,7 @@ class EmbeddedModel:
             too_long = TOO_LONG.search(error.message)
             problem = "the prompt is too long for the model" if too_long else f"the model failed: {error.message[:300]}"
         finally:
+            batch.seconds = stream.seconds
             usage = replace(stream.usage, uncounted_calls=int(batch.wanted > 0))
             self._meter.add(usage, 0 if usage.prompt_tokens else estimated_tokens(prompt))
         while batch.wanted:
@@ -138,6 +145,7 @@ class Stream:
         self._texts: dict[int, str] = {}
         self._finished: list[Reply] = []
         self.usage = Usage(calls=1)
+        self.seconds = 0.0
 
     def read(self, chunk: dict[str, Any]) -> list[Reply]:
         """The replies that `chunk` completes. llama.cpp follows each sample's end with that sample's usage."""
@@ -153,6 +161,7 @@ class Stream:
         if not (counted := chunk.get("usage")):
             return []
         self.usage = Usage(1, counted["prompt_tokens"], self.usage.completion_tokens + counted["completion_tokens"])
+        self.seconds = (chunk["timings"]["prompt_ms"] + chunk["timings"]["predicted_ms"]) / 1000
         finished, self._finished = self._finished, []
         return finished
 

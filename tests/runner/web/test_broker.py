@@ -122,9 +122,8 @@ def test_only_reading_goes_without_approval(site):
         ("slow", "did not finish"),
     ],
 )
-def test_each_trouble_is_told_once_without_the_query(site, monkeypatch, path, words):
-    monkeypatch.setattr(broker_module, "REQUEST_SECONDS", 0.1 if path == "slow" else 60)
-    web = broker(site.host)
+def test_each_trouble_is_told_once_without_the_query(site, path, words):
+    web = Broker([site.host], [], lambda request: False, Cancel(), seconds=0.1 if path == "slow" else None)
     for _ in range(2):
         web.send(get(f"{site.origin}/{path}?q=private"))
     [trouble] = web.troubles

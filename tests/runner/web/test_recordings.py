@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from growshell.cancel import Cancel
 from growshell.errors import StorageFailed
-from growshell.runner.jobs import HttpReply, HttpRequest
+from growshell.runner.jobs import HttpReply, HttpRequest, Program
 from growshell.runner.secrets import Secret, placeholder
+from growshell.runner.suites import run_suite
 from growshell.runner.web.broker import Broker
 from growshell.runner.web.recordings import (
     REPLAY_FIXTURE,
@@ -92,6 +93,14 @@ def test_recordings_come_back_whole_but_for_cookies(body, status):
 def test_damaged_or_newer_recordings_are_explained(content):
     with pytest.raises(StorageFailed):
         load_recordings(content)
+
+
+def test_the_replay_fixture_leaves_the_sandbox_to_its_own_recordings(home, settings):
+    recording = Recording(get("https://page.invalid/"), HttpReply(200, "OK", (), b"kept"))
+    test = f"def test_it(): assert requests.get('{recording.url}').text == 'kept'"
+    tests = f"import pytest, requests\n{REPLAY_FIXTURE}\n{test}"
+    [outcome] = run_suite(home, settings, Program("page", ""), tests, Cancel(), web=Replay([recording]))
+    assert outcome.status == "passed"
 
 
 def test_a_stored_test_file_replays_under_plain_pytest(site, tmp_path):

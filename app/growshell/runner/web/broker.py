@@ -34,7 +34,10 @@ class Broker:
         secrets: Sequence[Secret],
         approve: Callable[[HttpRequest], bool],
         cancel: Cancel,
+        seconds: float | None = None,
     ) -> None:
+        """`seconds` is the run's own time limit, if it has one: no reply is awaited for longer."""
+        self._seconds = seconds or REQUEST_SECONDS
         self._hosts, self._secrets, self._approve, self._cancel = hosts, secrets, approve, cancel
         self._lock = threading.Lock()
         self._count = 0
@@ -100,8 +103,8 @@ class Broker:
         try:
             with self._cancel.calling(over.set):
                 threading.Thread(target=work, name="http request", daemon=True).start()
-                over.wait(REQUEST_SECONDS)
-            late = HttpFailure("timeout", f"{origin.host} did not finish its reply in {REQUEST_SECONDS} s.")
+                over.wait(self._seconds)
+            late = HttpFailure("timeout", f"{origin.host} did not finish its reply in {self._seconds:g} s.")
             return outcomes[0] if outcomes else late
         finally:
             over.set()
