@@ -1,11 +1,12 @@
 """A request, with what surrounds it."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
 from growshell.data_manager.conversations import Turn
+from growshell.leader.calling import Call
 from growshell.leader.outcome import Outcome
 from growshell.runner.values import plain
 
@@ -28,6 +29,9 @@ class Request(NamedTuple):
     """What the user gave when asked for a missing argument."""
     done: dict[str, Outcome] | None = None
     """For one step of a plan, the calls that the plan has made, which are never made again."""
+    instead: Callable[[Call], Outcome] | None = None
+    """What is done with the call that it comes to, where that is not simply to make it."""
+    mission: str = ""
 
     @property
     def words(self) -> str:
@@ -42,6 +46,7 @@ class Request(NamedTuple):
     def background(self) -> list[str]:
         """What a model is told besides the text. Its size is bounded, and it holds no result or content."""
         lines = [f"Today is {date.today():%A %Y-%m-%d}."]
+        lines += [f"The library's mission: {self.mission}"] if self.mission else []
         lines += [f"About the user: {fact}" for fact in self.facts]
         lines += [f"Earlier request: {turn.request}" for turn in self.turns]
         lines += [

@@ -58,13 +58,14 @@ def run_values(shell: Shell, target: str, given: Mapping[str, object], conversat
 
 def serve(shell: Shell, request: Request) -> Outcome:
     """Serve a request or a step of one. If it meets a question that nobody answers, it is kept to be served again."""
-    if call := _known(shell, request):
+    if call := known_call(shell, request):
         return perform_or_hold(shell, call, request.words)
     shell.status("Thinking")
+    from growshell.data_manager.identity import read_identity
     from growshell.leader.graph import lead
 
     try:
-        return lead(shell, request)
+        return lead(shell, request._replace(mission=read_identity(shell.library).mission))
     except Unanswered as stop:
         work = {"request": request.to_record(), "answers": dict(shell.answers)}
         raise hold(shell.home, "request", stop.question, work).stop() from None
@@ -160,7 +161,7 @@ def _request(shell: Shell, text: str, conversation: str | None, piped: bytes) ->
     return Request(text, piped, tuple(turns), tuple(facts(shell.home)[-_FACTS_SHOWN:]), values)
 
 
-def _known(shell: Shell, request: Request) -> Call | None:
+def known_call(shell: Shell, request: Request) -> Call | None:
     """The call of a remembered phrasing, if its function is still there and still takes those arguments."""
     recalled = None if request.whole else shell.phrasings.recall(request.text)
     if recalled is None or ("-" in recalled.arguments.values()) != bool(request.piped):

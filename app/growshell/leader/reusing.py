@@ -49,6 +49,8 @@ def reuse(shell: Shell, request: Request, pick: Pick) -> Outcome:
 
 def run_and_remember(shell: Shell, request: Request, call: Call) -> Outcome:
     key = repr(filled := call._replace(arguments=with_data(call.arguments, request)))
+    if request.instead:
+        return request.instead(filled)
     if request.done is not None and key in request.done:
         return request.done[key]
     outcome = perform_or_hold(shell, filled, request.words)

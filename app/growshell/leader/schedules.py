@@ -1,10 +1,177 @@
-"""Calls that are made at set times."""
+"""Calls that are made at set times, with no model and nobody to ask."""
 
-from growshell.errors import Declined
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from growshell.data_manager.schedules import Schedule, changing_schedules, next_time, read_schedules
+from growshell.data_manager.waiting import Held, find, hold
+from growshell.errors import BadInput, Declined, Waiting
+from growshell.front import Question, Unanswered, Unattended
+from growshell.leader.calling import Call, find_function, typed_arguments
+from growshell.leader.inbox import reject
+from growshell.leader.lasting import lasting
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
+from growshell.leader.requests import known_call, perform_or_hold, recorded
+from growshell.rendering.text import as_text
+from growshell.runner.annotations import parse_type
+from growshell.runner.conversion import RELATIVE_DAYS
 from growshell.shell import Shell
+from growshell_validators.signature import Signature
+
+RESULTS_KEPT = 20
+LONGEST_RESULT = 1_000_000
+
+
+class Run(NamedTuple):
+    schedule: Schedule
+    outcome: Outcome
+    held: str
+    """The id under which it is in the inbox."""
+
+
+def call_of(schedule: Schedule) -> Call:
+    return Call(schedule.capability, schedule.function, schedule.arguments)
+
+
+def add_schedule(shell: Shell, cron: str, call: Call, words: str | None = None) -> Schedule:
+    """Store the call, without making it. `words` are those of the request, if a model chose the arguments."""
+    cron, due = " ".join(cron.split()), next_time(cron, datetime.now())
+    signature = _signature(shell, call)
+    typed_arguments(shell, signature, call.arguments, words)
+    call = call._replace(arguments=lasting(signature, call.arguments))
+    with changing_schedules(shell.home) as schedules:
+        if same := [each for each in schedules.values() if (each.cron, call_of(each)) == (cron, call)]:
+            return same[0]
+        schedule = Schedule(f"s{os.urandom(3).hex()}", cron, *call, due)
+        schedules[schedule.id] = schedule
+    return schedule
+
+
+def remove_schedule(shell: Shell, schedule_id: str) -> Schedule:
+    with changing_schedules(shell.home) as schedules:
+        if schedule_id not in schedules:
+            raise BadInput(f"There is no schedule {schedule_id!r}. `growshell schedule` lists them.")
+        return schedules.pop(schedule_id)
+
+
+def announced(schedule: Schedule) -> str:
+    return (
+        f"Scheduled {call_of(schedule)}. {schedule.when}, next at {schedule.due}.\n"
+        "It runs while the app is open, or when `growshell schedule run-due` does, and its results wait in the inbox.\n"
+        f"To stop it: growshell schedule remove {schedule.id}"
+    )
 
 
 def schedule_request(shell: Shell, request: Request, cron: str, text: str) -> Outcome:
-    raise Declined("To repeat a call, put `growshell run` in your crontab.")
+    """Find or build what `text` asks for, and store the call where a request would make it."""
+    from growshell.leader.graph import lead
+
+    try:
+        next_time(cron, datetime.now())
+    except BadInput:
+        raise Declined(
+            f"The model took the times to be {cron[:80]!r}, which is no cron expression. Give them yourself: "
+            "growshell schedule add '0 9 * * 1-5' NAME"
+        ) from None
+
+    def store(call: Call) -> Outcome:
+        call = call._replace(arguments=_with_day_words(_signature(shell, call), call.arguments, request.text))
+        schedule = add_schedule(shell, cron, call, request.words)
+        return Outcome("reused", call.capability, arguments=schedule.arguments, result=announced(schedule))
+
+    step = request._replace(text=text, instead=store)
+    if call := known_call(shell, step):
+        return store(call)
+    try:
+        outcome = lead(shell, step._replace(whole=request.text))
+    except Unanswered:
+        raise  # the whole request is kept, and is scheduled once it has its answer
+    except Waiting as stop:
+        outcome = Outcome(error=stop)
+    if outcome.result is None:
+        return outcome._replace(notes=(*outcome.notes, "Nothing is scheduled yet. Ask again when this is settled."))
+    return outcome
+
+
+def _signature(shell: Shell, call: Call) -> Signature:
+    return find_function(shell, f"{call.capability}.{call.function}")[1].signature
+
+
+def _with_day_words(signature: Signature, given: Mapping[str, object], text: str) -> dict[str, object]:
+    """Put "yesterday" back where the model worked out its date, which would be stale by the second run."""
+    days = {word: str(date.today() + timedelta(offset)) for word, offset in RELATIVE_DAYS.items()}
+    said = {word for word in days if word == "today" or re.search(rf"\b{word}\b", text, re.IGNORECASE)}
+    words = {days[word]: word for word in said if days[word] not in text}
+    kept = dict(given)
+    for parameter in signature.inputs:
+        value = given.get(parameter.name)
+        if isinstance(value, str) and (day := next((day for day in words if day in value), None)):
+            if parse_type(parameter.annotation).kind not in ("date", "datetime") or value != day:
+                raise Declined(
+                    f"{parameter.name} would stay {value!r} at every run, so nothing was scheduled. Ask for a "
+                    "capability that takes a date or reads the clock, or write the date out if you mean that day."
+                )
+            kept[parameter.name] = words[day]
+    return kept
+
+
+def run_due(shell: Shell) -> list[Run]:
+    """Run each schedule that is due, once however many times it was missed."""
+    now, runs = datetime.now(), []
+    for schedule in read_schedules(shell.home).values():
+        shell.front.cancel.check()
+        if schedule.is_due(now) and _claim(shell, schedule):
+            runs.append(_run(shell, schedule))
+    return runs
+
+
+def _claim(shell: Shell, schedule: Schedule) -> bool:
+    """Move it on before it runs, so that neither a second process nor a restart after a kill runs it again."""
+    with changing_schedules(shell.home) as schedules:
+        current = schedules.get(schedule.id)
+        if not current or current.due != schedule.due:
+            return False
+        schedules[schedule.id] = current._replace(due=next_time(current.cron, datetime.now()))
+    return True
+
+
+def _run(shell: Shell, schedule: Schedule) -> Run:
+    front, call = Unattended(), call_of(schedule)
+    front.cancel = shell.front.cancel
+    alone = Shell(shell.home, front, shell.settings)
+    outcome = recorded(alone, f"/{call.capability}", None, lambda: perform_or_hold(alone, call))
+    if isinstance(outcome.error, Waiting):
+        held = outcome.error.pending.id
+    else:
+        held = hold(shell.home, "result", _notice(schedule, outcome), {"schedule": schedule.id}).id
+    with changing_schedules(shell.home) as schedules:
+        if current := schedules.get(schedule.id):
+            schedules[schedule.id] = current._replace(inbox=_pruned(shell, [*current.inbox, held]))
+    return Run(schedule, outcome, held)
+
+
+def _notice(schedule: Schedule, outcome: Outcome) -> Question:
+    text = str(outcome.error or as_text(outcome.result))
+    cut = f"[Cut at {LONGEST_RESULT:,} of {len(text):,} characters.]" * (len(text) > LONGEST_RESULT)
+    evidence = "\n".join(filter(None, [text[:LONGEST_RESULT], cut, *outcome.notes]))
+    ending = "failed" if outcome.error else "gave"
+    start = " ".join(text[:100].split()) + "…" * (len(text) > 100)
+    return Question(f"{call_of(schedule)}, due {schedule.due}, {ending}: {start}", (), evidence, approvable=False)
+
+
+def _pruned(shell: Shell, ids: list[str]) -> tuple[str, ...]:
+    """Keep the latest results, and of the runs that wait for approval only the last, which supersedes the others."""
+    waiting: list[Held] = []
+    for held_id in ids:
+        with suppress(BadInput):  # the user has dealt with it
+            waiting.append(find(shell.home, held_id))
+    results = [held for held in waiting if held.kind == "result"]
+    stale = results[:-RESULTS_KEPT] + [held for held in waiting if held.kind != "result"][:-1]
+    for held in stale:
+        reject(shell, held)
+    return tuple(held.id for held in waiting if held not in stale)

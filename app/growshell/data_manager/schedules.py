@@ -1,0 +1,62 @@
+"""The calls that are made at set times. They hold the user's values, so they are private state."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from cronsim import CronSim, CronSimError
+
+from growshell.errors import BadInput
+from growshell.home import Home
+from growshell.storage import locked, read_record, write_record
+
+
+class Schedule(NamedTuple):
+    id: str
+    cron: str
+    capability: str
+    function: str
+    arguments: Mapping[str, Any]
+    due: str
+    """By the wall clock, with no zone: an hour that is repeated runs once, and one that is skipped runs late."""
+    inbox: tuple[str, ...] = ()
+    """What its runs have left there, oldest first."""
+
+    @property
+    def when(self) -> str:
+        return CronSim(self.cron, datetime.fromisoformat(self.due)).explain()
+
+    def is_due(self, now: datetime) -> bool:
+        return datetime.fromisoformat(self.due) <= now
+
+
+def next_time(cron: str, after: datetime) -> str:
+    cause = "It needs five fields"
+    try:
+        if len(cron.split()) == 5:
+            return next(CronSim(cron, after)).isoformat(" ", "minutes")
+    except CronSimError as error:
+        cause = str(error)
+    except StopIteration:
+        cause = "That day never comes"
+    raise BadInput(
+        f"{cron[:80]!r} is not a cron expression. {cause}. Give minute, hour, day, month and weekday, in quotes: "
+        "'0 9 * * 1-5' is 9:00 on weekdays."
+    )
+
+
+def read_schedules(home: Home) -> dict[str, Schedule]:
+    record = read_record(home.state / "schedules.json")
+    stored = (Schedule(**each) for each in (record["schedules"] if record else ()))
+    return {schedule.id: schedule._replace(inbox=tuple(schedule.inbox)) for schedule in stored}
+
+
+@contextmanager
+def changing_schedules(home: Home) -> Iterator[dict[str, Schedule]]:
+    """The schedules by id, kept from other processes, and saved as the block leaves them."""
+    with locked(home.state / "schedules.lock"):
+        before = read_schedules(home)
+        yield (schedules := dict(before))
+        if schedules != before:
+            write_record(home.state / "schedules.json", {"schedules": [each._asdict() for each in schedules.values()]})
