@@ -35,7 +35,7 @@ def build_filter(machine: str, pid: int, *, truncate: bool) -> bytes:
         "socketpair": _allow_if(1, (_SOCK_STREAM,), _SOCKET_TYPE),  # asyncio needs one; it reaches only its other end
     }
     guarded = (_when(number, guards[name]) for name, number in GUARDED[machine].items())
-    return _free_calls(machine) + b"".join(guarded) + _step(RETURN, FAIL | errno.EPERM)
+    return _FREE_CALLS[machine] + b"".join(guarded) + _step(RETURN, FAIL | errno.EPERM)
 
 
 def _free_calls(machine: str) -> bytes:
@@ -70,3 +70,6 @@ def _when(number: int, steps: bytes) -> bytes:
 
 def _step(operation: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
     return struct.pack("HBBI", operation, if_true, if_false, value)
+
+
+_FREE_CALLS = {machine: _free_calls(machine) for machine in ARCHITECTURES}  # built once, in the warden
