@@ -11,7 +11,6 @@ from growshell.data_manager.grants import Grants
 from growshell.data_manager.index import Index
 from growshell.data_manager.ledger import Ledger
 from growshell.data_manager.library import Library
-from growshell.data_manager.phrasings import Phrasings
 from growshell.errors import BadInput
 from growshell.events import Notice, Status
 from growshell.front import NO, Front, Question, Unanswered
@@ -20,6 +19,7 @@ from growshell.models.interface import Meter, Model, Usage
 from growshell.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from growshell.data_manager.phrasings import Phrasings
     from growshell.data_manager.search import Search
 
 
@@ -38,7 +38,14 @@ class Shell:
             self.settings = settings
         self.grants = Grants(home)
         self.ledger = Ledger(home)
-        self.phrasings = Phrasings(home)
+        self.settle()
+
+    def settle(self) -> None:
+        """Finish or undo an acceptance that a killed process left between its commit and its private state."""
+        if (self.home.state / "landing").exists():
+            from growshell.data_manager.landing import finish_landing
+
+            finish_landing(self.home)
 
     @cached_property
     def settings(self) -> Settings:
@@ -59,6 +66,12 @@ class Shell:
         return Index(self.home, self.library)
 
     @cached_property
+    def phrasings(self) -> Phrasings:
+        from growshell.data_manager.phrasings import Phrasings
+
+        return Phrasings(self.home)
+
+    @cached_property
     def search(self) -> Search:
         from growshell.data_manager.search import Search
 
@@ -67,6 +80,11 @@ class Shell:
     @cached_property
     def meter(self) -> Meter:
         return Meter(self.settings.token_budget)
+
+    @property
+    def time_limit(self) -> float | None:
+        """A run that somebody is watching goes on until they cancel it."""
+        return self.timeout or (None if self.front.attended else self.settings.timeout_seconds)
 
     @property
     def usage(self) -> Usage:
