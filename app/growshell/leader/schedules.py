@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from growshell.data_manager.schedules import Schedule, changing_schedules, next_time, read_schedules
 from growshell.data_manager.waiting import Held, find, hold
-from growshell.errors import BadInput, Declined, Waiting
+from growshell.errors import BadInput, Cancelled, Declined, Waiting
 from growshell.front import Question, Unanswered, Unattended
 from growshell.leader.calling import Call, find_function, typed_arguments
 from growshell.leader.inbox import reject
@@ -127,6 +127,8 @@ def run_due(shell: Shell) -> list[Run]:
         shell.front.cancel.check()
         if schedule.is_due(now) and _claim(shell, schedule):
             runs.append(_run(shell, schedule))
+            if isinstance(stop := runs[-1].outcome.error, Cancelled):
+                raise stop
     return runs
 
 

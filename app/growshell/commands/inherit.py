@@ -1,0 +1,52 @@
+import click
+
+from growshell.commands._clashes import rename_option, replace_option
+from growshell.evolution.lineage.inheriting import Change, Inheritance
+from growshell.evolution.lineage.parent import opened_parent
+from growshell.rendering.text import counted
+from growshell.report import Report, Section, said
+from growshell.shell import Shell
+
+
+@click.command("inherit")
+@click.argument("offered", required=False, metavar="[NAME]")
+@click.option("--all", "everything", is_flag=True, help="Also list what an earlier look showed.")
+@click.option("--parent", metavar="SOURCE", help="Where the parent is now: a home, a folder or a git URL.")
+@rename_option
+@replace_option
+@click.pass_obj
+def command(
+    shell: Shell, offered: str | None, everything: bool, parent: str | None, renames: dict[str, str], replacing: bool
+) -> Report:
+    """List what the parent library has changed, or propose one change for this library.
+
+    The list holds what is new since birth or the last look. If both libraries changed NAME, the two changes are
+    joined so that the tests of both pass.
+    """
+    shell.status("Reading the parent library")
+    with opened_parent(shell.library, parent) as repository:
+        inheritance = Inheritance(shell, repository)
+        if not offered:
+            fresh, seen = inheritance.look()
+            return _listing(fresh + seen, 0) if everything else _listing(fresh, len(seen))
+        proposal = inheritance.take(offered, renames, replacing)
+    if not proposal:
+        return said(f"The parent has no change to {offered} that this library lacks.", capabilities=[])
+    return said(f"Accepted: {proposal.summary}.", capabilities=list(proposal.bases))
+
+
+def _listing(changes: list[Change], left_out: int) -> Report:
+    rows = [
+        {
+            "name": change.name,
+            "change": change.kind,
+            "description": offer.entry.description.partition("\n")[0]
+            if (offer := change.theirs or change.ours)
+            else "",
+        }
+        for change in changes
+    ]
+    hints = ["Take one: growshell inherit NAME"] if rows else []
+    if left_out:
+        hints.append(f"{counted(left_out, 'change')} seen before and not taken: growshell inherit --all")
+    return Report(rows, [Section(rows or "The parent has nothing new."), *map(Section, hints)])

@@ -1,0 +1,1 @@
+"""Taking capabilities from other libraries: descent, inheritance and learning."""

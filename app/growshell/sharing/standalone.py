@@ -1,0 +1,82 @@
+"""The command line of an exported script. This module, and all that it imports, is copied into the script."""
+
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from growshell.errors import BadInput, ExitCode, GrowshellError
+from growshell.runner.arguments import bind, parse_options, usage
+from growshell.runner.values import plain
+from growshell.storage import locked, read_record, write_record
+from growshell_validators.signature import Parameter, Signature
+
+Parameters = Sequence[tuple[str, str, str | None]]
+"""The name, annotation and default of each."""
+
+
+def main(name: str, functions: Mapping[str, tuple[str, Parameters]], words: Sequence[str]) -> int:
+    """`functions` has the description and parameters of each public function of the module `name`."""
+    signatures = {
+        function.replace("_", "-"): Signature(function, tuple(Parameter(*each) for each in parameters), "")
+        for function, (_, parameters) in functions.items()
+    }
+    if {"-h", "--help"} & set(words[:1]) or (list(words[1:]) == ["--help"]):
+        for word, signature in signatures.items():
+            line = [f"Usage: {name}.py", word * (len(signatures) > 1), usage(signature)]
+            print(" ".join(filter(None, line)), f"    {functions[signature.name][0]}", sep="\n")
+        return ExitCode.DONE
+    try:
+        signature, options = _chosen(signatures, words)
+        arguments = bind(signature, parse_options(signature, options, lambda: sys.stdin.buffer.read()))
+        with redirect_stdout(sys.stderr):
+            result = _run(name, signature, arguments)
+    except GrowshellError as error:
+        print(error, file=sys.stderr)
+        return error.exit_code
+    except Exception as error:
+        print(f"{name} failed: {type(error).__name__}: {error}", file=sys.stderr)
+        return ExitCode.FAILED
+    sys.stdout.buffer.write(result if isinstance(result, bytes) else _text(result).encode(errors="backslashreplace"))
+    return ExitCode.DONE
+
+
+def _chosen(signatures: Mapping[str, Signature], words: Sequence[str]) -> tuple[Signature, Sequence[str]]:
+    if words and (signature := signatures.get(words[0].replace("_", "-"))):
+        return signature, words[1:]
+    if len(signatures) > 1:
+        raise BadInput(f"Start with one of: {', '.join(signatures)}. --help lists their options.")
+    return next(iter(signatures.values())), words
+
+
+def _run(name: str, signature: Signature, arguments: dict[str, object]) -> object:
+    function = getattr(import_module(name), signature.name)
+    if not (takers := [parameter.name for parameter in signature.parameters if parameter.is_data]):
+        return _call(function, arguments)
+    from growshell.runner.sandbox.guest.database import open_database, settle
+
+    folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "growshell-skills")
+    with locked(folder / f"{name}.lock"):
+        record = read_record(folder / f"{name}.json")
+        database = open_database(record["tables"] if record else {})
+        result = _call(function, arguments | dict.fromkeys(takers, database))
+        write_record(folder / f"{name}.json", {"tables": settle(database)})
+    return result
+
+
+def _call(function: Callable[..., Any], arguments: dict[str, object]) -> object:
+    parameters = inspect.signature(function).parameters.values()
+    placed = [arguments.pop(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_ONLY]
+    result = function(*placed, **arguments)
+    return list(result) if isinstance(result, Iterator) else result
+
+
+def _text(result: object) -> str:
+    value = int(result) if isinstance(result, float) and result.is_integer() and abs(result) < 2**53 else plain(result)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if text.endswith("\n") else f"{text}\n"
