@@ -103,7 +103,7 @@ def test_a_failure_midway_changes_nothing(home, folder, state, monkeypatch):
 
     before, changeset = state(), mixed(home, folder)
     interrupting(monkeypatch.setattr, 10, fail)
-    with pytest.raises(StorageFailed, match="No space left on device. Nothing was changed"):
+    with pytest.raises(StorageFailed, match=r"No space left on device\. Nothing was changed"):
         apply(home, changeset.id, 5)
     assert state() == before
 

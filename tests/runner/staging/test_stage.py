@@ -97,6 +97,13 @@ def test_a_link_in_a_named_folder_does_not_widen_the_grant(run, folder, snapshot
     assert snapshot() == before
 
 
+def test_a_refused_write_through_a_link_leaves_its_target_whole(run, folder):
+    (folder / "link").symlink_to("a.txt")
+    made, returned = run("(p / 'link').write_text('x')", folder)
+    assert returned.fault.exception == "PermissionError"
+    assert made.changes() == ()
+
+
 def test_no_path_opens_the_home(tmp_path):
     inner = open_home(tmp_path / "apps/growshell")
     (tmp_path / "apps/other.txt").touch()

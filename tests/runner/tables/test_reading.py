@@ -93,6 +93,11 @@ def test_a_column_is_typed_by_all_of_its_cells(cells, expected):
     assert repr(column(*cells)) == repr(expected)
 
 
+def test_long_columns_are_typed_like_short_ones():
+    assert column(*[" Zoë", "007"] * 1500) == ["Zoë", "007"] * 1500
+    assert column(*[""] * 2999, "5") == [None] * 2999 + [5]
+
+
 def test_a_column_named_as_an_identifier_stays_text():
     assert column("1.10", "1.2", name="App version") == ["1.10", "1.2"]
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
 from growshell.runner.data import DataChange
+from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import FileChange
 from growshell.runner.staging.scope import Stamp
-from growshell.runner.staging.stage import Stage, digest_of, remove_tree
+from growshell.runner.staging.stage import Stage, digest_of
 from growshell.runner.staging.steps import copy_owner, move
 from growshell.storage import locked, read_record, write_record
 
@@ -46,7 +47,7 @@ def new_stage_folder(home: Home) -> Path:
                 os.kill(int(left.name.partition("-")[0]), 0)
             except ProcessLookupError:
                 if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
-                    remove_tree(left)
+                    remove_tree(str(left))
     return stages / f"{os.getpid()}-{os.urandom(4).hex()}"
 
 
@@ -74,7 +75,7 @@ def keep(home: Home, label: str, stage: Stage | None, data: DataChange | None) -
         inputs = {path: stamp for path, stamp in named.items() if stamp and not stamp.is_folder}
         write_record(folder / "changeset.json", {"label": label, "files": files, "data": data, "inputs": inputs})
     except BaseException as error:
-        remove_tree(folder)
+        remove_tree(str(folder))
         if isinstance(error, OSError):
             raise StorageFailed(
                 f"Cannot keep the changes in {folder}: {error.strerror}. Nothing was changed."
@@ -139,4 +140,4 @@ def discard(home: Home, id: str) -> None:
     with changing(home):
         journal = read_record(home.state / "journal.json")
         if id not in applied(home) and not (journal and journal["id"] == id):
-            remove_tree(folder_of(home, id))
+            remove_tree(str(folder_of(home, id)))

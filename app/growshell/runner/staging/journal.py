@@ -12,11 +12,12 @@ from typing import NamedTuple
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
 from growshell.runner.data import DataChange, holding, read_data, write_data
+from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import FileChange
 from growshell.runner.staging.changesets import ChangeSet, applied, changing, load, save_applied
 from growshell.runner.staging.preview import Preview, preview_of_undo
 from growshell.runner.staging.scope import stamp_of
-from growshell.runner.staging.stage import digest_of, remove_tree
+from growshell.runner.staging.stage import digest_of
 from growshell.runner.staging.steps import Move, Step, plan
 from growshell.storage import read_record, write_record
 
@@ -65,7 +66,7 @@ def apply(home: Home, id: str, history: int) -> None:
             raise BadInput(f"Change {id} was already applied or rejected. Nothing more was changed.")
         stale = _changed_since_preview(home, changeset)
         if stale or changeset.is_empty:
-            remove_tree(changeset.folder)
+            remove_tree(str(changeset.folder))
         if stale:
             raise BadInput(f"{stale} changed since the preview. Nothing was changed. Run the request again.")
         if not changeset.is_empty:
@@ -192,7 +193,7 @@ def _roll_back(home: Home, transaction: Transaction, steps: list[Step]) -> None:
             progress.truncate(number)
     _journal(home).unlink()
     if not transaction.undoing:
-        remove_tree(changeset.folder)
+        remove_tree(str(changeset.folder))
 
 
 def _finish(home: Home, transaction: Transaction) -> None:
@@ -202,4 +203,4 @@ def _finish(home: Home, transaction: Transaction) -> None:
     save_applied(home, kept)
     _journal(home).unlink()
     for old in set(ids) - set(kept):
-        remove_tree(transaction.changeset.folder.with_name(old))
+        remove_tree(str(transaction.changeset.folder.with_name(old)))

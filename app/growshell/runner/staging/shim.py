@@ -127,12 +127,10 @@ class Shim:
         if _original(path) is None:
             if self.records and (inode := _inode(path)) in self.records:
                 self.record(inode, self.records[inode][0], None)
-            return None
+            return
         mode = self.lstat(path).st_mode
-        if stat.S_ISLNK(mode) and self.is_staged(path, None):
-            return self.before_write(os.path.realpath(path), keep_content)
         if not stat.S_ISREG(mode) or not mode & 0o222:
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
+            return  # the write reaches the original, and the kernel refuses it
         draft = os.path.join(os.path.dirname(os.fsdecode(path)), f".{os.urandom(6).hex()}.tmp")
         try:
             with open(draft, "xb") as copy, open(path if keep_content else draft, "rb") as source:
@@ -143,7 +141,7 @@ class Shim:
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
-        return self.record(_inode(path), stat.S_IMODE(mode), None)
+        self.record(_inode(path), stat.S_IMODE(mode), None)
 
 
 class Entry:
@@ -196,7 +194,7 @@ def _unsupported(*_: object, **__: object) -> None:
 
 def install(root: str | os.PathLike[str], *scratch: str | os.PathLike[str]) -> None:
     """Patch this process for good. chmod and utime also work in the `scratch` folders."""
-    shim = Shim(os.fspath(root), tuple(map(os.fspath, scratch)))
+    shim = Shim(os.fspath(root), tuple(os.fspath(folder) for folder in scratch))
     patches: dict[str, Callable[..., object]] = {
         **{name: getattr(shim, name) for name in ("stat", "lstat", "readlink", "scandir", "chmod", "utime")},
         **{name: shim.forgetting(getattr(os, name), 0, "path", "dir_fd") for name in ("unlink", "remove", "rmdir")},

@@ -8,6 +8,7 @@ from typing import Any
 
 from growshell.errors import BadInput
 from growshell.home import Home
+from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import Comparison, FileChange, blocked, read_records
 from growshell.runner.staging.scope import Scope
 from growshell.runner.staging.shim import LINK_MARK, RECORDS
@@ -65,7 +66,7 @@ class Stage:
         return {change.path: _effect(change) for change in reversed(self.changes())}
 
     def remove(self) -> None:
-        remove_tree(self.folder)
+        remove_tree(str(self.folder))
 
     def _mirror(self) -> None:
         scope = self.scope
@@ -90,28 +91,11 @@ def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
         made = Stage(scope, folder.resolve())
         made._mirror()
     except BaseException as error:
-        remove_tree(folder)
+        remove_tree(str(folder))
         if isinstance(error, OSError):
             raise BadInput(f"Cannot stage {error.filename}: {error.strerror}. Nothing was changed.") from error
         raise
     return made
-
-
-def remove_tree(folder: Path) -> None:
-    """Delete a folder however deep it is and whatever its modes, without following links."""
-    waiting, emptied = [str(folder)], []
-    while waiting:
-        emptied.append(current := waiting.pop())
-        with suppress(OSError):
-            os.chmod(current, 0o700)
-            for entry in list(os.scandir(current)):
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                else:
-                    os.unlink(entry.path)
-    for current in reversed(emptied):
-        with suppress(OSError):
-            os.rmdir(current)
 
 
 def digest_of(path: str) -> str:

@@ -17,6 +17,8 @@ IDENTIFIER_NAME = (
     r"(?i)(.*[ _])?((tele)?phone|tel|fax|zip|(zip|post|postal)[ _]?code|version|isbn|iban|sku)([ _]?n\w*)?"
 )
 DATE_NAME = r"(?i)(?!.*to[ _]date)(.*[ _])?date|date[ _].*"
+NOT_WORDS = {*MISSING, "true", "false"}
+SAMPLE_CELLS = 1000
 SERIAL_DATES = range(10_000, 70_000)
 SPACES = str.maketrans("\xa0\u202f\u2009", "   ", "\0\ufeff")
 
@@ -58,7 +60,9 @@ def type_columns(names: Sequence[str], columns: Sequence[Sequence[Cell]], body: 
     typed: dict[int, list[object]] = {}
     doubtful: dict[int, Survey] = {}
     for index, (name, cells) in enumerate(zip(names, columns, strict=True)):
-        survey = _survey(name, cells, body)
+        if not (survey := _survey(name, cells, body)):
+            typed[index] = list(map(clean, cells))
+            continue
         if not survey.possible:
             raise _conflict(name, cells, body, survey)
         if len(survey.possible) == 1:
@@ -83,7 +87,7 @@ def _values(cells: Sequence[Cell], survey: Survey, way: int) -> list[object]:
 
 
 def _where(name: str, cells: Sequence[Cell], body: Grid, cell: Cell) -> str:
-    return f"{shown(cell)} ({body.place(cells.index(cell))}, column {shown(name)})"
+    return f"{shown(clean(cell))} ({body.place(cells.index(cell))}, column {shown(name)})"
 
 
 def _way(name: str, cells: Sequence[Cell], body: Grid, survey: Survey, evidence: set[int]) -> int:
@@ -104,7 +108,10 @@ def _conflict(name: str, cells: Sequence[Cell], body: Grid, survey: Survey) -> B
     return BadInput(f"{first} has {ways[0]}, but {second} has {ways[1]}. {advice}")
 
 
-def _survey(name: str, cells: Sequence[Cell], body: Grid) -> Survey:
+def _survey(name: str, cells: Sequence[Cell], body: Grid) -> Survey | None:
+    """None for a column of text."""
+    if _is_plainly_text(cells):
+        return None
     texts = {cell: clean(cell) for cell in cells}
     blanks = dict.fromkeys(cell for cell, text in texts.items() if len(text) < 5 and text.lower() in MISSING)
     filled = {cell: text for cell, text in texts.items() if cell not in blanks} if blanks else texts
@@ -118,7 +125,13 @@ def _survey(name: str, cells: Sequence[Cell], body: Grid) -> Survey:
             return Survey((ways[0] | blanks, ways[1] | blanks), len(texts), MARK)
         if ways := _dates(filled):
             return Survey((ways[0] | blanks, ways[1] | blanks), len(texts), ORDER)
-    return Survey((texts, texts), len(texts))
+    return None
+
+
+def _is_plainly_text(cells: Sequence[Cell]) -> bool:
+    """Whether cells spread over a long column are all words, which spares it the survey of every distinct cell."""
+    sample = [clean(cell) for cell in cells[:: len(cells) // SAMPLE_CELLS]] if len(cells) > SAMPLE_CELLS else [""]
+    return not any(text.lower() in NOT_WORDS or read_number(text) or any(read_date(text)) for text in sample)
 
 
 Ways = tuple[dict[Cell, object], dict[Cell, object]]

@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
-from typing import cast
 
 from growshell.errors import BadInput
-from growshell.runner.tables.grid import Cell, Grid, check_size
+from growshell.runner.tables.grid import Grid, check_size
 
 SEPARATORS = "\t;,|"
 """A tie goes to the earlier: commas turn up inside values more often than tabs or semicolons do."""
@@ -25,7 +24,7 @@ def read_delimited(text: str) -> Grid:
     try:
         for row in islice(reader, bool(declared), None):
             if "".join(row).strip() and not (len(row) == 1 and row[0].startswith("```")):
-                grid.rows.append(cast(list[Cell], row))
+                grid.rows.append(tuple(row))
                 grid.lines.append(line + (line == 1 and bool(declared)))
                 check_size(len(grid.rows), width := max(width, len(row)))
             line = reader.line_num + 1

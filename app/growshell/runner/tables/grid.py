@@ -8,10 +8,12 @@ MAX_CELLS = 30_000_000
 
 Cell = str | int | float
 """A number only where the format has numbers of its own. Empty is ""."""
+Row = tuple[Cell, ...]
+"""A tuple, which the garbage collector stops visiting: with lists, it makes large tables slower by the row."""
 
 
 class Grid(NamedTuple):
-    rows: list[list[Cell]]
+    rows: list[Row]
     lines: list[int]
     """The number by which the user finds each row."""
     unit: str = "line"

@@ -4,12 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from growshell.errors import BadInput
 from growshell.runner.dates import read_date
 from growshell.runner.tables.columns import MISSING, clean, type_columns
-from growshell.runner.tables.grid import Cell, Grid, shown
+from growshell.runner.tables.grid import Grid, Row, shown
 from growshell.runner.tables.numbers import read_number
 
 LOOKAHEAD = 30
@@ -30,12 +29,12 @@ def rows_in(grid: Grid) -> list[dict[str, object]]:
     return _records(header, body)
 
 
-def _repeats(row: list[Cell], header: list[Cell]) -> bool:
+def _repeats(row: Row, header: Row) -> bool:
     """Joined exports repeat their header, at times behind a byte-order mark."""
     return row[-1] == header[-1] and len(header) > 1 and list(map(clean, row)) == list(map(clean, header))
 
 
-def _filled(row: Sequence[Cell]) -> dict[int, str]:
+def _filled(row: Row) -> dict[int, str]:
     return {index: text for index, cell in enumerate(row) if (text := clean(cell))}
 
 
@@ -100,7 +99,7 @@ def _is_data(row: dict[int, str], below: Sequence[dict[int, str]]) -> bool:
     return any(any(read_date(other.get(column, ""))) for other in below[:1] for column in dated)
 
 
-def _check_body(header: list[Cell], body: Grid) -> None:
+def _check_body(header: Row, body: Grid) -> None:
     rows, width = body.rows, len(header)
     for index, row in enumerate(rows):
         if len(row) > width and _filled(row[width:]):
@@ -119,7 +118,7 @@ def _check_body(header: list[Cell], body: Grid) -> None:
             raise BadInput(f"{shown(note)} ({body.place(-1)}) looks like a note below the table. Remove it")
 
 
-def _above_total(header: list[Cell], body: Grid) -> list[dict[str, object]] | None:
+def _above_total(header: Row, body: Grid) -> list[dict[str, object]] | None:
     """The rows above the last one, if that is their total."""
     last = _filled(body.rows[-1])
     words = [text for text in last.values() if not read_number(text) and text.lower() not in MISSING]
@@ -141,7 +140,7 @@ def _above_total(header: list[Cell], body: Grid) -> list[dict[str, object]] | No
     return rows if is_labelled else None
 
 
-def _names(header: list[Cell], rows: list[list[Cell]]) -> dict[int, str]:
+def _names(header: Row, rows: list[Row]) -> dict[int, str]:
     """A name for each column that has a name or a value. No two are alike."""
     names: dict[str, int] = {}
     for index, cell in enumerate(header):
@@ -154,10 +153,9 @@ def _names(header: list[Cell], rows: list[list[Cell]]) -> dict[int, str]:
     return {index: name for name, index in names.items()}
 
 
-def _records(header: list[Cell], body: Grid) -> list[dict[str, object]]:
+def _records(header: Row, body: Grid) -> list[dict[str, object]]:
     names = _names(header, body.rows)
-    columns = list(zip_longest(*body.rows, fillvalue=""))
-    columns += [("",) * len(body.rows)] * (len(header) - len(columns))
+    columns = [[row[index] if index < len(row) else "" for row in body.rows] for index in names]
     keys = list(names.values())
-    typed = type_columns(keys, [columns[index] for index in names], body)
+    typed = type_columns(keys, columns, body)
     return [dict(zip(keys, values, strict=True)) for values in zip(*typed, strict=True)]

@@ -71,7 +71,7 @@ def _grid(sheet: CalamineSheet) -> Grid:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = label  # a label merged downwards belongs to each row; a number would count twice
     filled = [index for index, row in enumerate(rows) if any(cell != "" and str(cell).strip() for cell in row)]
-    return Grid(rows, list(range(1, len(rows) + 1)), "row").only(filled)
+    return Grid(list(map(tuple, rows)), list(range(1, len(rows) + 1)), "row").only(filled)
 
 
 def _cell(value: str | float | date | time | timedelta | CellError) -> Cell:
