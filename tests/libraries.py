@@ -60,7 +60,8 @@ PERMALINK_TESTS = checks("permalink", 'permalink("A b") == "/a-b"')
 NOTES = module(
     "from tinydb import TinyDB\n\n\n"
     'def add_note(db: TinyDB, text: str) -> int:\n    """Keep a note."""\n'
-    '    number = db.insert({"text": text})\n    if not text:\n        raise ValueError("empty")\n    return number\n\n\n'
+    '    number = db.insert({"text": text})\n'
+    '    if not text:\n        raise ValueError("empty")\n    return number\n\n\n'
     'def list_notes(db: TinyDB) -> list[str]:\n    """List the notes."""\n'
     '    return [row["text"] for row in db.all()]',
     about="Keep notes.",

@@ -6,6 +6,7 @@ from growshell.data_manager.git import git
 from growshell.data_manager.library import Library
 from growshell.data_manager.private_tests import PrivateTests, write_private_tests
 from tests.libraries import (
+    NOTES,
     PERMALINK,
     PERMALINK_TESTS,
     SLUG_CLAIM,
@@ -106,6 +107,23 @@ def test_an_untested_change_to_the_same_line_is_a_conflict_and_not_a_guess(cli, 
     stock(parent, "slugify", NO_MARKS, SLUGIFY_TESTS)
     stock(home, "slugify", SAYS_AND, SAYS_AND_TESTS)
     assert cli("inherit", "--yes", "slugify").code == 3 and not server.requests
+
+
+def test_the_childs_rows_are_migrated_to_the_shape_that_the_parents_version_needs(cli, parent, tmp_path):
+    stock(parent, "jottings", NOTES)
+    cli("inherit", "--yes", "jottings")
+    cli("run", "jottings.add_note", "--text", "mine")
+    stock(parent, "jottings", NOTES.replace('"text"', '"body"'))
+    assert cli("inherit", "--yes", "jottings").code == 3
+    (tmp_path / "move.py").write_text('def migrate(row):\n    return {"body": row["text"]}\n')
+    assert cli("inherit", "--yes", "jottings", "--migration", "move.py").code == 0
+    assert cli("run", "jottings.list_notes").out == '["mine"]\n'
+
+
+def test_a_change_that_was_rolled_back_is_on_offer_again(cli, parent):
+    stock(parent, "slugify", NO_MARKS, NO_MARKS_TESTS)
+    assert [cli("inherit", "--yes", "slugify").code, cli("rollback", "--yes", "slugify").code] == [0, 0]
+    assert listed(cli, "--all") == {"slugify": "changed"}
 
 
 def test_a_retirement_is_a_proposal_too(cli, home, parent):

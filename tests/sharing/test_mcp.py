@@ -5,6 +5,7 @@ import os
 import sys
 
 from mcp import Client, StdioServerParameters
+from mcp.server.subscriptions import ToolsListChanged
 
 from growshell.data_manager.entries import Entry, Function
 from growshell.data_manager.library import Library
@@ -105,6 +106,13 @@ async def test_asking_builds_a_tool_with_progress_and_tells_the_client(home, ser
         assert (built["route"], built["result"]) == ("built", 20) and steps
         await asyncio.wait_for(changed.wait(), 10)
         assert (await client.call_tool("fahrenheit_to_celsius", {"degrees": 212})).structured_content["result"] == 100
+
+
+async def test_a_client_that_listens_hears_of_a_new_tool(home, server):
+    script_to_celsius(server)
+    async with client_of(home) as client, client.listen(tools_list_changed=True) as changes:
+        await client.call_tool("growshell-ask", {"request": "Convert 68 degrees Fahrenheit to Celsius"})
+        assert isinstance(await asyncio.wait_for(anext(aiter(changes)), 10), ToolsListChanged)
 
 
 async def test_a_path_in_the_clients_request_is_not_the_users_word(home, server, tmp_path):

@@ -10,7 +10,7 @@ from growshell.data_manager.evidence import parse_evidence
 from growshell.data_manager.identity import read_identity
 from growshell.evolution.gate import submit
 from growshell.evolution.lineage.adapting import adapt
-from growshell.evolution.lineage.learning import clash, own, proposal_of, relation, renamed, version_of
+from growshell.evolution.lineage.learning import clash, offer_of, own, proposal_of, relation, renamed, version_of
 from growshell.evolution.lineage.offers import Offer
 from growshell.evolution.lineage.sources import Repository
 from growshell.evolution.proposal import Proposal, Retirement, Version, base_of
@@ -50,7 +50,8 @@ class Inheritance:
 
     def changes(self) -> list[Change]:
         """All that has not been taken."""
-        names = sorted({*self._parent.names(), *self._at_birth.offers})
+        ours = {entry.name: offer_of(self._shell, entry) for entry in self._shell.index.entries()}
+        names = sorted(name for name in self._parent.names() if ours.get(name) != self.latest.offers.get(name))
         return [change for name in names if (change := self._change(name))]
 
     def look(self) -> tuple[list[Change], list[Change]]:
@@ -62,10 +63,15 @@ class Inheritance:
         fresh = {name for name, mark in marks.items() if seen.get(name) != mark}
         return [each for each in changes if each.name in fresh], [each for each in changes if each.name not in fresh]
 
-    def take(self, name: str, renames: Mapping[str, str], replacing: bool) -> Proposal | None:
-        """The proposal that was accepted, if there was anything to take."""
-        if proposal := self._proposal(name, renames, replacing):
-            submit(self._shell, proposal)
+    def take(self, name: str, renames: Mapping[str, str], replacing: bool, migration: str) -> Proposal | None:
+        """The proposal that was accepted, if there was anything to take. `migration` is for the rows of `name`."""
+        if not (proposal := self._proposal(name, renames, replacing)):
+            return None
+        versions = (
+            replace(each, migration=migration) if each.name == name.replace("-", "_") else each
+            for each in proposal.versions
+        )
+        submit(self._shell, replace(proposal, versions=tuple(versions)))
         return proposal
 
     def _proposal(self, name: str, renames: Mapping[str, str], replacing: bool) -> Proposal | None:

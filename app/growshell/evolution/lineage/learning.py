@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
+from growshell.data_manager.entries import Entry
 from growshell.data_manager.evidence import Evidence
-from growshell.data_manager.grants import Grant
 from growshell.data_manager.names import name_problem, safe_topic
 from growshell.data_manager.private_tests import PrivateTests, read_private_tests
 from growshell.errors import BadInput, Rejected
@@ -38,10 +38,13 @@ def learn(
 
 def own(shell: Shell, name: str) -> Offer | None:
     """This library's capability as it stands, hand edits included."""
-    if not (entry := shell.index.get(name)):
-        return None
+    entry = shell.index.get(name)
+    return offer_of(shell, entry) if entry else None
+
+
+def offer_of(shell: Shell, entry: Entry) -> Offer:
     return Offer(
-        name, entry.topic, shell.source(entry), shell.text(entry.tests_path), shell.text(entry.recordings_path)
+        entry.name, entry.topic, shell.source(entry), shell.text(entry.tests_path), shell.text(entry.recordings_path)
     )
 
 
@@ -100,8 +103,6 @@ def version_of(shell: Shell, offer: Offer, how: str, snapshot: Snapshot) -> Vers
         base_of(shell, offer.name),
         offer.recordings,
         read_private_tests(shell.home, offer.name) if current else PrivateTests(),
-        # An empty grant of its own, or it would take over that of the version it replaces.
-        Grant(code={offer.name: offer.entry.digest}),
     )
 
 

@@ -2,20 +2,17 @@
 
 import ast
 import itertools
-import tempfile
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple
 
 import libcst as cst
 
 from growshell.data_manager.entries import Needs
-from growshell.data_manager.git import git
 from growshell.data_manager.header import read_needs, with_needs
-from growshell.errors import StorageFailed
 from growshell.evolution.lineage.renaming import with_definitions_renamed
+from growshell.evolution.merging import merged
 from growshell_validators.splicing import splice
-from growshell_validators.syntax import Function, names_bound
+from growshell_validators.syntax import Function, names_bound, parsed
 
 _DEFINITION = Function | ast.ClassDef | ast.Assign | ast.AnnAssign
 
@@ -97,15 +94,11 @@ def _merged_definition(sides: Sides) -> str | None:
 
 
 def _merged_lines(sides: Sides) -> str | None:
-    with tempfile.TemporaryDirectory(prefix="growshell-") as folder:
-        for side, text in sides._asdict().items():
-            Path(folder, side).write_bytes(text.encode())
-        try:
-            text = git(Path(folder), "merge-file", "--stdout", "ours", "base", "theirs").decode()
-            body = ast.parse(text).body
-        except (StorageFailed, SyntaxError):  # git's exit code counts the conflicts
-            return None
-    names = [node.name for node in body if isinstance(node, Function | ast.ClassDef)]
+    text = merged(*sides)
+    if text is None or (tree := parsed(text)) is None:
+        return None
+    # Both sides may have added one name, in different places.
+    names = [node.name for node in tree.body if isinstance(node, Function | ast.ClassDef)]
     return text if len(names) == len(set(names)) else None
 
 
