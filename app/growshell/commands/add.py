@@ -13,13 +13,14 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("file", type=_FILE, metavar="FILE.py")
 @click.option("--tests", type=_FILE, help="A pytest file that imports the module by its name.")
 @click.option("--topic", help="The folder of the library for a new module.")
+@click.option("--migration", type=_FILE, help="A module whose migrate(row) gives each stored row its new shape.")
 @click.pass_obj
-def command(shell: Shell, file: Path, tests: Path | None, topic: str | None) -> Report:
+def command(shell: Shell, file: Path, tests: Path | None, topic: str | None, migration: Path | None) -> Report:
     """Add a module of your own, through the gate.
 
     If the name exists, this is its next version. No model is needed.
     """
-    version = add_file(shell, file, tests, topic)
+    version = add_file(shell, file, tests, topic, migration)
     untested = "" if version.tests else " It has no tests, and shows as untested."
     return said(
         f"{'Revised' if version.base else 'Added'} {version.module.entry.path}.{untested}", capability=version.name

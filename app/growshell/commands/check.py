@@ -20,5 +20,5 @@ def command(shell: Shell, names: tuple[str, ...]) -> Report:
             *(f"     {detail}" for detail in each.details),
         )
     ]
-    code = ExitCode.DONE if all(each.ok for each in results) else ExitCode.FAILED
+    code = min((each.exit_code for each in results if not each.ok), default=ExitCode.DONE)
     return Report([each._asdict() for each in results], [Section("\n".join(lines) or "The library is empty.")], code)

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from growshell.evolution.proposal import paths_of
+from growshell.evolution.history import history
 from growshell.report import Report, Section
 from growshell.shell import Shell
 
@@ -12,10 +12,14 @@ from growshell.shell import Shell
 @click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="The most commits to list.")
 @click.pass_obj
 def command(shell: Shell, name: str | None, limit: int) -> Report:
-    """List the changes to the library, or to one capability."""
-    commits = shell.library.log(paths_of(shell.entry(name)) if name else (), limit)
-    rows = [
-        {"commit": each.id[:8], "time": f"{datetime.fromtimestamp(each.time):%Y-%m-%d %H:%M}", "change": each.subject}
-        for each in commits
-    ]
+    """List the changes to the library, or the versions of one capability."""
+    if name:
+        steps = history(shell, name)[::-1][:limit]
+        rows = [{"version": step.number or None} | _row(step.commit, step.time, step.subject) for step in steps]
+    else:
+        rows = [_row(commit.id, commit.time, commit.subject) for commit in shell.library.log((), limit)]
     return Report(rows, [Section(rows or "Nothing has been committed yet.")])
+
+
+def _row(commit: str, time: float, subject: str) -> dict[str, object]:
+    return {"commit": commit[:8], "time": f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}", "change": subject}

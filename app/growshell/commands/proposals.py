@@ -33,5 +33,10 @@ def command(shell: Shell, action: str, held_id: str | None, answer: str | None) 
     if action == "show":
         question = held.question
         value = {"id": held.id, "kind": held.kind, "question": question.text, "evidence": question.evidence}
+        if held.kind == "proposal":
+            from growshell.evolution.holding import read_held
+
+            proposal = read_held(held).proposal
+            value |= {"source": proposal.note("waiting").source, "request": proposal.request}
         return Report(value, [Section(question.text), Section(question.evidence, syntax=question.syntax)])
     return accept(shell, held, answer) if action == "accept" else reject(shell, held)

@@ -3,7 +3,7 @@
 import tokenize
 from pathlib import Path
 
-from growshell.data_manager.evidence import Evidence
+from growshell.data_manager.evidence import Evidence, read_evidence
 from growshell.data_manager.private_tests import PrivateTests, read_private_tests
 from growshell.errors import BadInput
 from growshell.evolution.gate import submit
@@ -13,19 +13,27 @@ from growshell.shell import Shell
 LARGEST_FILE = 1_000_000
 
 
-def add_file(shell: Shell, file: Path, tests: Path | None, topic: str | None) -> Version:
+def add_file(shell: Shell, file: Path, tests: Path | None, topic: str | None, migration: Path | None = None) -> Version:
     """Add `file` under its own name. If that name exists this is a revision, which keeps the tests unless given new."""
-    name, source = file.stem, _read(file)
+    name, source = file.stem, read_source(file)
     current = shell.index.get(name)
+    if migration and (not current or shell.source(current) == source):
+        raise BadInput(f"A migration goes with a change to a module of the library, and {file} is none. Leave it out.")
+    before = read_evidence(shell.library, current) if current else None
+    evidence = Evidence("", "revised" if current else "added")
+    if current and before:
+        same = before.digest == current.digest and shell.source(current) == source
+        evidence = before if same else evidence._replace(result_kind=before.result_kind)
     version = Version(
         name,
         current.topic if current else topic or "general",
         source,
-        _read(tests) if tests else shell.text(current.tests_path) if current else "",
-        Evidence("", "revised" if current else "added"),
+        read_source(tests) if tests else shell.text(current.tests_path) if current else "",
+        evidence._replace(verified=True),
         base_of(shell, name),
         recordings=shell.text(current.recordings_path) if current else "",
         private=read_private_tests(shell.home, name) if current else PrivateTests(),
+        migration=read_source(migration) if migration else "",
     )
     # The file is the user's own words, so the packages in its header count as named by them.
     named = " ".join(version.module.entry.needs.packages)
@@ -34,7 +42,7 @@ def add_file(shell: Shell, file: Path, tests: Path | None, topic: str | None) ->
     return version
 
 
-def _read(file: Path) -> str:
+def read_source(file: Path) -> str:
     try:
         if file.stat().st_size > LARGEST_FILE:
             raise BadInput(f"{file} is larger than {LARGEST_FILE:,} bytes. Split it into smaller modules.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from growshell.access import Code, program_of
 from growshell.data_manager.entries import Entry
 from growshell.data_manager.grants import Grant
-from growshell.data_manager.private_tests import Suite, read_private_tests
+from growshell.data_manager.private_tests import PrivateTests, Suite, read_private_tests
 from growshell.runner.jobs import Web
 from growshell.runner.suites import TestOutcome, run_suite
 from growshell.shell import Shell
@@ -31,6 +31,16 @@ def run_tests(shell: Shell, code: Code, grant: Grant, suite: Suite, web: Web | N
         if tests.strip()
         for outcome in run_suite(shell.home, shell.settings, program, tests, shell.front.cancel, web=web)
     ]
+
+
+def halves(suite: Suite) -> tuple[Suite, Suite]:
+    """The public tests and the private ones apart, each with all the recordings. Their names may be the same."""
+    return suite._replace(private=PrivateTests("", suite.private.recordings)), suite._replace(tests="")
+
+
+def failed(outcomes: Sequence[TestOutcome]) -> dict[str, str]:
+    """Why each test function failed. A file that cannot be loaded fails under its own name."""
+    return {outcome.name.partition("[")[0]: outcome.message for outcome in outcomes if outcome.status == "failed"}
 
 
 def failures(outcomes: Sequence[TestOutcome]) -> list[str]:

@@ -11,8 +11,8 @@ from growshell.data_manager.entries import Entry, Function
 from growshell.data_manager.evidence import read_evidence, standing
 from growshell.data_manager.grants import Grant
 from growshell.errors import BadInput, CapabilityFailed, Declined, GrowshellError
-from growshell.front import Question
-from growshell.leader.consent import unnamed
+from growshell.front import YES, Question
+from growshell.leader.consent import is_new_path, unnamed
 from growshell.leader.outcome import Outcome
 from growshell.leader.sending import Sender
 from growshell.runner.annotations import parse_type
@@ -39,13 +39,11 @@ class Call(NamedTuple):
 
 
 class Crashed(CapabilityFailed):
-    def __init__(self, name: str, fault: Fault) -> None:
-        super().__init__(
-            f"{name} failed: {fault.exception}: {fault.message}"
-            if fault.exception
-            else f"{name} was stopped: {fault.message}"
-        )
+    def __init__(self, name: str, fault: Fault, hindered: bool = False) -> None:
+        super().__init__(f"{name} failed: {fault.message}")
         self.fault = fault
+        self.hindered = hindered
+        """Whether the sandbox or the network refused the call something."""
 
 
 def as_given(arguments: Mapping[str, object]) -> dict[str, Any]:
@@ -79,10 +77,12 @@ def typed_arguments(
     shell: Shell, signature: Signature, given: Mapping[str, object], words: str | None
 ) -> dict[str, object]:
     """Bind `given`. If a model drew them from the user's `words`, paths and URLs that it made up need approval."""
-    if words is not None and (places := unnamed(signature, given, words)):
+    # A path that does not exist has nothing to read, and what is written to it is shown for approval anyway.
+    if places := [place for place in unnamed(signature, given, words) if not is_new_path(place)] if words else []:
         question = Question(f"You did not name {', '.join(places)}. Let {signature.name} use it?")
         if not shell.approves(question):
             raise Declined("Nothing was run. Ask again with the path or URL that you mean.")
+        shell.answers[question.fingerprint] = YES.key  # a build binds the same arguments again to run
     return bind(signature, given, shell.home)
 
 
@@ -115,6 +115,7 @@ def execute(
         stage: Stage | None = None
         if data_parameters:
             stack.enter_context(holding(shell.home, code.name))
+            _check_still_current(shell, code.modules[code.name].entry)
         if paths := paths_in(arguments):
             from growshell.leader.effects import staged
 
@@ -129,10 +130,10 @@ def execute(
             data=dict.fromkeys(data_parameters, before) or None,
             stage=stage,
             web=sender,
-            seconds=shell.timeout or (None if shell.front.attended else shell.settings.timeout_seconds),
+            seconds=shell.time_limit,
             cancel=shell.front.cancel,
         )
-        notes = (*(f"The sandbox denied it: {denial}" for denial in returned.denials), *sender.troubles)
+        notes = (*(f"The sandbox denied {denial}" for denial in returned.denials), *sender.troubles)
         outcome = Outcome(
             "reused",
             code.name,
@@ -143,7 +144,7 @@ def execute(
         )
         sender.check()
         if returned.fault:
-            return outcome._replace(error=Crashed(code.name, returned.fault))
+            return outcome._replace(error=Crashed(code.name, returned.fault, bool(notes)))
         outcome = outcome._replace(result=returned.value)
         if not stage and returned.data is None:
             return outcome
@@ -162,6 +163,13 @@ def execute(
             return outcome._replace(notes=(*notes, *settle(shell, grant, changes)))
         except GrowshellError as error:
             return outcome._replace(error=error)
+
+
+def _check_still_current(shell: Shell, entry: Entry) -> None:
+    """A migration may have held the data while this call waited for it. A candidate has no digest."""
+    shell.settle()
+    if entry.digest and [each.digest for each in shell.index.named(entry.name)] != [entry.digest]:
+        raise BadInput(f"{entry.name} changed just as it was to run, so it did not. Run it again.")
 
 
 def _shown(signature: Signature, call: Call, arguments: Mapping[str, object]) -> dict[str, object]:

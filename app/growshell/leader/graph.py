@@ -17,7 +17,8 @@ from langgraph.graph.state import CompiledStateGraph
 from growshell.data_manager.facts import remember_fact
 from growshell.errors import Declined
 from growshell.leader import building, changing, routing, schedules, steps, understanding
-from growshell.leader.clarity import is_clear
+from growshell.leader.changing import is_plain_correction
+from growshell.leader.clarity import is_clear, reads_as_follow_up
 from growshell.leader.outcome import Outcome
 from growshell.leader.proof import is_provable
 from growshell.leader.request import Request
@@ -48,7 +49,7 @@ def _graph() -> CompiledStateGraph[State, None, State, State]:
     endings = (_reuse, _build, _say, _decline, _remember, _steps, _schedule, _change)
     for node in (_shortlist, _route, _understand, _weigh, *endings):
         graph.add_node(node.__name__.lstrip("_"), node)
-    graph.add_edge(START, "shortlist")
+    graph.add_conditional_edges(START, lambda state: "change" if is_plain_correction(state.request) else "shortlist")
     graph.add_conditional_edges("shortlist", lambda state: "route" if state.offered else "understand")
     graph.add_conditional_edges("route", lambda state: "reuse" if state.settled else "understand")
     graph.add_conditional_edges("understand", lambda state: "weigh" if state.need.job else state.need.action)
@@ -64,15 +65,15 @@ def lead(shell: Shell, request: Request) -> Outcome:
 
 
 def _shortlist(state: State) -> Update:
-    return {"offered": routing.shortlist(state.shell, state.request)}
+    request = state.request._replace(follows_up=bool(state.request.turns) and reads_as_follow_up(state.request.text))
+    return {"request": request, "offered": routing.shortlist(state.shell, request)}
 
 
 def _route(state: State) -> Update:
-    pick = routing.route(state.shell, state.request, state.offered)
-    if pick is None:
-        return {}
-    phrasings = state.shell.phrasings.of(pick.stored.entry.name)
-    return {"pick": pick, "settled": is_clear(state.request, pick.arguments, pick.stored.function, phrasings)}
+    request, pick = routing.route(state.shell, state.request, state.offered)
+    phrasings = state.shell.phrasings.of(pick.stored.entry.name) if pick else []
+    settled = pick is not None and is_clear(request, pick.arguments, pick.stored.function, phrasings)
+    return {"request": request, "pick": pick, "settled": settled}
 
 
 def _understand(state: State) -> Update:

@@ -2,7 +2,7 @@
 
 from growshell.data_manager.waiting import Held, release
 from growshell.errors import BadInput
-from growshell.front import YES
+from growshell.front import NO, YES
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
 from growshell.leader.requests import call_from_record, perform_or_hold, recorded, serve
@@ -12,7 +12,10 @@ from growshell.shell import Shell
 
 def accept(shell: Shell, held: Held, answer: str | None = None) -> Outcome | Report:
     """Do exactly what was shown. If the work now leads to any other question, that one is asked afresh."""
-    shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: _answer(held, answer)}
+    given = _answer(held, answer)
+    if given == NO.key and held.kind in ("proposal", "changes"):
+        return reject(shell, held)
+    shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: given}
     if held.kind == "request":
         request = Request.from_record(held.work["request"])
         outcome = recorded(shell, request.text, None, lambda: serve(shell, request))
@@ -27,6 +30,10 @@ def accept(shell: Shell, held: Held, answer: str | None = None) -> Outcome | Rep
 
 
 def reject(shell: Shell, held: Held) -> Report:
+    if held.kind == "proposal":
+        from growshell.evolution.gate import reject_held
+
+        reject_held(shell, held)
     if held.kind == "changes":
         from growshell.runner.staging.changesets import discard
 
@@ -37,13 +44,9 @@ def reject(shell: Shell, held: Held) -> Report:
 
 def _apply(shell: Shell, held: Held) -> Report:
     if held.kind == "proposal":
-        from growshell.evolution.gate import submit
-        from growshell.evolution.proposal import Proposal
+        from growshell.evolution.gate import accept_held
 
-        proposal = Proposal.from_record(held.work)
-        submit(shell, proposal)
-        release(shell.home, held)
-        return said(f"Accepted: {proposal.summary}")
+        return said(f"Accepted: {accept_held(shell, held).summary}")
     release(shell.home, held)
     if held.kind == "changes":
         from growshell.leader.effects import apply_changes

@@ -13,7 +13,7 @@ from growshell.data_manager.ledger import Use
 from growshell.data_manager.waiting import hold
 from growshell.errors import BadInput, Cancelled, Declined, GrowshellError, storage_failure
 from growshell.front import Unanswered
-from growshell.leader.calling import Call, as_given, find_function, perform
+from growshell.leader.calling import Call, Crashed, as_given, find_function, perform
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import LAST_RESULT, LONGEST, Request
 from growshell.runner.arguments import Piped, missing, parse_options
@@ -24,12 +24,21 @@ _TURNS_SHOWN = 2
 _FACTS_SHOWN = 12
 _COMMAND_LINE_MEMORY_SECONDS = 15 * 60
 _LONGEST_SAVED_RESULT = 20_000
-_POINTS_BACK = re.compile(r"\b(that|it|this|those|them|result|answer|total)\b|[^\x00-\x7f]", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(that|it|those|them|the (result|answer))\b|它|[这那]个|结果", re.IGNORECASE)
 
 
 def ask(shell: Shell, text: str, conversation: str | None = None, piped: bytes = b"") -> Outcome:
     """Serve one request, whatever it takes."""
-    return recorded(shell, text, conversation, lambda: serve(shell, _request(shell, text.strip(), conversation, piped)))
+
+    def work() -> Outcome:
+        outcome = serve(shell, _request(shell, text.strip(), conversation, piped))
+        if isinstance(outcome.error, Crashed):
+            from growshell.leader.crashes import with_fix
+
+            return with_fix(shell, outcome)
+        return outcome
+
+    return recorded(shell, text, conversation, work)
 
 
 def run(
@@ -75,12 +84,17 @@ def perform_or_hold(shell: Shell, call: Call, words: str | None = None) -> Outco
     """Make the call. Whatever stops it is in the outcome, beside what was called."""
     stopped = Outcome("reused", call.capability, call.function, as_given(call.arguments))
     try:
-        return perform(shell, call, words)
+        outcome = perform(shell, call, words)
     except Unanswered as stop:
         work = {"call": call_record(call), "words": words, "answers": dict(shell.answers)}
         return stopped._replace(error=hold(shell.home, "call", stop.question, work).stop())
     except GrowshellError as error:
         return stopped._replace(error=error)
+    if isinstance(outcome.error, Crashed):
+        from growshell.leader.crashes import noted
+
+        return noted(shell, call, words, outcome, outcome.error)
+    return outcome
 
 
 def call_record(call: Call) -> dict[str, Any]:

@@ -1,0 +1,19 @@
+import click
+
+from growshell.data_manager.frozen import frozen_names, set_frozen
+from growshell.report import Report, Section, said
+from growshell.shell import Shell
+
+
+@click.command("freeze")
+@click.argument("name", required=False)
+@click.option("--off", is_flag=True, help="Allow changes again.")
+@click.pass_obj
+def command(shell: Shell, name: str | None, off: bool) -> Report:
+    """Refuse every change to a capability. With no NAME, list the frozen."""
+    frozen = frozen_names(shell.home)
+    if not name:
+        return Report(frozen, [Section("\n".join(frozen) or "Nothing is frozen.")])
+    name = name if name in frozen else shell.entry(name).name
+    set_frozen(shell.home, name, not off)
+    return said(f"{name} can be changed." if off else f"{name} is frozen. It runs as before.", capability=name)

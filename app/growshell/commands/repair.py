@@ -1,0 +1,15 @@
+import click
+
+from growshell.leader.crashes import crash_of, repair
+from growshell.leader.outcome import Outcome
+from growshell.leader.requests import recorded
+from growshell.shell import Shell
+
+
+@click.command("repair")
+@click.argument("name", required=False)
+@click.pass_obj
+def command(shell: Shell, name: str | None) -> Outcome:
+    """Mend the fault behind the last crash, or the last of one capability."""
+    text = f"/repair {name or ''}".strip()
+    return recorded(shell, text, None, lambda: repair(shell, crash_of(shell, name), asked_for=True))

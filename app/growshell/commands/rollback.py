@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from growshell.evolution.adding import read_source
+from growshell.evolution.returning import roll_back
+from growshell.report import Report, said
+from growshell.shell import Shell
+
+
+@click.command("rollback")
+@click.argument("name")
+@click.option("--to", metavar="VERSION", help="A version number or commit from `growshell log NAME`.")
+@click.option(
+    "--migration",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A module whose migrate(row) gives each stored row the shape of that version.",
+)
+@click.pass_obj
+def command(shell: Shell, name: str, to: str | None, migration: Path | None) -> Report:
+    """Bring back an earlier version of a capability, as a new commit.
+
+    Its data goes back to that version's shape, and no row is dropped.
+    """
+    step = roll_back(shell, name, to, read_source(migration) if migration else "")
+    return said(f"{step.entry.name} is as it was in version {step.number}.", capability=step.entry.name)

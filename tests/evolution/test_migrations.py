@@ -1,0 +1,117 @@
+"""Stored data through revisions and rollbacks. The model is scripted."""
+
+import pytest
+
+from tests.evolution.modules import (
+    BOTH_WAYS,
+    EXPENSE_TESTS,
+    EXPENSES,
+    IN_CENTS,
+    TO_CENTS,
+    add,
+    changes,
+    everything_in_git,
+    script_revision,
+    snapshot,
+)
+from tests.replies import fenced
+
+
+@pytest.fixture(autouse=True)
+def two_expenses(cli):
+    add(cli, "expenses", EXPENSES, EXPENSE_TESTS)
+    cli("run", "expenses.add", "--amount", "7312.25")
+    cli("run", "expenses.add", "--amount", "10")
+
+
+def rows(cli):
+    return [
+        {key: value for key, value in row.items() if key != "_id"} for row in cli("data", "expenses", "--json").json
+    ]
+
+
+def test_a_version_that_cannot_read_the_stored_rows_is_rejected(cli, home):
+    before = snapshot(home), rows(cli)
+    ran = add(cli, "expenses", IN_CENTS, None, "--yes")
+    assert (ran.code, "KeyError: 'cents'" in ran.err, (snapshot(home), rows(cli))) == (3, True, before)
+
+
+@pytest.mark.parametrize(
+    ("source", "doubt"),
+    [
+        (IN_CENTS.replace("cents", "amount"), "in another form"),
+        (IN_CENTS.replace('row["cents"]', 'row.get("cents", 0)'), "as if no rows were stored"),
+    ],
+)
+def test_a_version_that_would_silently_misread_the_stored_rows_waits(cli, source, doubt):
+    ran = add(cli, "expenses", source)
+    assert (ran.code, doubt in ran.err) == (4, True)
+
+
+def test_a_migration_that_fails_moves_neither_code_nor_data(cli, home):
+    before = snapshot(home), rows(cli)
+    ran = add(cli, "expenses", IN_CENTS, migration=TO_CENTS.replace("amount", "price"))
+    assert (ran.code, (snapshot(home), rows(cli))) == (3, before)
+
+
+def test_rollback_converts_the_rows_added_since_and_can_be_rolled_forward(cli):
+    assert add(cli, "expenses", IN_CENTS, migration=BOTH_WAYS).code == 0
+    cli("run", "expenses.add", "--amount", "0.5")
+    assert rows(cli) == [{"cents": 731225}, {"cents": 1000}, {"cents": 50}]
+    assert cli("rollback", "expenses").code == 0
+    cli("run", "expenses.add", "--amount", "1")
+    assert rows(cli) == [{"amount": 7312.25}, {"amount": 10}, {"amount": 0.5}, {"amount": 1}]
+    assert cli("rollback", "expenses", "--to", "2").code == 0
+    assert (rows(cli)[3], cli("run", "expenses.total").out) == ({"cents": 100}, "7323.75\n")
+
+
+def test_rollback_with_no_way_back_for_later_rows_drops_none(cli, tmp_path):
+    add(cli, "expenses", IN_CENTS, migration=TO_CENTS)
+    cli("run", "expenses.add", "--amount", "0.5")
+    ran = cli("rollback", "expenses", "--yes")
+    assert (ran.code, "--migration" in ran.err, len(rows(cli))) == (3, True, 3)
+    (tmp_path / "back.py").write_text('def migrate(row):\n    return {"amount": row["cents"] / 100}\n')
+    assert (cli("rollback", "expenses", "--migration", "back.py").code, rows(cli)[2]) == (0, {"amount": 0.5})
+
+
+def test_old_rows_still_work_after_a_field_is_added(cli, server):
+    script_revision(
+        server,
+        "add(db: TinyDB, amount: float, currency: str = 'EUR') -> int",
+        "def add(db, amount, currency='EUR'):\n    return db.insert({'amount': amount, 'currency': currency})",
+        "def test_a(db):\n    add(db, 3.0, 'USD')\n    assert db.all() == [{'amount': 3.0, 'currency': 'USD'}]\n"
+        "def test_b(db):\n    add(db, 4.0)\n    assert db.all()[0]['currency'] == 'EUR'\n"
+        "def test_c(db):\n    add(db, 1.0)\n    assert add(db, 2.0, 'GBP') == 2",
+    )
+    ran = cli("revise", "expenses", "add a currency to my expenses")
+    assert ran.code == 0, ran.err
+    cli("run", "expenses.add", "--amount", "1", "--currency", "USD")
+    assert ([row["currency"] for row in rows(cli)], cli("run", "expenses.total").out) == (
+        ["EUR", "EUR", "USD"],
+        "7323.25\n",
+    )
+    assert "migration" not in [request.purpose for request in server.requests]
+    assert cli("rollback", "expenses").code == 0
+    assert rows(cli) == [{"amount": 7312.25}, {"amount": 10}, {"amount": 1, "currency": "USD"}]
+
+
+def test_a_new_shape_gets_the_migration_that_execution_confirms(cli, server, home):
+    writes = "def add(db, amount):\n    return db.insert({'cents': round(amount * 100)})"
+    reads = "def total(db):\n    return sum(row['cents'] for row in db.all()) / 100"
+    write_tests = "\n".join(
+        f"def test_{n}(db):\n    add(db, {n}.5)\n    assert db.all() == [{{'cents': {n}50}}]" for n in (1, 2, 3)
+    )
+    read_tests = "\n".join(
+        f"def test_{n}(db):\n    db.insert({{'cents': {n}00}})\n    assert total(db) == {n}" for n in (1, 2, 3)
+    )
+    signatures = ("add(db: TinyDB, amount: float) -> int", "total(db: TinyDB) -> float")
+    server.on("revise", {"changes": [{"signature": each, "description": f"Step {each[:3]}."} for each in signatures]})
+    server.on("tests", lambda text: fenced(read_tests if "Step tot" in text else write_tests))
+    for purpose in ("candidate", "blind_candidate"):
+        server.on(purpose, lambda text: fenced(reads if "Step tot" in text else writes))
+    server.on("migration", *[fenced(BOTH_WAYS.replace("100", "10"))] * 4, fenced(BOTH_WAYS))
+    ran = cli("revise", "expenses", "store whole cents")
+    assert ran.code == 0, ran.err
+    assert (rows(cli), cli("run", "expenses.total").out) == ([{"cents": 731225}, {"cents": 1000}], "7322.25\n")
+    assert changes(cli) == ["Revise expenses: add, total", "Add expenses"]
+    assert "7312" not in everything_in_git(home) + "".join(request.text for request in server.requests)
