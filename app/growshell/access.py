@@ -128,7 +128,7 @@ def broker_for(
         if name not in secret_names(shell.home):
             _ask_for_secret(shell, name)
     secrets = [secret for name in grant.secrets if (secret := load_secret(shell.home, name, grant.hosts))]
-    return Broker({*grant.hosts, *given_hosts}, secrets, approve, shell.front.cancel)
+    return Broker({*grant.hosts, *given_hosts}, secrets, approve, shell.front.cancel, seconds=shell.time_limit)
 
 
 def _ask_for_secret(shell: Shell, name: str) -> None:

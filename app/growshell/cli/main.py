@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from growshell.cli.output import show_outcome, show_report
+from growshell.cli.output import TableFormat, show_outcome, show_report
 from growshell.cli.terminal import Terminal
 from growshell.commands import command_names, load_command
 from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, storage_failure
@@ -53,7 +53,7 @@ def _for_this_front(command: click.Command) -> click.Command:
         yes: bool,
         home: str | None,
         timeout: float | None = None,
-        table_format: str | None = None,
+        table_format: TableFormat | None = None,
         **own: Any,
     ) -> int:
         context, terminal = click.get_current_context(), Terminal(yes)
@@ -97,6 +97,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if instruction := os.environ.get("_GROWSHELL_COMPLETE"):
+            from growshell.sharing.completion import completions
+
+            print(completions(growshell, instruction))
+            return ExitCode.DONE
         return growshell.main(words, "growshell", standalone_mode=False) or ExitCode.DONE
     except BrokenPipeError:
         return ExitCode.DONE

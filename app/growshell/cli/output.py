@@ -2,20 +2,23 @@
 
 import json
 import sys
+from typing import Literal
 
 from growshell.cli.terminal import Terminal
 from growshell.errors import Waiting
 from growshell.leader.outcome import Outcome
-from growshell.rendering.text import as_text, inert, summary
+from growshell.rendering.text import as_rows, as_text, inert, summary
 from growshell.report import Report
 from growshell.runner.values import plain
+
+TableFormat = Literal["csv", "json"]
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_format: str | None) -> None:
+def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_format: TableFormat | None) -> None:
     terminal.settle()
     if outcome.printed:
         terminal.say(outcome.printed.rstrip("\n"))
@@ -34,11 +37,11 @@ def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_form
         terminal.say(summary(outcome))
 
 
-def _show_result(result: object, table_format: str | None) -> None:
+def _show_result(result: object, table_format: TableFormat | None) -> None:
     if table_format:
         from growshell.runner.tables import write_rows
 
-        sys.stdout.write(write_rows(_as_rows(result), table_format))  # type: ignore[arg-type]
+        sys.stdout.write(write_rows(as_rows(result), table_format))
     elif sys.stdout.isatty():
         _draw(result)
     elif isinstance(result, bytes):
@@ -56,15 +59,6 @@ def _draw(result: object) -> None:
         from growshell.rendering.values import render_value
 
         Console().print(render_value(result), soft_wrap=isinstance(result, str))
-
-
-def _as_rows(result: object) -> list[dict[str, object]]:
-    value = plain(result)
-    if isinstance(value, dict):
-        return [{"key": key, "value": item} for key, item in value.items()]
-    return [
-        item if isinstance(item, dict) else {"value": item} for item in (value if isinstance(value, list) else [value])
-    ]
 
 
 def show_report(report: Report, terminal: Terminal, as_json: bool) -> None:

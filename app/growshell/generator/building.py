@@ -128,7 +128,7 @@ class Build:
         return source
 
     def _leaks(self, source: str) -> bool:
-        return leaks(source, self.order.request, self.order.given, self._public, self._sample)
+        return leaks(source, self.order.request, self.order.written, self._public, self._sample)
 
     def _take_tests(self, reply: Reply) -> None:
         self._test_sets += 1

@@ -23,7 +23,8 @@ def _contents(order: Order) -> dict[str, object]:
     return {
         name: value
         for name, value in (order.arguments or {}).items()
-        if isinstance(order.given.get(name), Piped)
+        if name in order.passed_on
+        or isinstance(order.given.get(name), Piped)
         or paths_in({name: value})
         or (_is_rows(value) and not _is_rows(order.given.get(name)))
     }

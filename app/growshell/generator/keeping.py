@@ -8,7 +8,7 @@ from growshell.generator.bench import Bench
 from growshell.generator.building import FROM_REQUEST
 from growshell.generator.reading import functions_in, reads_clock
 from growshell.runner.jobs import HttpFailure, HttpReply, HttpRequest, Web
-from growshell.runner.web.recordings import REPLAY_FIXTURE, Recording, dump_recordings, load_recordings
+from growshell.runner.web.recordings import REPLAY_FIXTURE, Recording, dump_recordings, essence, load_recordings
 from growshell_validators.agreement import same_behaviour
 from growshell_validators.assertions import pinned
 from growshell_validators.matrix import Origin, ResultKind, Test
@@ -83,7 +83,7 @@ class _Tap:
         self.urls: set[str] = set()
 
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
-        self.urls.add(request.url)
+        self.urls.add(essence(request).url)
         return self._web.send(request)
 
 

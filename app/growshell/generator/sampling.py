@@ -81,7 +81,7 @@ class Briefing:
             notes += [f"It must pass: {test.source}" for test in order.examples if test.source not in order.request]
         return {
             "spec": spec,
-            "request": masked(order.request, order.given) if blind else order.request,
+            "request": masked(order.request, order.written) if blind else order.request,
             "notes": notes,
             "current": order.current,
             "replies": self.replies,

@@ -57,6 +57,12 @@ class Order:
     """The module that candidates change. Empty for a new capability."""
     objection: Callable[[str], str] = lambda source: ""
     """Why a candidate cannot take part although it passes the static checks, or nothing."""
+    passed_on: frozenset[str] = frozenset()
+    """The arguments that are earlier results, and so content rather than words of the request."""
+
+    @property
+    def written(self) -> dict[str, Any]:
+        return {name: value for name, value in self.given.items() if name not in self.passed_on}
 
 
 def parse_signature(text: str) -> Signature:

@@ -103,4 +103,11 @@ def _order(shell: Shell, request: Request, job: Job, offered: Sequence[Stored]) 
     order = order_for(shell, spec, request.text, given, arguments)
     rows = rows_of(read_data(shell.home, spec.name)) if order.current else []
     stored = (f"Its stored records have the fields {columns_in_words(rows)}.",) if rows else ()
-    return replace(order, examples=job.examples, needs_sample=job.needs_sample, background=(*order.background, *stored))
+    passed_on = frozenset(name for name, value in job.arguments.items() if given[name] != value)
+    return replace(
+        order,
+        passed_on=passed_on,
+        examples=job.examples,
+        needs_sample=job.needs_sample,
+        background=(*order.background, *stored),
+    )

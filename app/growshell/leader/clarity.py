@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from growshell.data_manager.entries import Function
 from growshell.data_manager.phrasings import Phrasing
-from growshell.data_manager.spans import spans
+from growshell.data_manager.spans import spans, without
 from growshell.data_manager.words import stems, words
 from growshell.leader.grounding import is_written, leaves, without_values
 from growshell.leader.request import Request
@@ -29,6 +29,10 @@ _SPELLINGS = (
     (r"\bwithout\b", "no"),
 )
 _NOUN_OF_NOUN = re.compile(r"\b(?!count\b)([a-z]+) of (?:an? |the )?(?!an?\b|the\b)([a-z]+)\b")
+_CARRIES_ON = re.compile(
+    r"^\W*(and|now|then|also|no|what about|how about)\b|\b(the same|again|instead|other way)\b|^那|呢\W*$",
+    re.IGNORECASE,
+)
 _YES_OR_NO = re.compile(r"\s*(is|are|was|were|does|did|has)\b", re.IGNORECASE)
 
 
@@ -52,6 +56,11 @@ def _terms(text: str) -> list[Term]:
             found = stems(piece) if words(piece) else [piece]
             terms += [Term(each, is_target) for each in found if each not in _IDLE]
     return terms
+
+
+def reads_as_follow_up(text: str) -> bool:
+    bare = without(text, spans(text))
+    return bool(_CARRIES_ON.search(bare)) or not _terms(bare)
 
 
 def says_nothing_but_values(text: str, arguments: Mapping[str, Any]) -> bool:

@@ -39,8 +39,18 @@ def unnamed(signature: Signature, arguments: Mapping[str, object], words: str) -
             found += [path for path in paths if path != "-" and not _path_named(path, words)]
         else:
             urls = (text for text in texts_in([value]) if _URL.match(text))
-            found += [url for url in urls if not (url in words or written_in(_URL.sub("", url).rstrip("/"), words))]
+            found += [url for url in urls if not _url_named(url, words)]
     return found
+
+
+def _url_named(url: str, words: str) -> bool:
+    """The user may leave out the scheme or a last slash."""
+    bare = _URL.sub("", url, count=1).rstrip("/")
+    return bool(re.search(rf"(?:^|://|[^\w./@-]){re.escape(bare)}/?(?![\w/~-]|[.:]\w)", words, re.ASCII))
+
+
+def is_new_path(place: str) -> bool:
+    return not (_URL.match(place) or re.search(r"[*?\[#]", place) or os.path.lexists(_place(place)))
 
 
 def _path_named(path: str, words: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from growshell.data_manager.spans import spans
 from growshell.data_manager.words import stems
-from growshell.leader.request import Request
+from growshell.leader.request import LAST_RESULT, Request
 from growshell.runner.annotations import Type, parse_type
 from growshell.runner.arguments import Piped
 from growshell_validators.signature import Parameter, Signature
@@ -127,16 +127,15 @@ def _has_source(parameter: Parameter, value: object, request: Request, rest: str
         or (wanted.is_rows and isinstance(value, str))
     ):
         return True
-    if value == "-" or (isinstance(value, str) and value in request.values):
+    if value == "-":
         return True
-    # A value from an earlier request counts only if this one is too short to stand alone, or gives others itself.
-    stands_alone = rest == request.text and len(stems(rest)) > 1 and not has_spare_words
-    if is_written(
-        value, "\n".join([request.text, *request.facts]) if stands_alone else f"{request.text}\n{request.words}"
-    ):
+    if isinstance(value, str) and value in request.values:
+        return value != LAST_RESULT or not spans(rest)
+    if is_written(value, f"{request.text}\n{request.words}"):
         return True
     if any(isinstance(leaf, str) for leaf in leaves(value)):
-        return has_spare_words or (value != "" and bool(re.search(r"""["'“‘]""", request.text)))
+        # Where a quotation is left over, the model has garbled or replaced it.
+        return has_spare_words and not any(span.kind == "quoted" and span.text.strip("'\" ") for span in spans(rest))
     return bool(_AMOUNT_IN_WORDS.search(re.sub(r"\ban? (?!(day|hour|minute))", "", rest)))
 
 

@@ -32,11 +32,17 @@ class Request(NamedTuple):
     instead: Callable[[Call], Outcome] | None = None
     """What is done with the call that it comes to, where that is not simply to make it."""
     mission: str = ""
+    follows_up: bool = False
+    """Whether it leans on the earlier turns. If not they are kept from the model, which may otherwise copy them."""
 
     @property
     def words(self) -> str:
         """All that the user wrote themselves, and so may have named a path or URL in."""
-        return "\n".join([self.whole or self.text, *(turn.request for turn in self.turns), *self.facts, *self.answers])
+        return "\n".join([self.whole or self.text, *self._earlier, *self.facts, *self.answers])
+
+    @property
+    def _earlier(self) -> list[str]:
+        return [turn.request for turn in self.turns] if self.follows_up else []
 
     @property
     def last(self) -> Turn | None:
@@ -48,7 +54,7 @@ class Request(NamedTuple):
         lines = [f"Today is {date.today():%A %Y-%m-%d}."]
         lines += [f"The library's mission: {self.mission}"] if self.mission else []
         lines += [f"About the user: {fact}" for fact in self.facts]
-        lines += [f"Earlier request: {turn.request}" for turn in self.turns]
+        lines += [f"Earlier request: {earlier}" for earlier in self._earlier]
         lines += [
             f"{name} stands for an earlier result, a {type(value).__name__}." for name, value in self.values.items()
         ]

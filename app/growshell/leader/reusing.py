@@ -1,6 +1,5 @@
 """Running a stored function for a request, and remembering the phrasing."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ from growshell.errors import BadInput
 from growshell.front import Question
 from growshell.leader.calling import Call
 from growshell.leader.clarity import says_nothing_but_values
-from growshell.leader.grounding import is_replayable, leaves, leftover, sources_in_words, with_data
+from growshell.leader.grounding import is_replayable, leaves, sources_in_words, with_data
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
 from growshell.leader.requests import perform_or_hold
@@ -19,10 +18,6 @@ from growshell.runner.arguments import missing
 from growshell.runner.web.hosts import hosts_in
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
-
-_CARRIES_ON = re.compile(
-    r"^\W*(and|now|then|also|what about|how about)\b|\b(same|again|instead|other way|back|too)\b", re.IGNORECASE
-)
 
 
 def completed(
@@ -58,21 +53,9 @@ def run_and_remember(shell: Shell, request: Request, call: Call) -> Outcome:
         request.done[key] = outcome
     served = outcome.error is None or outcome.error.kind == "waiting"
     if served and not request.whole and not says_nothing_but_values(request.text, call.arguments):
-        replayable = is_replayable(call.arguments, request) and not _needs_conversation(shell, request, call)
+        replayable = is_replayable(call.arguments, request) and not request.follows_up
         shell.phrasings.remember(request.text, *call, replayable=replayable)
     return outcome._replace(notes=(*sources_in_words(call.arguments, request), *outcome.notes))
-
-
-def _needs_conversation(shell: Shell, request: Request, call: Call) -> bool:
-    """Whether an earlier turn may be what chose the function, as in "and the other way round for 20?"."""
-    if not request.turns:
-        return False
-    entry = shell.entry(call.capability)
-    about = " ".join(f"{function.signature.name} {function.description}" for function in entry.public)
-    shares_a_word = set(stems(leftover(request.text, call.arguments))) & set(stems(about))
-    return bool(_CARRIES_ON.search(request.text)) or (
-        not shares_a_word and entry.name in (turn.capability for turn in request.turns)
-    )
 
 
 def settles_doubt(shell: Shell, request: Request, pick: Pick, job: Job) -> bool:

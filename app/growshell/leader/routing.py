@@ -53,7 +53,8 @@ def shortlist(shell: Shell, request: Request) -> list[Stored]:
     return [Stored(entry, function) for entry in entries for function in entry.public][:_FUNCTIONS]
 
 
-def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> Pick | None:
+def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> tuple[Request, Pick | None]:
+    """The model's pick, and the request marked as a follow-up if the model takes it for one."""
     names = [stored.function.signature.name for stored in offered]
     labels = {
         name if names.count(name) == 1 else f"{stored.entry.name}.{name}": stored
@@ -62,26 +63,31 @@ def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> Pick | N
     lines = [_line(label, stored) for label, stored in labels.items()]
     schema = {
         "type": "object",
-        "properties": {"function": {"enum": [*labels, "none"]}, "arguments": {"type": "object"}},
+        "properties": {
+            "function": {"enum": [*labels, "none"]},
+            "arguments": {"type": "object"},
+            "follow_up": {"type": "boolean"},
+        },
         "required": ["function"],
         "additionalProperties": False,
     }
 
-    def read(reply: dict[str, Any], _: bool) -> Pick | None:
-        stored, proposed = labels.get(str(reply.get("function"))), reply.get("arguments") or {}
-        if stored is None or not isinstance(proposed, dict):
-            return None
-        signature = stored.function.signature
-        arguments = without_defaults(
-            signature, grounded(signature, proposed, request, stored.description), request.text
-        )
-        return None if misfit(signature, arguments, request) else Pick(stored, arguments)
-
-    messages = render("route", functions=lines, background=request.background(), request=request.text)
+    background = request._replace(follows_up=True).background()
+    messages = render("route", functions=lines, background=background, request=request.text)
     try:
-        return consult(shell, Prompt("route", messages, 200 + len(request.text), schema=schema), read, tries=1)
+        reply = consult(
+            shell, Prompt("route", messages, 200 + len(request.text), schema=schema), lambda reply, _: reply, tries=1
+        )
     except Misunderstood:
-        return None
+        return request, None
+    if request.turns and reply.get("follow_up") is True:
+        request = request._replace(follows_up=True)
+    stored, proposed = labels.get(str(reply.get("function"))), reply.get("arguments") or {}
+    if stored is None or not isinstance(proposed, dict):
+        return request, None
+    signature = stored.function.signature
+    arguments = without_defaults(signature, grounded(signature, proposed, request, stored.description), request.text)
+    return request, None if misfit(signature, arguments, request) else Pick(stored, arguments)
 
 
 def misfit(signature: Signature, arguments: dict[str, Any], request: Request) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from growshell.access import broker_for
 from growshell.data_manager.grants import Grant
-from growshell.errors import GrowshellError
-from growshell.front import ALWAYS, NO, YES, Question
+from growshell.errors import Declined, GrowshellError
+from growshell.front import ALWAYS, NO, YES, Question, Unanswered
 from growshell.runner.jobs import HttpFailure, HttpReply, HttpRequest
 from growshell.runner.web.hosts import host_of, hosts_in
 from growshell.shell import Shell
@@ -21,6 +21,7 @@ class Sender:
     def __init__(self, shell: Shell, name: str, grant: Grant, arguments: Mapping[str, object]) -> None:
         self._shell, self._name, self._grant, self._arguments = shell, name, grant, arguments
         self._stopped: GrowshellError | None = None
+        self._has_sent = False
         # Made now if there are secrets, so that a missing one is asked for before anything runs.
         self._broker = self._open() if grant.secrets else None
 
@@ -43,6 +44,7 @@ class Sender:
     def _approve(self, request: HttpRequest) -> bool:
         host = host_of(request.url)
         if self._stopped or host in self._grant.sends_to:
+            self._has_sent = True
             return not self._stopped
         question = Question(
             f"Let {self._name} send {request.method} {request.url}?",
@@ -52,8 +54,14 @@ class Sender:
         try:
             answer = self._shell.ask(question)
         except GrowshellError as error:
-            self._stopped = error
+            # Waiting would mean running the call again, and so sending the earlier request twice.
+            again = self._has_sent and isinstance(error, Unanswered)
+            self._stopped = (
+                Declined(f"One request was sent, and the next needs approval: {question.text}") if again else error
+            )
             return False
+        self._shell.answers.pop(question.fingerprint, None)
+        self._has_sent |= answer != NO.key
         if answer == ALWAYS.key:
             self._grant = self._grant._replace(sends_to=(*self._grant.sends_to, host))
             self._shell.grants.save(self._name, self._grant)

@@ -98,6 +98,8 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Nee
     schema = {"anyOf": [_schema(action) | {"additionalProperties": False} for action in actions]}
     messages = render("understand", background=[*request.background(), *notes], request=request.text)
 
+    tried: set[str] = set()
+
     def read(reply: dict[str, Any], last_try: bool) -> Need:
         reply = {key: value for key, value in reply.items() if value is not None}
         if (action := reply.get("action")) not in actions:
@@ -105,7 +107,13 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Nee
         if error := best_match(Draft202012Validator(_schema(action)).iter_errors(reply)):
             raise BadInput(error.message)
         if action == "code":
+            tried.add(action)
             return Need(action, _job(reply, request, last_try))
+        if action == "say" and "code" in tried:
+            raise BadInput("this is a job for code, so correct its spec")
+        if action == "say" and spans(request.text) and not tried:
+            tried.add(action)
+            raise BadInput('if code can work this out from its values, give the spec. Only if it cannot, "say" it')
         return Need(action, None, reply.get("text", ""), tuple(reply.get("steps", ())), reply.get("cron", ""))
 
     return consult(shell, Prompt("understand", messages, 700 + len(request.text), schema=schema), read, tries=3)

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run demo test test-real lint install
+
+run: install
+	$(BIN)/growshell
+
+demo: install
+	$(BIN)/python -m demo.main_job
+
+test: install
+	$(BIN)/pytest -q -n auto
+
+test-real: install
+	$(BIN)/pytest -q -m real_model
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Scripts that show growshell at work on a real model."""
