@@ -137,3 +137,11 @@ def test_a_change_with_no_plausible_target_is_declined(cli, server, stored):
     server.on("change", {"kind": "revise", "module": "column_sum"})
     ran = cli("ask", "change 5 euros to dollars")
     assert (ran.code, changes(cli)) == (3, ["Add column_sum"])
+
+
+def test_a_revision_that_needs_a_new_host_waits_and_goes_on_once_accepted(cli, server, stored):
+    script_revision(server, SIGNATURE, SKIPS_BLANKS, BLANK_TESTS)
+    server.on("revise", {"changes": [{"signature": SIGNATURE, "description": "Sum."}], "hosts": ["api.example.org"]})
+    ran = cli(*WISH, "--json")
+    assert (ran.code, "reach api.example.org" in ran.json["pending"]["question"]) == (4, True)
+    assert (cli("proposals", "accept", *waiting(cli)).code, waiting(cli), len(changes(cli))) == (0, [], 2)

@@ -18,6 +18,7 @@ def command(shell: Shell, name: str, old: str | None, new: str | None) -> Report
     """
     steps = history(shell, name)
     entry = shell.index.get(steps[-1].entry.name) if steps else shell.entry(name)
+    start: str | None
     if old:
         start = numbered(steps, old, name).commit
     else:

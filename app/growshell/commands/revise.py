@@ -1,7 +1,6 @@
 import click
 
 from growshell.leader.outcome import Outcome
-from growshell.leader.requests import recorded
 from growshell.shell import Shell
 
 
@@ -15,7 +14,6 @@ def command(shell: Shell, name: str, wish: tuple[str, ...]) -> Outcome:
     It keeps passing its stored tests, unless you agree to overturn one. The wish may hold examples, written as
     `assert NAME(...) == RESULT`.
     """
-    from growshell.leader.revising import revise
+    from growshell.leader.revising import revise_or_hold
 
-    text = " ".join(wish)
-    return recorded(shell, f"/revise {name} {text}", None, lambda: revise(shell, name, text))
+    return revise_or_hold(shell, name, " ".join(wish))

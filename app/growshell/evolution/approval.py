@@ -64,8 +64,8 @@ def question_for(shell: Shell, case: Case, concerns: Sequence[str]) -> Question:
 
 def unified(path: str, old: str, new: str) -> str:
     # Only a newline ends a line here, so that no other control character can pass for the start of one.
-    sides = [text.removesuffix("\n").split("\n") if text else [] for text in (old, new)]
-    return "".join(f"{line}\n" for line in difflib.unified_diff(*sides, f"a/{path}", f"b/{path}", lineterm=""))
+    before, after = [text.removesuffix("\n").split("\n") if text else [] for text in (old, new)]
+    return "".join(f"{line}\n" for line in difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm=""))
 
 
 def _diff(shell: Shell, version: Version) -> str:

@@ -19,7 +19,7 @@ from growshell.evolution.history import as_text, committed, edited_by_hand, step
 from growshell.evolution.migrations import Move, rows_in
 from growshell.evolution.pasts import Past, move_for, write_past
 from growshell.evolution.proposal import Proposal, Retirement, Version, base_of, paths_of
-from growshell.evolution.replaying import Subject, stored_subject
+from growshell.evolution.replaying import Subject, renamed, stored_subject
 from growshell.home import Home
 from growshell.runner.data import holding, read_data, write_data
 from growshell.shell import Shell
@@ -173,8 +173,7 @@ def _follow_up(
     for gone, entry in heirs.items():
         name, _, function = gone.heir.partition(".")
         heir = next(each.signature for each in shell.entry(name).public if each.signature.name == function)
-        renamed = {a.name: b.name for a, b in zip(entry.public[0].signature.inputs, heir.inputs, strict=False)}
         for request, _, arguments in shell.phrasings.of(gone.name):
-            passed = {renamed[parameter]: value for parameter, value in arguments.items() if parameter in renamed}
+            passed = renamed(arguments, entry.public[0].signature, heir)
             replayable = shell.phrasings.recall(request) is not None
             shell.phrasings.remember(request, name, function, passed, replayable)

@@ -22,7 +22,7 @@ from growshell_validators.syntax import parse, render
 from growshell_validators.testfile import extend_file
 
 _CALL = "the_call"
-_EDGES = (0, 1, -1, "", None)
+_EDGES: list[object] = [0, 1, -1, "", None, []]
 """Code may rightly treat these apart."""
 
 
@@ -94,7 +94,7 @@ def corrected(shell: Shell, complaint: Complaint) -> Reworked:
 
 def special_cases(source: str, arguments: Arguments) -> set[str]:
     """The branches that return a fixed value when something equals one of the arguments."""
-    values = [value for value in arguments.values() if not any(value == edge for edge in (*_EDGES, []))]
+    values = [value for value in arguments.values() if value not in _EDGES]
     found = set()
     for node in ast.walk(parse(source)):
         match node:

@@ -171,8 +171,10 @@ def _tried_on_data(shell: Shell, version: Version, subject: Subject, current: En
     way_on = f"Give the rows the shape that it needs: growshell add {version.name}.py --migration FILE"
     if version.back_to:
         way_on = f"No row was dropped. Convert them with: growshell rollback {version.name} --migration FILE"
-    reject(version.name, "fails on a copy of its stored data", findings.crashes and [*findings.crashes, way_on])
-    cautions = list(findings.doubts)
+    # A version that failed on these very rows before may still be what the user wants back.
+    if findings.crashes and (move or not version.back_to):
+        reject(version.name, "fails on a copy of its stored data", [*findings.crashes, way_on])
+    cautions = [*(f"On the stored rows it fails in {crash}." for crash in findings.crashes), *findings.doubts]
     if strays:
         cautions.append(f"Rows stored since then ({strays}) are kept, but in a shape that it may misread.")
     if old and not move and not version.back_to:

@@ -5,9 +5,10 @@ import io
 import re
 import tokenize
 from collections.abc import Collection
+from itertools import pairwise
 
 from growshell.data_manager.entries import Entry
-from growshell.evolution.history import as_text, steps_of
+from growshell.evolution.history import Step, as_text, steps_of
 from growshell.shell import Shell
 from growshell_validators.syntax import parse, parsed
 
@@ -15,13 +16,17 @@ _BY_HAND = ("Accept the edit of ", "Keep the hand edit of ")
 
 
 def handwritten(shell: Shell, entry: Entry) -> list[str]:
-    """The lines that the module has gained since its last version that was no hand edit."""
-    steps = [step for step in steps_of(shell.library, entry.name) if step.number]
-    made = [step for step in steps if step.mark and not step.subject.startswith(_BY_HAND)] or steps[:1]
-    if not made:
-        return []
-    before = as_text(shell.library.read_at(made[-1].commit, made[-1].entry.path))
-    return lost(shell.source(entry).split("\n"), before)
+    """The lines of the module that came from a hand edit, checked or not."""
+    steps, source = [step for step in steps_of(shell.library, entry.name) if step.number], shell.source(entry)
+
+    def text_at(step: Step) -> str:
+        return as_text(shell.library.read_at(step.commit, step.entry.path))
+
+    edits = [(text_at(a), text_at(b)) for a, b in pairwise(steps) if not b.mark or b.subject.startswith(_BY_HAND)]
+    edits += [(text_at(step), source) for step in steps[-1:]]
+    written = dict.fromkeys(line for before, after in edits for line in lost(after.split("\n"), before))
+    gone = set(lost(written, source))
+    return [line for line in written if line not in gone]
 
 
 def lost(lines: Collection[str], source: str) -> list[str]:
@@ -39,9 +44,11 @@ def carried_over(current: str, revised: str, function: str, by_hand: Collection[
     comments = [(line, text) for line, text in _comments(current) if old.lineno <= line <= (old.end_lineno or 0)]
     body = new.body[ast.get_docstring(new) is not None :] or new.body
     start, end = body[0].lineno - 1, new.end_lineno or 0
+    code = dict(enumerate(old_lines, 1)) | {
+        number: old_lines[number - 1].rpartition(text)[0] for number, text in comments
+    }
     for number, text in (comment for comment in comments if comment[1] not in revised):
-        beside = old_lines[number - 1].removesuffix("\r").removesuffix(text)
-        after = (line for line in old_lines[number:] if line.strip() and not line.lstrip().startswith("#"))
+        beside, after = code[number], (line for later, line in code.items() if later > number and line.strip())
         anchor = _essence(beside if beside.strip() else next(after, ""))
         place = next((place for place in range(start, end) if anchor and _essence(lines[place]) == anchor), None)
         if place is not None and beside.strip():

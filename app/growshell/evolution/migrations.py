@@ -71,7 +71,7 @@ def migrated(shell: Shell, migration: str, tables: Tables) -> Move:
 
 def undone(shell: Shell, moves: Sequence[Move], tables: Tables) -> tuple[Move, int]:
     """Take back `moves`, newest first. Also gives the number of later rows that must stay in their shape."""
-    now, strays = tables, set()
+    now, strays = tables, set[tuple[str, str]]()
     for move in moves:
         before, after, rows = rows_in(move.before), rows_in(move.after), rows_in(now)
         untouched = {key: before[key] for key, row in rows.items() if after.get(key) == row}

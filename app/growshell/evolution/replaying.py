@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from growshell.access import Code, code_of, program_of
 from growshell.data_manager.entries import Entry
+from growshell.data_manager.evidence import read_evidence
 from growshell.data_manager.grants import Grant
 from growshell.data_manager.ledger import Use
 from growshell.errors import BadInput
@@ -43,6 +44,21 @@ def stored_subject(shell: Shell, entry: Entry) -> Subject:
 
 def keeps_data(signature: Signature) -> bool:
     return any(parameter.is_data for parameter in signature.parameters)
+
+
+def pure_function(shell: Shell, entry: Entry) -> Signature | None:
+    """The capability's one function, if its result depends on its arguments alone and it has no effects."""
+    if entry.problem or len(entry.public) != 1:
+        return None
+    signature, evidence, code = entry.public[0].signature, read_evidence(shell.library, entry), code_of(shell, entry)
+    outside = code.needs or any("requests" in module.entry.dependencies for module in code.modules.values())
+    acts = keeps_data(signature) or any("Path" in parameter.annotation for parameter in signature.inputs)
+    return None if outside or acts or not evidence or evidence.result_kind != "exact" else signature
+
+
+def renamed(arguments: Arguments, old: Signature, new: Signature) -> dict[str, object]:
+    """The arguments of a call of `old`, for the parameters of `new` in the same places."""
+    return {b.name: arguments[a.name] for a, b in zip(old.inputs, new.inputs, strict=False) if a.name in arguments}
 
 
 def hidden_call(signature: Signature, arguments: Arguments, data: Tables) -> Test:

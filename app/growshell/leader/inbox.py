@@ -16,7 +16,11 @@ def accept(shell: Shell, held: Held, answer: str | None = None) -> Outcome | Rep
     if given == NO.key and held.kind in ("proposal", "changes"):
         return reject(shell, held)
     shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: given}
-    if held.kind == "request":
+    if "revise" in held.work:
+        from growshell.leader.revising import revise_or_hold
+
+        outcome = revise_or_hold(shell, *held.work["revise"])
+    elif held.kind == "request":
         request = Request.from_record(held.work["request"])
         outcome = recorded(shell, request.text, None, lambda: serve(shell, request))
     elif held.kind == "call":

@@ -12,15 +12,18 @@ from jsonschema.exceptions import best_match
 from growshell.data_manager.entries import Entry, Needs
 from growshell.data_manager.header import read_needs, with_needs
 from growshell.data_manager.spans import spans
+from growshell.data_manager.waiting import hold
 from growshell.errors import BadInput
 from growshell.evolution.gate import submit
 from growshell.evolution.proposal import Proposal
 from growshell.evolution.replaying import arguments_of, hidden_call, keeps_data
 from growshell.evolution.reworking import Task, changeable, held_in, order_to_change, rework
+from growshell.front import Unanswered
 from growshell.generator.spec import parse_signature
 from growshell.leader.consulting import consult
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import LONGEST
+from growshell.leader.requests import recorded
 from growshell.models.interface import Prompt
 from growshell.prompts import render
 from growshell.runner.annotations import parse_type
@@ -40,6 +43,19 @@ _IDENTIFIER = re.compile(r"\S+@\S*\w|\b(?=[\w-]*\d)(?=[\w-]*[^\W\d])\w[\w-]{6,}\
 class Change(NamedTuple):
     signature: Signature
     description: str
+
+
+def revise_or_hold(shell: Shell, name: str, wish: str) -> Outcome:
+    """A revision that stands alone. If it meets a question that nobody answers, it is kept to be made again."""
+
+    def work() -> Outcome:
+        try:
+            return revise(shell, name, wish)
+        except Unanswered as stop:
+            kept = {"revise": [name, wish], "answers": dict(shell.answers)}
+            raise hold(shell.home, "request", stop.question, kept).stop() from None
+
+    return recorded(shell, f"/revise {name} {wish}", None, work)
 
 
 def revise(shell: Shell, name: str, wish: str) -> Outcome:
