@@ -49,6 +49,7 @@ def output_of(home: Home, *command: str) -> str:
     # A model file that isn't there, so that a request which wants a model fails.
     model = {"OPENAI_BASE_URL": "", "GROWSHELL_MODEL": str(home.root / "missing.gguf")}
     environment = os.environ | model | {"GROWSHELL_HOME": str(home.root)}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed growshell has its bytecode
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(command)} failed: {done.stderr}")
