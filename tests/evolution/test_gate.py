@@ -90,3 +90,10 @@ def test_a_hand_edit_that_fails_its_tests_stays_as_it_is_and_uncommitted(cli, ho
     before = snapshot(home)
     ran = cli("check")
     assert (ran.code, "test_capitals" in ran.out, snapshot(home)) == (1, True, before)
+
+
+def test_a_module_moved_by_hand_is_taken_in_and_keeps_its_history(cli, home):
+    add(cli, "shout", SHOUT, SHOUT_TESTS)
+    (home.library / "general").rename(home.library / "text")
+    assert (cli("check").code, Library(home).git("status", "--porcelain")) == (0, b"")
+    assert [row["version"] for row in cli("log", "shout", "--json").json] == [2, 1]

@@ -2,6 +2,12 @@
 
 import pytest
 
+from growshell.access import code_of
+from growshell.data_manager.grants import Grant
+from growshell.errors import BadInput
+from growshell.front import Unattended
+from growshell.leader.calling import Call, execute, find_function
+from growshell.shell import Shell
 from tests.evolution.modules import (
     BOTH_WAYS,
     EXPENSE_TESTS,
@@ -13,6 +19,7 @@ from tests.evolution.modules import (
     everything_in_git,
     script_revision,
     snapshot,
+    waiting,
 )
 from tests.replies import fenced
 
@@ -115,3 +122,26 @@ def test_a_new_shape_gets_the_migration_that_execution_confirms(cli, server, hom
     assert (rows(cli), cli("run", "expenses.total").out) == ([{"cents": 731225}, {"cents": 1000}], "7322.25\n")
     assert changes(cli) == ["Revise expenses: add, total", "Add expenses"]
     assert "7312" not in everything_in_git(home) + "".join(request.text for request in server.requests)
+
+
+def test_a_call_that_waited_out_a_migration_stores_no_row_of_the_old_shape(cli, home):
+    shell = Shell(home, Unattended())
+    entry, function = find_function(shell, "expenses.add")
+    old_code, call = code_of(shell, entry), Call("expenses", "add", {"amount": 1.0})
+    add(cli, "expenses", IN_CENTS, migration=BOTH_WAYS)
+    with pytest.raises(BadInput, match="Run it again"):
+        execute(shell, old_code, Grant(), function.signature, call, {"amount": 1.0})
+    assert len(rows(cli)) == 2
+
+
+def test_a_migration_that_waited_takes_along_the_rows_added_meanwhile(cli):
+    cli("config", "review_all", "true")
+    assert "+def migrate(row):" in add(cli, "expenses", IN_CENTS, migration=BOTH_WAYS).err
+    cli("run", "expenses.add", "--amount", "3")
+    assert (cli("proposals", "accept", *waiting(cli)).code, rows(cli)[2]) == (0, {"cents": 300})
+
+
+def test_a_failed_health_check_takes_the_data_back_with_the_code(cli):
+    before = rows(cli)
+    ran = add(cli, "expenses", IN_CENTS.replace("amount * 100", "amount * 100 + [0][amount > 999]"), migration=TO_CENTS)
+    assert (ran.code, "health check" in ran.err, rows(cli), cli("run", "expenses.total").code) == (3, True, before, 0)

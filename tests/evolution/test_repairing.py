@@ -3,9 +3,12 @@
 import pytest
 
 from growshell.data_manager.phrasings import Phrasings
+from growshell.runner.data import read_data, write_data
 from tests.evolution.modules import (
     COLUMN_SUM,
     COLUMN_TESTS,
+    EXPENSE_TESTS,
+    EXPENSES,
     SKIPS_BLANKS,
     add,
     changes,
@@ -94,3 +97,33 @@ def test_input_that_every_candidate_refuses_is_the_inputs_fault(cli, server):
     script_code(server, SKIPS_BLANKS.replace("    return", refuses), TESTS)
     ran = cli("repair")
     assert (ran.code, "The fault is the input's" in ran.err) == (3, True)
+
+
+def test_a_crash_on_a_file_gets_a_regression_test_with_a_made_up_file(cli, server, home, tmp_path):
+    code = "def widest(file: Path) -> int:\n"
+    code += "    return max(len(line.split()[0]) for line in file.read_text().splitlines())\n"
+    add(cli, "widest", f'"""Widest first word."""\n\nfrom pathlib import Path\n\n\n{code}')
+    (tmp_path / "diary.txt").write_text("Ingeborg came\n\nZQX7781\n")
+    tests = [
+        f"def test_{n}(tmp_path):\n    file = tmp_path / 'a'\n"
+        f"    file.write_text('{'x' * n} y')\n    assert widest(file) == {n}"
+        for n in (1, 2, 3)
+    ]
+    script_code(server, code.replace("splitlines())", "splitlines() if line.strip())"), "\n".join(tests))
+    assert (cli("run", "widest", "--file", "diary.txt").code, cli("repair").code) == (1, 0)
+    assert "write_bytes(b'Aaaaa aaaa\\n\\nAAA1111')" in file_of(home, "test_widest").read_text().replace('"', "'")
+    assert not [value for value in ("Ingeborg", "7781", "diary") if value in everything_in_git(home)]
+
+
+def test_a_crash_on_stored_rows_is_repaired_without_showing_or_touching_them(cli, server, home):
+    add(cli, "expenses", EXPENSES, EXPENSE_TESTS)
+    stored = {"_default": {"1": {"amount": 7312.25, "shop": "Ingeborg"}, "2": {"shop": "ZQX7781"}}}
+    write_data(home, "expenses", stored)
+    tests = "\n".join(f"def test_{n}(db):\n    add(db, {n})\n    assert total(db) == {n}" for n in "123")
+    script_code(server, "def total(db):\n    return sum(row.get('amount', 0) for row in db.all())", tests)
+    assert (cli("run", "expenses.total").code, cli("repair").code) == (1, 0)
+    assert (cli("run", "expenses.total").out, read_data(home, "expenses")) == ("7312.25\n", stored)
+    seen = everything_in_git(home) + "".join(request.text for request in server.requests)
+    assert not [value for value in ("Ingeborg", "7781", "7312") if value in seen]
+    assert "db.storage.write" in file_of(home, "test_expenses").read_text()
+    assert "On the stored rows it fails" in cli("rollback", "expenses").err

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from growshell.evolution.adding import add_file
 from growshell.report import Report, said
 from growshell.shell import Shell
 
@@ -20,6 +19,8 @@ def command(shell: Shell, file: Path, tests: Path | None, topic: str | None, mig
 
     If the name exists, this is its next version. No model is needed.
     """
+    from growshell.evolution.adding import add_file
+
     version = add_file(shell, file, tests, topic, migration)
     untested = "" if version.tests else " It has no tests, and shows as untested."
     return said(

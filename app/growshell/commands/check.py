@@ -1,7 +1,6 @@
 import click
 
 from growshell.errors import ExitCode
-from growshell.evolution.checking import check
 from growshell.report import Report, Section
 from growshell.shell import Shell
 
@@ -11,6 +10,8 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, names: tuple[str, ...]) -> Report:
     """Rerun the stored tests, and commit hand edits that pass them."""
+    from growshell.evolution.checking import check
+
     results = [check(shell, entry) for entry in ([shell.entry(name) for name in names] or shell.index.entries())]
     lines = [
         line

@@ -1,7 +1,6 @@
 import click
 
 from growshell.evolution.history import retired_names
-from growshell.evolution.returning import restore
 from growshell.report import Report, Section, said
 from growshell.shell import Shell
 
@@ -12,6 +11,8 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, name: str | None, to: str | None) -> Report:
     """Bring back a retired capability, with its data. With no NAME, list the retired."""
+    from growshell.evolution.returning import restore
+
     if not name:
         names = retired_names(shell)
         return Report(names, [Section("\n".join(names) or "Nothing is retired.")])

@@ -95,7 +95,10 @@ def _check_unmoved(shell: Shell, proposal: Proposal, subjects: Mapping[str, Subj
 
 def _files(shell: Shell, proposal: Proposal) -> Files:
     present = [entry for name in proposal.bases if (entry := shell.index.get(name))]
-    files: Files = {path: None for entry in present for path in paths_of(entry)}
+    # Where the user moved a module to another folder, git still has it in the old one.
+    left = [step.entry for entry in present for step in steps_of(shell.library, entry.name)[-1:]]
+    files: Files = {path: None for entry in left for path in paths_of(entry) if shell.library.read(path) is None}
+    files |= {path: None for entry in present for path in paths_of(entry)}
     for version in proposal.versions:
         entry = version.module.entry
         source = _bytes_of(shell, version, entry.path, version.source)
