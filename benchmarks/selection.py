@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.selection_data import TESTS_PER_DRAW, Task, draws, load
+from benchmarks.selection_data import DRAWS, TESTS_PER_DRAW, Task, draws, load
 from benchmarks.selection_derived import references, sandbox, with_derived_inputs
 from benchmarks.selection_statistics import FOLDS, Array, auroc, b4_scores, calibration_error, fit, resamples
 from growshell.settings import defaults
@@ -34,8 +34,6 @@ class Outcome(NamedTuple):
 
     task: int
     pick: Pick
-    with_example: Pick | None
-    """The pick had the user given one valid test as an example."""
     with_question: bool
     b4: float
     b4_with_question: float
@@ -48,15 +46,6 @@ def verdict_on(task: Task) -> Verdict:
 def pick_of(task: Task, verdict: Verdict) -> Pick:
     best = verdict.ranking[0]
     return Pick(weigh(task.tests, task.cells, ResultKind.EXACT)[best], task.correct[best])
-
-
-def with_example(task: Task) -> Pick | None:
-    valid = next((j for j, test in enumerate(task.tests) if test.asserts and task.truth[j].passed), None)
-    if valid is None:
-        return None
-    tests = [replace(test, origin=Origin.USER) if j == valid else test for j, test in enumerate(task.tests)]
-    task = task._replace(tests=tests)
-    return pick_of(task, verdict_on(task))
 
 
 def after_a_question(task: Task, verdict: Verdict) -> Verdict:
@@ -94,21 +83,20 @@ def baseline(task: Task) -> tuple[float, float]:
 def outcome_of(task: Task) -> Outcome:
     verdict = verdict_on(task)
     answered = task.correct[after_a_question(task, verdict).ranking[0]]
-    return Outcome(task.number, pick_of(task, verdict), with_example(task), answered, *baseline(task))
+    return Outcome(task.number, pick_of(task, verdict), answered, *baseline(task))
 
 
 def fitted(sets: Mapping[str, Sequence[Outcome]], without_fold: int | None = None) -> Terms:
     """One set of weights for all sets. A fold is the same tasks in each of them."""
-    rows = [
-        (pick, len({outcome.task for outcome in outcomes}) / len(outcomes) / 2)
-        for outcomes in sets.values()
-        for outcome in outcomes
-        for pick in (outcome.pick, outcome.with_example)
-        if outcome.task % FOLDS != without_fold and pick and not pick.evidence.fault and pick.evidence.checked
-    ]
-    features = np.array([terms(pick.evidence) for pick, _ in rows], float)
-    right = np.array([pick.right for pick, _ in rows], float)
-    return Terms(*map(float, fit(features, right, np.array([weight for _, weight in rows]), PULL)))
+    table = np.array(
+        [
+            (*terms(outcome.pick.evidence), outcome.pick.right, 1 / DRAWS[name])
+            for name, outcomes in sets.items()
+            for outcome in outcomes
+            if outcome.task % FOLDS != without_fold and not outcome.pick.evidence.fault
+        ]
+    )
+    return Terms(*map(float, fit(table[:, :-2], table[:, -2], table[:, -1], PULL)))
 
 
 def interval(tasks: Array, statistic: Callable[..., float], *columns: Array) -> tuple[float, float, float]:
@@ -174,7 +162,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder with select_*.jsonl.gz")
     parser.add_argument("--derived", action="store_true", help="add derived inputs, run in the sandbox and cached")
-    parser.add_argument("--draws", type=int, default=20, help="draws of candidates and tests for each task")
     parser.add_argument("--plot", type=Path, help="where to save the plot of precision against coverage")
     options = parser.parse_args()
     solutions = references(options.data) if options.derived else {}
@@ -184,7 +171,7 @@ def main() -> None:
         if options.derived:
             with sandbox() as run:
                 tasks = [with_derived_inputs(run, task, solutions[task.number]) for task in tasks]
-        sets[name] = [outcome_of(draw) for task in tasks for draw in draws(task, tests, options.draws)]
+        sets[name] = [outcome_of(draw) for task in tasks for draw in draws(task, tests, DRAWS[name])]
     results, threshold = held_out(sets), defaults()["confidence_threshold"]
     report_picks(sets)
     report_confidence(sets, results, threshold)

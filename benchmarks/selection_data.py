@@ -11,6 +11,8 @@ from growshell_validators.matrix import Cell, Test
 
 TESTS_PER_DRAW = {"codegen": 20, "gpt35": 20, "mixed": 10}
 CANDIDATES_PER_DRAW = 5
+DRAWS = {"codegen": 20, "gpt35": 3, "mixed": 3}
+"""The last two have only five candidates, so their draws differ in little but order."""
 _IN_THE_PROMPT = {("gpt35", "HumanEval/0"), ("gpt35", "HumanEval/1")}
 
 
@@ -64,7 +66,7 @@ def _task(row: Mapping[str, Any]) -> Task:
             for passes, outputs in zip(row["passes"], row["outputs"], strict=True)
         ],
         correct=list(map(bool, row["correct"])),
-        truth=[cell(j, output, row["test_valid"][j] == "1") for j, output in enumerate(row["ref_outputs"])],
+        truth=[cell(j, output, True) for j, output in enumerate(row["ref_outputs"])],
     )
 
 

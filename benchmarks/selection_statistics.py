@@ -55,16 +55,12 @@ def calibration_error(confidence: Array, right: Array) -> float:
     return float(np.abs(np.bincount(bins, weights=confidence - right)).sum() / len(right))
 
 
-def predict(weights: Array, features: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-features @ weights)))
-
-
 def fit(features: Array, right: Array, row_weight: Array, strength: float) -> Array:
     """Logistic regression by Newton's method, pulled towards zero. The first feature is the constant, left free."""
     pull = np.diag([1e-3, *[strength] * (features.shape[1] - 1)])
     weights = np.zeros(features.shape[1])
     for _ in range(30):
-        chance = predict(weights, features)
+        chance = 1 / (1 + np.exp(-features @ weights))
         gradient = features.T @ (row_weight * (chance - right)) + pull @ weights
         curvature = (features.T * row_weight * chance * (1 - chance)) @ features + pull
         weights = weights - np.linalg.solve(curvature, gradient)

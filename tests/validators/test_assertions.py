@@ -36,7 +36,7 @@ def f(x):
 assert f(1) == 2, "message"  # comment
 assert f(1) == 2
 def test_more():
-    result = f('a')
+    result = f(u'a')
     assert result == 3
     print(result)
     result = f(4)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,8 +50,32 @@ def test_the_users_example_outranks_every_generated_test():
     assert "example" in verdict_on([RIGHT] * 4, [*GOOD, example]).reason
 
 
-def test_agreement_carries_a_build_whose_expected_values_the_model_could_not_compute():
-    assert verdict_on([RIGHT] * 4 + [WRONG], [*MISCALCULATED, REQUEST, *DERIVED]).confidence >= THRESHOLD
+@pytest.mark.parametrize(
+    ("right", "wrong", "guess"),
+    [
+        ("hashlib.md5(bytes(x)).hexdigest()", "hashlib.sha1(bytes(x)).hexdigest()", "f({n}) == '{n}e107d9d372bb682'"),
+        ("base64.b64encode(b'hi' * x).decode()", "str(x)", "f({n}) == 'SGVsbG8{n}=='"),
+        ("x * 1.09361", "x * 0.45", "f({n}) == {n}.1"),
+    ],
+)
+def test_agreement_carries_a_build_whose_expected_values_the_model_could_not_compute(right, wrong, guess):
+    candidates = [f"import base64, hashlib\ndef f(x): return {body}" for body in [right] * 4 + [wrong]]
+    guesses = [Test(f"assert {guess.format(n=n)}") for n in (4, 6, 7, 9)]
+    verdict = verdict_on(candidates, [*guesses, REQUEST, *DERIVED])
+    assert (verdict.winner, verdict.surviving) == (0, ())
+    assert verdict.confidence >= THRESHOLD
+
+
+@pytest.mark.parametrize("wrong", ["x // 3 + 100", "x + 2", "x * 2.1", "str(x)"])
+def test_candidates_that_share_a_mistake_do_not_outvote_easy_tests(wrong):
+    assert verdict_on([f"def f(x): return {wrong}"] * 5, [*GOOD, REQUEST, *DERIVED]).confidence < THRESHOLD
+
+
+def test_an_example_carries_a_build_unless_its_result_is_easy_to_hit():
+    def confidence(example):
+        return verdict_on([RIGHT, RIGHT, CRASHES], [*MISCALCULATED, Test(example, Origin.USER)]).confidence
+
+    assert confidence("assert f(0) == 0") < THRESHOLD <= confidence("assert f(17) == 34")
 
 
 def test_candidates_that_all_differ_and_pass_nothing_are_doubted():

@@ -31,6 +31,9 @@ def tests_in(reply_code: str, functions: Collection[str], sample: int) -> list[T
         for found in imports_in(node for node in ast.walk(tree) if isinstance(node, ast.stmt))
         if found.binds not in functions and found.name != "*" and found.origin != "__future__"
     ]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant):
+            node.kind = None  # the `u` of u"text" would hide a duplicate
     tree = _Expectations(rounded=True).visit(tree)
     # A function named like something importable, such as `mean`, must not be imported over.
     own = dict.fromkeys(functions, "")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from growshell_validators.evidence import Evidence
+from growshell_validators.evidence import Evidence, Example
 
 
 class Terms(NamedTuple):
@@ -13,25 +13,25 @@ class Terms(NamedTuple):
     lone_failures: float
     unbeaten: float
     agreement: float
-    example: float
 
 
-WEIGHTS = Terms(bias=0.8, failures=-2.8, lone_failures=-1.4, unbeaten=0.6, agreement=2.6, example=1.0)
-REQUEST_WEIGHT = 2.0
-"""Set by hand: the public sets have no request to fit it on."""
-UNFOUNDED = 0.3
-"""The most confidence that a constant or unchecked winner gets."""
+WEIGHTS = Terms(bias=0.82, failures=-3.04, lone_failures=-1.06, unbeaten=0.69, agreement=2.53)
+
+# The rest is set by hand: the public sets have no request and no user to fit it on.
+_REQUEST_WEIGHT = 2.0
+_NEUTRAL_BACKING = 0.4
+_EXAMPLE_WEIGHTS = {Example.NONE: 0.0, Example.GUESSABLE: 0.7, Example.TELLING: 3.0}
+_MOST_IF_UNCHECKED = 0.5
+_MOST_IF_SUSPECT = 0.3
 
 
 def terms(evidence: Evidence) -> Terms:
     return Terms(
         bias=1,
-        # The first failure says more than the tenth.
-        failures=math.sqrt(1 - evidence.passes),
+        failures=math.sqrt(evidence.failures),  # the first failure says more than the tenth
         lone_failures=evidence.lone_failures,
         unbeaten=evidence.passes_possible == 1,
         agreement=evidence.agreement,
-        example=evidence.example,
     )
 
 
@@ -39,7 +39,8 @@ def confidence(evidence: Evidence, weights: Sequence[float] = WEIGHTS) -> float:
     if evidence.fault:
         return 0.0
     odds = sum(weight * term for weight, term in zip(weights, terms(evidence), strict=True))
-    if evidence.on_request is not None:
-        odds += REQUEST_WEIGHT * (evidence.on_request - 0.4)
-    chance = 1 / (1 + math.exp(-odds))
-    return min(chance, UNFOUNDED) if evidence.constant or not evidence.checked else chance
+    odds += _REQUEST_WEIGHT * (evidence.backers - _NEUTRAL_BACKING * evidence.voters) / max(evidence.voters, 2)
+    chance = 1 / (1 + math.exp(-odds - _EXAMPLE_WEIGHTS[evidence.example]))
+    if evidence.constant or (evidence.refuted and evidence.example is not Example.TELLING):
+        return min(chance, _MOST_IF_SUSPECT)
+    return chance if evidence.checked else min(chance, _MOST_IF_UNCHECKED)

@@ -3,17 +3,30 @@
 import ast
 import re
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from growshell_validators.agreement import ran, same_behaviour, varies
+from growshell_validators.excuses import is_excused
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.syntax import called_name, parsed, undefined_names
 
 NO_BEHAVIOUR = -1
 _FEW = 0.25
+_FAILURES_PER_PASS = 3
+_GUESSABLE: tuple[object, ...] = (None, -1, 0, 1, 2, "", [], (), {}, "Yes", "No")
 _INPUTS_THAT_SHOULD_VARY = 3
 _TYPE_CHECK = re.compile(r"assert (isinstance\(.*\)|type\(.*\) (is|==) \w+)")
+
+
+class Example(IntEnum):
+    """The best of the user's examples and answers that a candidate passes."""
+
+    NONE = 0
+    GUESSABLE = 1
+    """Its result is one that wrong code often hits, such as True, 0 or an empty list."""
+    TELLING = 2
 
 
 class Evidence(NamedTuple):
@@ -21,20 +34,23 @@ class Evidence(NamedTuple):
 
     fault: str
     """The hard constraint that it breaks, if any."""
-    passes: float
-    """The share of generated tests that it passes."""
+    failures: float
+    """The share of generated tests that it fails. One that nobody passes counts half if it has an excuse."""
     passes_possible: float
-    """The same, among the tests that some candidate passes."""
+    """The share that it passes of the generated tests that some candidate passes."""
     lone_failures: float
     """The share of generated tests that it fails while hardly any other candidate agrees with it."""
     agreement: float
     """How like the others it is, on average. A likeness is the cube of the share of inputs on which two agree."""
-    on_request: float | None
-    """The share of the others that agree with it on the request's own input, if there is one."""
-    example: bool
-    """Whether it passes an example or an answer of the user's."""
+    voters: int
+    """How many others meet the hard constraints and have a result for the request's own input."""
+    backers: int
+    """How many of the voters agree with it there."""
+    example: Example
+    refuted: bool
+    """Whether it fails the generated tests nearly throughout, mostly with no excuse."""
     checked: bool
-    """Whether any test holds it to more than a type."""
+    """Whether it passes, or is excused from, a test of more than its type."""
     constant: bool
     """Whether it gives one and the same result for varied inputs."""
 
@@ -74,29 +90,42 @@ def weigh(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], kind: ResultKi
     possible = [j for j in generated if any(cell.passed for cell in columns[j])]
     asked = [j for j in live if tests[j].origin is Origin.REQUEST]
     telling = [j for j, test in enumerate(tests) if test.asserts and _checks_a_value(test.source)]
-    others = max(len(cells) - 1, 1)
+    faults = [fault_of(tests, row) for row in cells]
 
-    def support(i: int, j: int) -> float:
-        return 0 if labels[j][i] == NO_BEHAVIOUR else (labels[j].count(labels[j][i]) - 1) / others
+    def is_lone(i: int, j: int) -> bool:
+        return labels[j][i] == NO_BEHAVIOUR or labels[j].count(labels[j][i]) - 1 < _FEW * max(len(cells) - 1, 1)
 
     def likeness(i: int, k: int) -> float:
         # Wrong programs often match on the easy inputs, so only near-complete agreement counts for much.
         return _mean(labels[j][i] == labels[j][k] != NO_BEHAVIOUR for j in live) ** 3
 
     def evidence(i: int, row: Sequence[Cell]) -> Evidence:
+        failed = [j for j in generated if not row[j].passed]
+        excused = sum(is_excused(tests[j], row[j]) for j in failed if j not in possible)
+        confirmed = sum(row[j].passed for j in telling)
+        others = [k for k in range(len(cells)) if k != i]
+        voters = [k for k in others if asked and not faults[k]]
         return Evidence(
-            fault=fault_of(tests, row),
-            passes=_mean(row[j].passed for j in generated),
+            fault=faults[i],
+            failures=(len(failed) - excused / 2) / len(generated) if generated else 1,
             passes_possible=_mean(row[j].passed for j in possible),
-            lone_failures=_mean(not row[j].passed and support(i, j) < _FEW for j in generated),
-            agreement=_mean(likeness(i, k) for k in range(len(cells)) if k != i),
-            on_request=_mean(support(i, j) for j in asked) if asked else None,
-            example=any(row[j].passed for j in telling if tests[j].origin is Origin.USER),
-            checked=any(row[j].passed or (exact and ran(row[j])) for j in telling),
+            lone_failures=_mean(j in failed and is_lone(i, j) for j in generated),
+            agreement=_mean(likeness(i, k) for k in others),
+            voters=len(voters),
+            backers=sum(all(labels[j][k] == labels[j][i] for j in asked) for k in voters),
+            example=max((_example(row[j]) for j in telling if tests[j].origin is Origin.USER), default=Example.NONE),
+            refuted=len(failed) - excused > max(_FAILURES_PER_PASS * confirmed, excused),
+            checked=confirmed + excused > 0,
             constant=exact and not varies(row) and _varied_inputs(tests, row),
         )
 
     return [evidence(i, row) for i, row in enumerate(cells)]
+
+
+def _example(cell: Cell) -> Example:
+    if not cell.passed:
+        return Example.NONE
+    return Example.GUESSABLE if all(value in _GUESSABLE for value in cell.returned) else Example.TELLING
 
 
 def _outcomes(column: Sequence[Cell]) -> list[int]:

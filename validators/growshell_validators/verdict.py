@@ -46,7 +46,7 @@ def judge(
     surviving = tuple(j for j in asserting if cells[best][j].passed)
     thrown_out = tuple(j for j in asserting if not cells[best][j].passed)
     tally = f"passed {len(surviving)} of {len(asserting)} tests"
-    reason = f"The best candidate {_standing(evidence[best], tally, len(candidates) - 1, kind)}."
+    reason = f"The best candidate {_standing(evidence[best], tally)}."
     return Verdict(best, ranking, confidence(evidence[best]), surviving, thrown_out, reason)
 
 
@@ -63,16 +63,16 @@ def _held_to_chance(source: str, evidence: Evidence) -> Evidence:
 
 def _rank(evidence: Evidence) -> tuple[bool, bool, float]:
     score = evidence.passes_possible + 0.7 * evidence.agreement
-    return bool(evidence.fault), evidence.constant, -round(score + 0.1 * (evidence.on_request or 0), 9)
+    return bool(evidence.fault), evidence.constant, -round(score + 0.1 * evidence.backers / max(evidence.voters, 1), 9)
 
 
-def _standing(evidence: Evidence, tally: str, others: int, kind: ResultKind) -> str:
+def _standing(evidence: Evidence, tally: str) -> str:
     if evidence.constant:
         return "gave the same result for every input"
+    if evidence.refuted:
+        return tally
     if not evidence.checked:
         return "could not be confirmed by any test"
-    if kind in (ResultKind.RANDOM, ResultKind.OPEN) or not others:
-        return tally
-    if evidence.on_request is None:
-        return f"{tally}, and the others mostly {'agreed' if evidence.agreement >= 0.5 else 'disagreed'} with it"
-    return f"{tally}, and {round(evidence.on_request * others)} of the {others} others agreed with it on your input"
+    if evidence.voters:
+        return f"{tally}, and {evidence.backers} of {evidence.voters} others agreed with it on your input"
+    return tally if evidence.agreement >= 0.5 else f"{tally}, and few others behaved like it"
