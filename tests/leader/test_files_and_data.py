@@ -205,3 +205,13 @@ def test_a_doubtful_match_with_effects_shows_the_call_first(cli, server, answers
     assert len(cli("data", "add_expense", "--json").json) == 1
     cli("proposals", "accept", waiting["pending"]["id"])
     assert len(cli("data", "add_expense", "--json").json) == 2
+
+
+def test_what_waits_is_resumed_in_the_folder_that_it_was_asked_in(cli, photos, monkeypatch, tmp_path):
+    asked = cli("ask", "--json", "rename these by date").json
+    (tmp_path / "elsewhere" / "photos").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    previewed = cli("proposals", "--json", "accept", asked["pending"]["id"]).json
+    cli("proposals", "accept", previewed["pending"]["id"], "--answer", "always")
+    assert sorted(os.listdir(photos)) == ["2030-05-01.jpg", "2030-05-02.jpg"]
+    assert [row["of"] for row in cli("grants", "--json").json] == [str(photos)]

@@ -22,6 +22,8 @@ class Held:
     question: Question
     work: dict[str, Any]
     """What it takes to go on. Whoever holds a kind of work also reads it back."""
+    folder: str
+    """The working folder, which its relative paths start from."""
 
     def stop(self) -> Waiting:
         """The way to end the command that left this waiting."""
@@ -35,7 +37,7 @@ class Held:
 
 
 def hold(home: Home, kind: Kind, question: Question, work: dict[str, Any]) -> Held:
-    held = Held(f"p{os.urandom(3).hex()}", kind, time.time(), question, work)
+    held = Held(f"p{os.urandom(3).hex()}", kind, time.time(), question, work, os.getcwd())
     write_record(home.state / "waiting" / f"{held.id}.json", asdict(held))
     return held
 

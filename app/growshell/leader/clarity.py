@@ -12,7 +12,7 @@ from growshell.data_manager.entries import Function
 from growshell.data_manager.phrasings import Phrasing
 from growshell.data_manager.spans import spans, without
 from growshell.data_manager.words import stems, words
-from growshell.leader.grounding import is_written, leaves, without_values
+from growshell.leader.grounding import is_label, is_written, leaves, without_values
 from growshell.leader.request import Request
 
 _IDLE = frozenset(
@@ -76,7 +76,11 @@ def is_clear(request: Request, arguments: Mapping[str, Any], function: Function,
     carried = last.arguments if last and follows_up else {}
     sources = "\n".join([request.text, *request.facts])
     if not all(
-        value == "-" or is_written(value, sources) or carried.get(name) == value for name, value in arguments.items()
+        value == "-"
+        or is_written(value, sources)
+        or carried.get(name) == value
+        or is_label(signature, name, value, arguments, request.text)
+        for name, value in arguments.items()
     ):
         return False
     template = without_values(request.text, arguments)

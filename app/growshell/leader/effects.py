@@ -1,7 +1,7 @@
 """What a call did to files and data: shown, approved and applied."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,7 +46,7 @@ def _approve(shell: Shell, grant: Grant, changes: ChangeSet, question: Question)
     try:
         answer = shell.ask(question)
     except Unanswered:
-        raise hold(shell.home, "changes", question, {"changes": changes.id}).stop() from None
+        raise hold(shell.home, "changes", question, {"changes": changes.id, "code": grant.code}).stop() from None
     except BaseException:
         discard(shell.home, changes.id)
         raise
@@ -54,7 +54,15 @@ def _approve(shell: Shell, grant: Grant, changes: ChangeSet, question: Question)
         discard(shell.home, changes.id)
         raise Declined("Not applied. Your files are as they were.")
     if answer == ALWAYS.key:
-        shell.grants.save(changes.label, grant._replace(changes_in=(*grant.changes_in, str(_folder_of(changes)))))
+        approve_always(shell, grant.code, changes)
+
+
+def approve_always(shell: Shell, code: Mapping[str, str], changes: ChangeSet) -> None:
+    """Make the approval standing, for that version of the capability and the folder of these changes."""
+    grant = shell.grants.valid(changes.label, code)
+    shell.grants.save(
+        changes.label, grant._replace(code=code, changes_in=(*grant.changes_in, str(_folder_of(changes))))
+    )
 
 
 def _folder_of(changes: ChangeSet) -> Path:

@@ -4,6 +4,8 @@ shortlist -> route -- a clear match ------------------------------------> reuse
                '--> understand -- a job for code -> weigh -- confirmed --^
                         |                             '--> build (which may yet prove a reuse)
                         '--> say | decline | remember | steps | schedule | change
+
+"That's wrong, it should be 42" goes straight to change.
 """
 
 from dataclasses import dataclass, field

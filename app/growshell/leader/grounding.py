@@ -89,6 +89,7 @@ def grounded(signature: Signature, proposed: Mapping[str, Any], request: Request
         name: value
         for name, value in given.items()
         if _has_source(parameters[name], value, request, rest, bool(unexplained))
+        or is_label(signature, name, value, given, request.text)
     }
     if request.piped and "-" not in kept.values():
         unsourced = [
@@ -101,6 +102,13 @@ def grounded(signature: Signature, proposed: Mapping[str, Any], request: Request
         ]
         kept |= dict.fromkeys(takers[:1], "-")
     return kept
+
+
+def is_label(signature: Signature, name: str, value: object, given: Mapping[str, Any], text: str) -> bool:
+    """Whether `value` is a category that a model inferred for a record, as it may "food" for "lunch"."""
+    keeps_data = any(parameter.is_data for parameter in signature.parameters)
+    beside_words = any(isinstance(other, str) and is_written(other, text) for other in given.values())
+    return keeps_data and name == "category" and isinstance(value, str) and beside_words
 
 
 def _as_written(wanted: Type, value: Any, text: str) -> Any:

@@ -1,8 +1,11 @@
 """Going on with what waited for the user."""
 
+import os
+from contextlib import chdir
+
 from growshell.data_manager.waiting import Held, release
 from growshell.errors import BadInput
-from growshell.front import NO, YES
+from growshell.front import ALWAYS, NO, YES
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
 from growshell.leader.requests import call_from_record, perform_or_hold, recorded, serve
@@ -15,22 +18,28 @@ def accept(shell: Shell, held: Held, answer: str | None = None) -> Outcome | Rep
     given = _answer(held, answer)
     if given == NO.key and held.kind in ("proposal", "changes"):
         return reject(shell, held)
+    if held.kind not in ("request", "call"):
+        return _apply(shell, held, given)
     shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: given}
-    if "revise" in held.work:
-        from growshell.leader.revising import revise_or_hold
-
-        outcome = revise_or_hold(shell, *held.work["revise"])
-    elif held.kind == "request":
-        request = Request.from_record(held.work["request"])
-        outcome = recorded(shell, request.text, None, lambda: serve(shell, request))
-    elif held.kind == "call":
-        call = call_from_record(held.work["call"])
-        outcome = recorded(shell, f"/{call.capability}", None, lambda: perform_or_hold(shell, call, held.work["words"]))
-    else:
-        return _apply(shell, held)
+    if not os.path.isdir(held.folder):
+        raise BadInput(f"This was asked in {held.folder}, which is gone. Reject it, and ask again.")
+    with chdir(held.folder):
+        outcome = _resumed(shell, held)
     if outcome.error is None or outcome.error.kind not in ("model_unavailable", "cancelled", "storage"):
         release(shell.home, held)
     return outcome
+
+
+def _resumed(shell: Shell, held: Held) -> Outcome:
+    if "revise" in held.work:
+        from growshell.leader.revising import revise_or_hold
+
+        return revise_or_hold(shell, *held.work["revise"])
+    if held.kind == "request":
+        request = Request.from_record(held.work["request"])
+        return recorded(shell, request.text, None, lambda: serve(shell, request))
+    call = call_from_record(held.work["call"])
+    return recorded(shell, f"/{call.capability}", None, lambda: perform_or_hold(shell, call, held.work["words"]))
 
 
 def reject(shell: Shell, held: Held) -> Report:
@@ -46,17 +55,21 @@ def reject(shell: Shell, held: Held) -> Report:
     return said(f"Rejected {held.id}. Nothing was changed.")
 
 
-def _apply(shell: Shell, held: Held) -> Report:
+def _apply(shell: Shell, held: Held, answer: str) -> Report:
     if held.kind == "proposal":
         from growshell.evolution.gate import accept_held
 
         return said(f"Accepted: {accept_held(shell, held).summary}")
     release(shell.home, held)
     if held.kind == "changes":
-        from growshell.leader.effects import apply_changes
+        from growshell.leader.effects import apply_changes, approve_always
         from growshell.runner.staging.changesets import load
 
-        return said(" ".join(apply_changes(shell, load(shell.home, held.work["changes"]))))
+        changes = load(shell.home, held.work["changes"])
+        done = apply_changes(shell, changes)
+        if answer == ALWAYS.key:
+            approve_always(shell, held.work["code"], changes)
+        return said(" ".join(done))
     return said(f"Dismissed {held.id}.")
 
 

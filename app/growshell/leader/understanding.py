@@ -131,9 +131,10 @@ def _job(reply: dict[str, Any], request: Request, last_try: bool) -> Job:
     if not (last_try or written) and (doubt := _doubt(signature, proposed, arguments, request)):
         raise BadInput(doubt)
     hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
+    given_hosts = {host.partition(":")[0] for host in hosts_in(arguments)}
     needs = Needs(
         packages=tuple(name for name in reply.get("packages", ()) if name.lower() not in _ALWAYS_THERE),
-        hosts=tuple(host for host in hosts if reply.get("secrets") or host not in hosts_in(arguments)),
+        hosts=tuple(host for host in hosts if reply.get("secrets") or host.partition(":")[0] not in given_hosts),
         secrets=tuple(reply.get("secrets", ())),
     )
     read_needs(with_needs("", needs))
