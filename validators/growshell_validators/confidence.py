@@ -15,7 +15,7 @@ class Terms(NamedTuple):
     agreement: float
 
 
-WEIGHTS = Terms(bias=0.82, failures=-3.04, lone_failures=-1.06, unbeaten=0.69, agreement=2.53)
+WEIGHTS = Terms(bias=0.78, failures=-2.86, lone_failures=-1.27, unbeaten=0.61, agreement=2.66)
 
 # The rest is set by hand: the public sets have no request and no user to fit it on.
 _REQUEST_WEIGHT = 2.0
