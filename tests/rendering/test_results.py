@@ -121,3 +121,9 @@ def test_a_chart_fits_its_width(numbers, width):
 def test_bars_are_in_proportion():
     short, long = drawn(Chart(series_of({"a": 1, "b": 2})), 44)
     assert (short.count("▆"), long.count("▆")) == (20, 40)
+
+
+def test_a_table_wider_than_the_terminal_keeps_every_column_and_breaks_no_number():
+    row = {"note": "some words " * 20} | {f"column{n}": 1_000_000 + n for n in range(30)}
+    words = " ".join(drawn(render_value([row]), 50)).split()
+    assert {*row, *(str(1_000_000 + n) for n in range(30))} <= set(words)

@@ -52,5 +52,5 @@ class Driver:
 async def opened(home, size=(100, 36)):
     async with Growshell(home).run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
-        await driver.sees("Ask, and it grows")
+        await driver.sees("picks one of these")
         yield driver

@@ -3,6 +3,7 @@ from growshell.data_manager.library import Library
 from growshell.front import Unattended
 from growshell.shell import Shell
 from growshell.tui.lines import run_command
+from tests.tui.conftest import MODULES, SHOUT_TESTS
 from tests.tui.driving import opened
 
 
@@ -95,3 +96,23 @@ async def test_a_capability_added_from_outside_the_app_appears(home, tmp_path, m
     async with opened(home) as user:
         run_command(Shell(home, Unattended()), ["add", "greet.py"])
         await user.sees("▸ greet")
+
+
+async def test_the_demo_library_is_loaded_through_the_gate_from_the_welcome(home, tmp_path, monkeypatch):
+    monkeypatch.setattr("growshell.evolution.starter.STARTER", tmp_path)
+    (tmp_path / "text").mkdir()
+    (tmp_path / "text/shout.py").write_text(MODULES["text/shout"])
+    (tmp_path / "text/test_shout.py").write_text(SHOUT_TESTS)
+    async with opened(home) as user:
+        await user.press("down", "end", "up", "enter")
+        await user.sees("1 capability passed the gate", "def shout")
+
+
+async def test_a_wish_typed_in_the_tree_reaches_the_model_as_typed(stocked, server):
+    async with opened(stocked) as user:
+        await find(user, "shout")
+        await user.press("v")
+        await user.sees("do differently")
+        await user.send('--don\'t drop the "!"')
+        await user.until(lambda: server.requests)
+    assert '--don\'t drop the "!"' in server.requests[0].text

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from textual import events
+
 from growshell.commands import command_names
 from growshell.runner.secrets import secret_names
 from growshell.tui.completion import complete
@@ -122,3 +124,21 @@ def test_a_request_that_starts_with_a_path_is_no_command():
 def test_opening_the_app_loads_nothing_heavy():
     code = "import sys, growshell.tui.app; print({'langgraph', 'libcst', 'openai', 'numpy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+async def test_keys_that_arrive_in_one_burst_keep_their_order(stocked):
+    names = {"\r": "enter", "\t": "tab", "\b": "backspace", "\f": "ctrl+l", "/": "slash", " ": "space"}
+
+    def burst(text):
+        for character in text:
+            user.app.post_message(events.Key(names.get(character, character), character))
+
+    async with opened(stocked) as user:
+        burst("/sho\bou\t--text onx\be\r/shout --text two\r")
+        await user.sees("ONE", "TWO")
+        burst("\f/shout")
+        await user.sees("1 of 5", "def shout(")
+        await user.press("enter", "r")
+        await user.sees("text *")
+        burst("three\r2\r")
+        await user.sees("THREETHREE")

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from growshell.data_manager.schedules import changing_schedules
 from growshell.data_manager.waiting import all_held, hold
 from growshell.front import Question
 from growshell.report import said
@@ -47,7 +48,7 @@ async def test_the_inbox_keeps_work_by_default_and_applies_what_it_showed(stocke
         await user.sees("2 in the inbox")
         await user.press("f2")
         for place, shown, answer in (("home", "+stamped", "enter"), ("end", "[1, 4]", "d"), ("home", "+stamped", "y")):
-            await user.sees("Inbox", "enter opens")
+            await user.sees("Inbox", "enter picks")
             assert notes.read_text() == "first\n"
             await user.press(place, "enter")
             await user.sees(shown, "later")
@@ -63,3 +64,15 @@ async def test_a_fault_in_one_job_is_shown_and_leaves_the_app_running(stocked):
         await user.sees("ZeroDivisionError", "a fault in growshell")
         await user.send("/shout --text alive")
         await user.sees("ALIVE")
+
+
+async def test_the_open_app_runs_a_due_schedule_into_the_inbox(stocked, monkeypatch):
+    monkeypatch.setattr("growshell.tui.app.SCHEDULE_SECONDS", 0.2)
+    async with opened(stocked) as user:
+        await user.send("growshell schedule add '0 9 * * *' shout --text nine")
+        await user.sees("Scheduled shout")
+        with changing_schedules(stocked) as schedules:
+            schedules |= {key: each._replace(due="2001-01-01 09:00") for key, each in schedules.items()}
+        await user.sees("1 in the inbox")
+        await user.press("f2")
+        await user.sees("gave: NINE")

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -18,6 +19,7 @@ from growshell.runner.values import plain
 LONGEST_MARKED_UP = 200_000
 """Longer text is shown plain, since parsing or colouring it would keep the user waiting."""
 
+_GAP = 3
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _MARKED = re.compile(r"^(?:[-*] |\d+\. |> |```|##+ )|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://", re.MULTILINE)
 _TABLE_RULE = re.compile(r"\|\n\| ?:?-{3,}:? ?\|")
@@ -42,7 +44,7 @@ def render_section(section: Section) -> RenderableType:
     if isinstance(section.body, str):
         body: RenderableType = render_code(section.body, section.syntax)
     else:
-        body = _table(plain([dict(row) for row in section.body])) if section.body else Text("none", "dim")
+        body = _Rows(plain([dict(row) for row in section.body])) if section.body else Text("none", "dim")
     return Group(Text(inert(section.title), "bold"), body) if section.title else body
 
 
@@ -94,23 +96,55 @@ def _render(value: Any) -> RenderableType:
         return _pairs(value)
     if isinstance(value, list) and value:
         if all(isinstance(item, dict) and item for item in value):
-            return _table(value)
+            return _Rows(value)
         if all(isinstance(item, list) and item for item in value):
-            return _table([{str(place): cell for place, cell in enumerate(row)} for row in value], headed=False)
+            return _Rows([{str(place): cell for place, cell in enumerate(row)} for row in value], headed=False)
         if len(value) > 1 and all(isinstance(item, str) and item and "\n" not in item for item in value):
             return Text(inert("\n".join(value)))
     return Text(scalar(value))
 
 
-def _table(rows: Sequence[Mapping[str, object]], *, headed: bool = True) -> Table:
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    table = Table(box=box.SIMPLE_HEAD, show_header=headed, show_edge=False, pad_edge=False, border_style="dim")
-    for name in columns:
-        numeric = all(is_number(row[name]) for row in rows if row.get(name) is not None)
-        table.add_column(Text(inert(name)), justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text("" if row.get(name) is None else scalar(row[name])) for name in columns))
-    return table
+class _Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    numeric: bool
+    least: int
+    """The narrowest that it can be read at. A number is never broken."""
+
+
+class _Rows:
+    """A table. Columns that do not fit side by side go on in another table below."""
+
+    def __init__(self, rows: Sequence[Mapping[str, object]], *, headed: bool = True) -> None:
+        self._headed = headed
+        self._columns = [_column(name, rows) for name in dict.fromkeys(name for row in rows for name in row)]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        side_by_side: list[_Column] = []
+        for column in self._columns:
+            if side_by_side and sum(each.least + _GAP for each in side_by_side) + column.least > options.max_width:
+                yield from (self._table(side_by_side), Text())
+                side_by_side = []
+            side_by_side.append(column)
+        yield self._table(side_by_side)
+
+    def _table(self, columns: Sequence[_Column]) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, show_header=self._headed, show_edge=False, pad_edge=False)
+        table.border_style = "dim"
+        for heading, _, numeric, least in columns:
+            table.add_column(Text(heading), justify="right" if numeric else "left", overflow="fold")
+            table.columns[-1].width = least if numeric else None
+        for cells in zip(*(column.cells for column in columns), strict=True):
+            table.add_row(*map(Text, cells))
+        return table
+
+
+def _column(name: str, rows: Sequence[Mapping[str, object]]) -> _Column:
+    values = [row.get(name) for row in rows]
+    cells = ["" if value is None else scalar(value) for value in values]
+    numeric = all(is_number(value) for value in values if value is not None)
+    least = max(min(max(map(cell_len, cells)), 30 if numeric else 12), min(cell_len(name), 12), 1)
+    return _Column(inert(name), cells, numeric, least)
 
 
 def _pairs(record: Mapping[str, object]) -> Table:

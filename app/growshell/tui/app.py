@@ -92,6 +92,7 @@ class Growshell(App[None]):
         """Their results wait in the inbox."""
         try:
             await asyncio.to_thread(run_schedules, self.home, self._unattended)
+            self.workspace.follow(Workspace.take_pulse)
         except Exception as error:  # nobody asked for this just now, so it must not close the app
             if str(error) != self._schedule_problem:
                 self._schedule_problem = str(error)

@@ -172,7 +172,7 @@ def _visible(parent: Node) -> Iterator[Node]:
 
 class Browser(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter"),
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("down", "leave_filter", "To the tree", show=False),
     ]
     DEFAULT_CSS = """
@@ -234,7 +234,7 @@ class Browser(Vertical):
         self.post_message(self.Pointed())
 
     def action_filter(self) -> None:
-        self._filter.focus()
+        self.screen.set_focus(self._filter)
 
     def action_leave_filter(self) -> None:
         self.nodes.focus()

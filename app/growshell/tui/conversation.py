@@ -14,7 +14,7 @@ from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.worker import Worker
 
-from growshell.data_manager.conversations import Conversations, Turn
+from growshell.data_manager.conversations import MOST_TURNS, Conversations, Turn
 from growshell.errors import GrowshellError
 from growshell.home import Home
 
@@ -95,6 +95,8 @@ class Conversation(VerticalScroll):
         exchange = Exchange(request)
         exchange.job = job = Job(self)
         self.exchanges.append(exchange)
+        if len(self.exchanges) > MOST_TURNS and self.exchanges[0].answer:
+            self.exchanges.pop(0).remove()
         self.query("Welcome").remove()
         self.mount(exchange)
         self._select(None)

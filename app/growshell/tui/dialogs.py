@@ -130,7 +130,10 @@ class Form(Dialog[dict[str, str]]):
     """Gives the fields that were filled in. Enter goes to the next field, and from the last it sends."""
 
     AUTO_FOCUS = "TextBox, Input"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "send", "Send")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "advance", "Next", priority=True),
+        Binding("ctrl+s", "send", "Send", priority=True),
+    ]
     DEFAULT_CSS = """
     Form {
         #fields { height: auto; max-height: 85vh; }
@@ -153,13 +156,17 @@ class Form(Dialog[dict[str, str]]):
                 box.border_subtitle = Text(inert(field.hint))
                 yield box
 
-    def on_input_submitted(self) -> None:
-        self._advance()
-
-    def on_text_box_entered(self) -> None:
-        self._advance()
+    def action_advance(self) -> None:
+        later = self._boxes[self._boxes.index(self.focused) + 1 :] if self.focused in self._boxes else []
+        if later:
+            self.set_focus(later[0])
+        else:
+            self.action_send()
 
     def action_send(self) -> None:
+        (self.focused or self).call_later(self._send)  # after the keys that the field has yet to take in
+
+    def _send(self) -> None:
         given = {}
         for field, box in zip(self._fields, self._boxes, strict=True):
             if text := box.value if isinstance(box, Input) else box.text:
@@ -170,24 +177,21 @@ class Form(Dialog[dict[str, str]]):
                 return
         self.close(given)
 
-    def _advance(self) -> None:
-        if self.focused is self._boxes[-1]:
-            self.action_send()
-        else:
-            self.focus_next()
-
 
 class Picker(Dialog[int]):
     """Gives the position of the line that was picked."""
 
-    DEFAULT_CSS = "Picker OptionList { max-height: 80vh; text-wrap: nowrap; text-overflow: ellipsis; }"
+    DEFAULT_CSS = """
+    Picker #frame { width: 100; }
+    Picker OptionList { max-height: 80vh; text-wrap: nowrap; text-overflow: ellipsis; }
+    """
 
     def __init__(self, title: str, lines: Sequence[Text]) -> None:
         super().__init__()
         self._heading, self._lines = title, lines
 
     def compose(self) -> ComposeResult:
-        with self.frame(self._heading, "enter opens · esc closes"):
+        with self.frame(self._heading, "enter picks · esc closes"):
             yield OptionList(*self._lines)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

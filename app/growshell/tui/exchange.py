@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
+from rich.table import Column, Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
@@ -33,6 +34,7 @@ class Exchange(VerticalGroup):
         &:first-child { margin-top: 0; }
         & > .request { background: $surface; }
         & > .body, & > .status { padding-left: 2; }
+        & > .status { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     }
     """
 
@@ -49,7 +51,7 @@ class Exchange(VerticalGroup):
         self._story: list[Text | Growth] = []
         self._doing: Status | Progress = Status("Working")
         self._started = time.monotonic()
-        self._request = Static(self._request_text(), classes="request")
+        self._request = Static(self._request_view(), classes="request")
         self._body = Static(self._body_view(), classes="body")
         self._status = Static(classes="status")
 
@@ -75,7 +77,7 @@ class Exchange(VerticalGroup):
 
     def toggle_fold(self) -> None:
         self.unfolded = not self.unfolded
-        self._request.update(self._request_text())
+        self._request.update(self._request_view())
         self._redraw()
 
     def toggle_chart(self) -> None:
@@ -83,7 +85,6 @@ class Exchange(VerticalGroup):
         self._redraw()
 
     def on_mount(self) -> None:
-        self._status.styles.height = 1
         self._body.display = self.answer is not None
 
     def _take(self, event: Event) -> bool:
@@ -114,10 +115,12 @@ class Exchange(VerticalGroup):
         self._body.display = True
         self._body.update(self._body_view())
 
-    def _request_text(self) -> Text:
+    def _request_view(self) -> Table:
         start, rest = fold(self.request, *(UNFOLDED if self.unfolded else (4, 400)))
-        text = inert(str(start)).replace("\n", "\n  ")
-        return Text.assemble(("› ", "bold green"), text, (f" … {rest}" if rest else "", "dim"))
+        text = Text.assemble(inert(str(start)), (f" … {rest}" if rest else "", "dim"), overflow="fold")
+        view = Table.grid(Column(width=2), Column(ratio=1), expand=True)
+        view.add_row(Text("›", "bold green"), text)
+        return view
 
     def _body_view(self) -> RenderableType:
         return Group(*self._body_parts())
@@ -137,7 +140,7 @@ class Exchange(VerticalGroup):
 
     def _status_text(self, job: Job) -> Text:
         seconds = time.monotonic() - self._started
-        line = Text(no_wrap=True, overflow="ellipsis")
+        line = Text()
         line.append(f"{_SPINNER[int(seconds * 4) % 4]} ", "green").append(f"{seconds:.0f} s  ", "dim")
         doing = Status("Cancelling") if job.cancel.is_set else self._doing
         if isinstance(doing, Status):

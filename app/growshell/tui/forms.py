@@ -11,12 +11,13 @@ from rich.text import Text
 
 from growshell.data_manager.entries import Entry, Function
 from growshell.errors import BadInput
+from growshell.front import Question
 from growshell.rendering.text import inert
 from growshell.runner.arguments import option_of
 from growshell.runner.conversion import Word
 from growshell.tui.completion import takes, target_of
-from growshell.tui.dialogs import Field, Form, Picker
-from growshell.tui.lines import NOT_IN_THE_APP, context_of
+from growshell.tui.dialogs import Field, Form, Picker, QuestionDialog
+from growshell.tui.lines import NOT_IN_THE_APP, context_of, run_command, split
 
 if TYPE_CHECKING:
     from growshell.leader.outcome import Outcome
@@ -73,9 +74,16 @@ async def command(workspace: Workspace, name: str) -> None:
         if isinstance(parameter, click.Option):
             options += _option(parameter, given[field.name]) if field.name in given else []
         elif text := given.get(field.name, field.default):
-            arguments += [text] if parameter.nargs == 1 else text.split()
+            arguments += [text] if parameter.nargs == 1 else split(text)
     guard = ["--"] * any(word.startswith("-") for word in arguments)
     workspace.enter("/" + shlex.join([name, *options, *guard, *arguments]))
+
+
+async def revision(workspace: Workspace, entry: Entry) -> None:
+    question = Question(f"What should {entry.name} do differently?", ())
+    if wish := await workspace.app.push_screen_wait(QuestionDialog(question)):
+        words = ["revise", "--", entry.name, wish]
+        workspace.start(f"Revise {entry.name}: {wish}", lambda shell: run_command(shell, words), in_turn=True)
 
 
 def _field(parameter: click.Parameter, context: click.Context) -> Field:

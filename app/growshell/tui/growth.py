@@ -38,11 +38,9 @@ class Growth:
         """The whole build, folded."""
         parts = [f"{counted(len(self._candidates), 'candidate')} × {counted(len(self._tests), 'test')}"]
         judged = self._judged
-        if judged and judged.accepted and judged.winner is not None:
-            parts.append(f"no. {judged.winner + 1} won")
         if judged and judged.thrown_out:
             parts.append(f"{len(judged.thrown_out)} thrown out")
-        return Text(f"▸ {' · '.join(parts)}", "dim", no_wrap=True, overflow="ellipsis")
+        return Text(f"▸ {', '.join(parts)}", "dim")
 
     def view(self, *, live: bool) -> RenderableType:
         """While it is live, code is only glimpsed, so that the matrix stays in sight."""

@@ -30,6 +30,7 @@ _KEYS = {
         ("1 to 5", "Source, tests, evidence, facts, history"),
         ("r", "Run it, through a form"),
         ("e", "Edit it in $EDITOR, and have it checked"),
+        ("v", "Revise it: say what should change"),
         ("c", "Check it"),
         ("d", "See its data"),
         ("escape", "Back to the conversation"),

@@ -26,6 +26,19 @@ def is_slash_line(line: str) -> bool:
     return bool(re.match(r"/[\w.-]*(\s|$)", line))
 
 
+def with_slash(line: str) -> str:
+    """Messages name commands as they are typed in a shell, so `growshell undo` is taken for `/undo`."""
+    first, _, rest = line.partition(" ")
+    return f"/{rest}" if first == "growshell" and rest.partition(" ")[0] in command_names() else line
+
+
+def split(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise BadInput(f"{error}. Close the quote, or put a backslash before it.") from error
+
+
 def run_request(shell: Shell, text: str, conversation: str) -> Outcome:
     from growshell.leader.requests import ask
 
@@ -34,13 +47,10 @@ def run_request(shell: Shell, text: str, conversation: str) -> Outcome:
 
 def run_line(shell: Shell, line: str, conversation: str) -> Outcome | Report:
     """A command wins over a capability of the same name, which `/run NAME` still reaches."""
-    try:
-        words = shlex.split(line[1:])
-    except ValueError as error:
-        raise BadInput(f"{error}. Close the quote, or put a backslash before it.") from error
+    words = split(line[1:])
     if not words:
         raise BadInput("Type the name of a command or a capability after the slash. Tab completes it.")
-    if words[0] == "run" and len(words) > 1 and not words[1].startswith("-"):
+    if words[0] == "run" and words[1:2] not in ([], ["--help"]):
         words = words[1:]
     elif words[0] in command_names():
         return run_command(shell, words)

@@ -23,7 +23,7 @@ def read_pulse(home: Home) -> Pulse:
         settings = load_settings(home)
         choice, waiting = describe_model(home, settings), len(all_held(home))
     except (GrowshellError, OSError) as error:
-        return Pulse("", problem=str(error))
+        return Pulse("something is wrong: try /doctor", problem=str(error))
     if not choice.ready and not settings.model:
         return Pulse("no model yet", True, waiting)
     return Pulse(f"{choice.name} · {choice.endpoint or 'embedded'}", False, waiting)

@@ -14,7 +14,7 @@ LONGEST_PASTE = 100_000
 
 class TextBox(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "enter", "Send", show=False, priority=True),
+        Binding("enter", "enter", "Send", show=False),
         Binding("ctrl+j,shift+enter,alt+enter", "new_line", "New line", show=False),
     ]
     DEFAULT_CSS = """
@@ -40,6 +40,13 @@ class TextBox(TextArea):
         """Replace the text, with the cursor at its end."""
         self.load_text(inert(text))
         self.move_cursor(self.document.end)
+
+    async def on_key(self, event: events.Key) -> None:
+        """Textual runs a binding later than it inserts text, which would reorder keys that arrive in a burst."""
+        bound = None if event.is_printable else self.screen.active_bindings.get(event.key)
+        if bound and bound.node is self and await self.app.run_action(bound.binding.action, self):
+            event.prevent_default()
+            event.stop()
 
     def action_enter(self) -> None:
         self.post_message(self.Entered(self.text))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 SUGGESTIONS = (
     "Give the initials of 'Ada King Lovelace'",
     "Split a bill of 84.50 between 4 people",
-    "Make a URL slug of 'Ten Tips for Tomatoes'",
+    "Write 5000 seconds as H:MM:SS",
 )
 
 

@@ -26,7 +26,7 @@ from growshell.tui.browser import Browser, Spot
 from growshell.tui.conversation import Conversation
 from growshell.tui.detail import Detail
 from growshell.tui.help import Help
-from growshell.tui.lines import is_slash_line, run_line, run_request
+from growshell.tui.lines import is_slash_line, run_line, run_request, with_slash
 from growshell.tui.offers import Offers
 from growshell.tui.prompt import Prompt
 from growshell.tui.pulse import Pulse, read_pulse
@@ -37,18 +37,19 @@ if TYPE_CHECKING:
     from growshell.tui.conversation import Work
 
 PULSE_SECONDS = 3
-_IN_THE_LIBRARY = ("run", "edit", "on_module", "page", "back")
+_IN_THE_LIBRARY = ("run", "edit", "revise", "on_module", "page", "back")
 
 
 class Workspace(Screen[None]):
     AUTO_FOCUS = "Prompt"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "Back"),
+        Binding("escape", "back", "Back", priority=True),
         Binding("escape", "cancel", "Cancel"),
         Binding("escape", "dismiss_all", show=False),
         Binding("r", "run", "Run"),
         Binding("e", "edit", "Edit"),
-        Binding("c", "on_module('check')", "Check"),
+        Binding("v", "revise", "Revise"),
+        Binding("c", "on_module('check')", show=False),
         Binding("d", "on_module('data')", "Data"),
         *(Binding(str(number), f"page({number})", show=False) for number in range(1, 6)),
         Binding("ctrl+l", "browse", "Library", priority=True),
@@ -77,7 +78,7 @@ class Workspace(Screen[None]):
 
     @property
     def browsing(self) -> bool:
-        return self.has_class("browsing")
+        return not self.conversation.display
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static("growshell", id="brand"), Static(id="state"), id="top")
@@ -128,19 +129,19 @@ class Workspace(Screen[None]):
 
     def reload(self) -> None:
         self.follow(Workspace._load_library)
-        self.follow(Workspace._take_pulse)
+        self.follow(Workspace.take_pulse)
 
     async def _settle_in(self) -> None:
         self.set_interval(PULSE_SECONDS, partial(self.follow, Workspace._keep_current))
         try:
-            await self._take_pulse()
+            await self.take_pulse()
             await self._load_library()
         finally:
             self._welcome()
         self.prompt.past[:0] = await asyncio.to_thread(keeping.past_requests, self.home)
 
     async def _keep_current(self) -> None:
-        await self._take_pulse()
+        await self.take_pulse()
         with suppress(GrowshellError, OSError):  # the next job reports it, and only once
             if await asyncio.to_thread(self.shelf.is_stale):
                 await self._load_library()
@@ -149,7 +150,7 @@ class Workspace(Screen[None]):
         await asyncio.to_thread(self.shelf.load)
         self.browser.redraw()
 
-    async def _take_pulse(self) -> None:
+    async def take_pulse(self) -> None:
         pulse = await asyncio.to_thread(read_pulse, self.home)
         if pulse.problem and pulse.problem != self.pulse.problem:
             self.notify(inert(pulse.problem), severity="error", timeout=20, markup=False)
@@ -171,7 +172,7 @@ class Workspace(Screen[None]):
         return not self.conversation.jobs
 
     def on_text_box_entered(self, event: Prompt.Entered) -> None:
-        self.enter(event.text)
+        self.enter(with_slash(event.text))
 
     def on_prompt_bottomed(self) -> None:
         for offers in self.query(Offers):
@@ -198,10 +199,10 @@ class Workspace(Screen[None]):
             if self._detail is None:  # it is made late, so that the first frame does not wait for it
                 self._detail = Detail(self.shelf)
                 await self.query_one("#right").mount(self._detail, before=0)
-            self.add_class("browsing")
+            self._detail.display, self.conversation.display = True, False
             self.on_browser_pointed()
-        elif self.focused is self.prompt:
-            self.remove_class("browsing")
+        elif self._detail and self.focused is self.prompt:
+            self._detail.display, self.conversation.display = False, True
         self.refresh_bindings()
 
     def on_browser_pointed(self) -> None:
@@ -239,10 +240,10 @@ class Workspace(Screen[None]):
         return action != "browse" or not self.browsing
 
     def action_browse(self) -> None:
-        self.browser.nodes.focus()
+        self.set_focus(self.browser.nodes)
 
     def action_back(self) -> None:
-        self.prompt.focus()
+        self.set_focus(self.prompt)
 
     def action_cancel(self) -> None:
         if self.prompt.completions.display:
@@ -269,6 +270,10 @@ class Workspace(Screen[None]):
     def action_edit(self) -> None:
         if spot := self._spot():
             self.follow(editing.edit_module, spot.entry)
+
+    def action_revise(self) -> None:
+        if spot := self._spot():
+            self.follow(forms.revision, spot.entry)
 
     def action_on_module(self, command: str) -> None:
         if spot := self._spot():
