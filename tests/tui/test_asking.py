@@ -1,5 +1,8 @@
 """Requests in the app, against a scripted model."""
 
+import threading
+
+from growshell.events import Progress
 from tests.replies import job, script_build, script_to_celsius
 from tests.scripted import Hang, Status
 from tests.tui.driving import opened
@@ -122,3 +125,17 @@ async def test_a_paste_of_several_lines_is_one_request_and_its_escapes_stay_text
         await user.send("数一数 [red]these[/red]\rtwo \x1b[2J lines")
         await user.sees("› 数一数 [red]these[/red]", r"two \x1b[2J lines")
         assert len(user.workspace.conversation.exchanges) == 1
+
+
+async def test_a_download_shows_its_progress_until_it_is_cancelled(home):
+    def download(shell):
+        shell.front.emit(Progress("Downloading the model", 300_000_000, 1_100_000_000))
+        stopped = threading.Event()
+        with shell.front.cancel.calling(stopped.set):
+            stopped.wait()
+
+    async with opened(home) as user:
+        user.workspace.start("Set up the model", download)
+        await user.sees("300 MB of 1.1 GB  Downloading the model")
+        await user.press("escape")
+        await user.sees("● cancelled")

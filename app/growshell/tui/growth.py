@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from growshell.events import CandidateArrived, CellFilled, Judged, Specified, TestArrived
@@ -66,10 +67,11 @@ class Growth:
         yield MatrixView(list(self._rows()), winner, judged.thrown_out if judged else ())
         if judged:
             yield gauge(judged.confidence, accepted=judged.accepted)
-        for test in (self._tests.get(number) for number in (judged.thrown_out if judged and not live else ())):
-            if test:
-                yield Text(f"\ntest {test.test + 1}, thrown out", "dim")
-                yield Padding(_code(test.source, wrap=True), (0, 0, 0, 2))
+        if judged and judged.thrown_out and not live:
+            table = Table.grid(Column(width=13, style="dim"), Column(ratio=1), expand=True)
+            for number in sorted(self._tests.keys() & set(judged.thrown_out)):
+                table.add_row(f"test {number + 1}", _code(self._tests[number].source, wrap=True))
+            yield from (Text("\nthrown out", "dim"), table)
 
     def _rows(self) -> Iterator[Row]:
         tests = range(max(self._tests, default=-1) + 1)
