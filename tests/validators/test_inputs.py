@@ -49,6 +49,11 @@ def test_rows_keep_their_columns_and_a_column_name_stays():
         assert all(row["kind"] in ("food", "rent") and isinstance(row["cost"], float) for row in found["rows"])
 
 
+def test_a_period_does_not_run_backwards():
+    seen = {"start": date(2026, 1, 1), "end": date(2026, 3, 1)}
+    assert all(found["start"] <= found["end"] for found in derived("f(start: date, end: date)", seen))
+
+
 def test_numbers_keep_their_sign_and_stay_small():
     assert all(0 < found["n"] < 10_000 for found in derived("f(n: int)", {"n": 5}, {"n": 10**30}))
 

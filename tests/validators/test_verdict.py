@@ -78,6 +78,12 @@ def test_an_example_carries_a_build_unless_its_result_is_easy_to_hit():
     assert confidence("assert f(0) == 0") < THRESHOLD <= confidence("assert f(17) == 34")
 
 
+def test_agreeing_on_the_input_of_an_example_is_not_counted_twice():
+    tests = [*GOOD, Test("assert f(0) == 0", Origin.USER)]
+    with_request = verdict_on([RIGHT] * 3, [*tests, Test("f(0)", Origin.REQUEST)])
+    assert with_request.confidence == verdict_on([RIGHT] * 3, tests).confidence
+
+
 def test_candidates_that_all_differ_and_pass_nothing_are_doubted():
     candidates = [f"def f(x): return x + {n}" for n in range(100, 105)]
     assert verdict_on(candidates, [*GOOD, REQUEST, *DERIVED]).confidence < 0.3

@@ -88,7 +88,9 @@ def weigh(tests: Sequence[Test], cells: Sequence[Sequence[Cell]], kind: ResultKi
     live = [j for j, column in enumerate(labels) if max(column) != NO_BEHAVIOUR and (exact or tests[j].asserts)]
     generated = [j for j, test in enumerate(tests) if test.origin is Origin.GENERATED]
     possible = [j for j in generated if any(cell.passed for cell in columns[j])]
-    asked = [j for j in live if tests[j].origin is Origin.REQUEST]
+    # All that pass an example agree on its input, so agreeing there says nothing more.
+    settled = {_input_of(test.source) for test in tests if test.origin is Origin.USER}
+    asked = [j for j in live if tests[j].origin is Origin.REQUEST and _input_of(tests[j].source) not in settled]
     telling = [j for j, test in enumerate(tests) if test.asserts and _checks_a_value(test.source)]
     faults = [fault_of(tests, row) for row in cells]
 

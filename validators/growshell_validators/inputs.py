@@ -126,7 +126,16 @@ def _varied_call(
             with suppress(TypeError):
                 value = sorted(value)
         arguments[parameter.name] = value
-    return arguments
+    return arguments | _dates_in_order(arguments, start)
+
+
+def _dates_in_order(arguments: Mapping[str, object], start: Mapping[str, object]) -> dict[str, object]:
+    """The dates, in the order that they had in `start`. Right candidates differ on a period that runs backwards."""
+    before = {name: str(value) for name, value in start.items() if isinstance(value, date) and name in arguments}
+    names = sorted(before, key=before.__getitem__)
+    if len({type(arguments[name]) for name in names}) != 1:
+        return {}
+    return dict(zip(names, sorted((arguments[name] for name in names), key=str), strict=True))
 
 
 class _Variation:
