@@ -16,6 +16,11 @@ def differs(old: Sequence[Cell], new: Sequence[Cell], exact: bool) -> bool:
     )
 
 
+def _is_real(test: Test) -> bool:
+    """One candidate that passes the user's own input is enough. A made-up test may be wrong, and needs two."""
+    return bool(test.given) or test.origin in (Origin.USER, Origin.REQUEST)
+
+
 def reasons_to_leave(
     tests: Sequence[Test],
     current: Sequence[Cell],
@@ -36,7 +41,7 @@ def reasons_to_leave(
         for j, test in enumerate(tests)
         if not current[j].passed
         and (test.asserts or test.sample == FROM_REQUEST)
-        and sum(cells[i][j].passed for i in sound) >= (1 if test.origin in (Origin.USER, Origin.REQUEST) else 2)
+        and sum(cells[i][j].passed for i in sound) >= (1 if _is_real(test) else 2)
     ]
     gains = {i: sum(cells[i][j].passed for j in wished) for i in sound}
     most = max(gains.values())

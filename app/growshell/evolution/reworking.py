@@ -25,6 +25,7 @@ from growshell.generator.building import FROM_REQUEST, Build
 from growshell.generator.content import columns_in_words
 from growshell.generator.spec import Order, Spec
 from growshell.models.interface import Reply
+from growshell.runner.annotations import parse_type
 from growshell.runner.data import read_data, rows_of
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell, ResultKind, Test
@@ -88,7 +89,9 @@ def order_to_change(
     rows = rows_of(read_data(shell.home, entry.name)) if spec.keeps_data else []
     fields = [{field: value for field, value in row.items() if field not in ("_id", "_table")} for row in rows]
     stored = [f"Its stored records have the fields {columns_in_words(fields)}."] if rows else []
-    return replace(order, background=(*order.background, *stored, *told))
+    takes_rows = any(parse_type(parameter.annotation).is_rows for parameter in signature.inputs)
+    cells = ["In a table, a blank cell is None."] * takes_rows
+    return replace(order, background=(*order.background, *stored, *cells, *told))
 
 
 def rework(shell: Shell, entry: Entry, tasks: Sequence[Task]) -> Reworked:
@@ -110,7 +113,7 @@ def rework(shell: Shell, entry: Entry, tasks: Sequence[Task]) -> Reworked:
             if not attempt.accepted:
                 raise Unsure(attempt)
             (made,) = proposal_for(shell, attempt, bench, base).versions
-        shown |= differs(build.current_row, attempt.cells[attempt.verdict.ranking[0]], build.is_exact)
+        shown |= build.shows_a_change(attempt)
         version = _after(version, replace(made, source=build.finished(made.source)), stored)
     assert version
     return _concluded(shell, entry, version, stored, by_hand, shown)
@@ -123,12 +126,21 @@ class _Rework(Build):
         super().__init__(shell, task.order, bench)
         self._task, self._stored, self._by_hand = task, stored, by_hand
         self._broken: dict[str, set[str]] = {}
-        self.current_row: list[Cell] = []
-        self.is_exact = task.order.spec.result_kind in (ResultKind.EXACT, ResultKind.CLOCK)
+        self._current_row: list[Cell] = []
+        self._is_exact = task.order.spec.result_kind in (ResultKind.EXACT, ResultKind.CLOCK)
         bench.add_tests([replace(probe, sample=FROM_REQUEST) for probe in task.probes])
 
     def finished(self, source: str) -> str:
         return carried_over(self.order.current, source, self.order.spec.signature.name, self._by_hand)
+
+    def shows_a_change(self, attempt: Attempt) -> bool:
+        best = attempt.verdict.ranking[:1]
+        return any(differs(self._current_row, attempt.cells[i], self._is_exact) for i in best)
+
+    def _settled(self, attempt: Attempt) -> bool:
+        """A winner that nothing tells from the stored code gets a second round to be beaten in."""
+        may_stop = self.shows_a_change(attempt) or self.rounds >= min(2, self.shell.settings.rounds)
+        return may_stop and super()._settled(attempt)
 
     def _take_tests(self, reply: Reply) -> None:
         super()._take_tests(reply)
@@ -147,10 +159,10 @@ class _Rework(Build):
     def _judged(self) -> Attempt:
         bench = self.bench
         bench.fill()
-        self.current_row += bench.run([self.order.current], bench.tests[len(self.current_row) :])[0]
+        self._current_row += bench.run([self.order.current], bench.tests[len(self._current_row) :])[0]
         self.shell.status("Running the stored tests on the candidates")
         broken = [self._broken_by(source) for source in bench.candidates]
-        reasons = reasons_to_leave(bench.tests, self.current_row, bench.cells, broken, self.is_exact)
+        reasons = reasons_to_leave(bench.tests, self._current_row, bench.cells, broken, self._is_exact)
         for i in reversed([i for i, reason in enumerate(reasons) if reason]):
             del bench.candidates[i], bench.cells[i], bench.numbers[i]
             bench.refused.append(reasons[i])
