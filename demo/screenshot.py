@@ -1,6 +1,6 @@
 """Make the README's screenshot: the app after a real build and a reuse, on the configured model.
 
-    python -m demo.screenshot [--output docs/screenshot.svg] [--request TEXT] [--again TEXT]
+    python -m demo.screenshot [--output docs/screenshot.svg] [--request TEXT] [--again TEXT] [--empty]
 
 It starts from a new home, loads the demo's library through the gate, and types both requests. Nothing is scripted,
 so the picture differs from run to run. If the first is not built, no picture is saved.
@@ -37,10 +37,10 @@ async def enter(app: Growshell, pilot: Pilot[None], line: str) -> Answer:
     return exchange.answer
 
 
-async def picture(home: Path, request: str, again: str) -> str:
+async def picture(home: Path, request: str, again: str, empty: bool) -> str:
     app = Growshell(open_home(home))
     async with app.run_test(size=(WIDTH, 24)) as pilot:
-        if problem := (await enter(app, pilot, "/demo")).error:
+        if not empty and (problem := (await enter(app, pilot, "/demo")).error):
             raise SystemExit(problem)
         await pilot.press("ctrl+n")
         answer = await enter(app, pilot, request)
@@ -62,9 +62,12 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "screenshot.svg")
     parser.add_argument("--request", default="Give the initials of 'Ada King Lovelace'")
     parser.add_argument("--again", default="Give the initials of 'Grace Brewster Hopper'")
+    parser.add_argument("--empty", action="store_true", help="leave out the demo's library")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        options.output.write_text(asyncio.run(picture(Path(home), options.request, options.again)), encoding="utf-8")
+        options.output.write_text(
+            asyncio.run(picture(Path(home), options.request, options.again, options.empty)), encoding="utf-8"
+        )
     print(f"Saved {options.output}")
 
 
