@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from growshell.errors import ModelUnavailable
 from growshell.front import Unattended
 from growshell.models.choice import open_model, prepare_model, stop_embedded
-from growshell.models.embedded import Batch, prefill, request_body, waves
+from growshell.models.embedded import Batch, Stream, prefill, rambles, request_body, waves
 from growshell.models.interface import Message, Meter, Prompt
 from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
 from growshell.models.weights import fetch_weights
@@ -161,3 +161,25 @@ def test_waves_hold_every_batch_and_never_spill_into_the_kept_slots(wanted):
     for wave in grouped:
         assert sum(batch.wanted - 1 for batch in wave) <= SAMPLE_SLOTS
         assert len({batch.prompt.purpose for batch in wave}) == len(wave)
+
+
+def test_a_reply_that_repeats_itself_or_outruns_its_fellows_rambles():
+    varied = " ".join(str(number**3) for number in range(150))
+    assert rambles("assert f(1) == 1\n" * 60, [])
+    assert rambles(varied, ["short"])
+    assert not rambles(varied, [])
+    assert not rambles(varied, [varied[:600]])
+    assert not rambles("ab" * 100, ["a"])
+
+
+def test_a_stream_is_abandoned_only_when_every_open_sample_rambles():
+    def chunk(index, text, finish=None):
+        return {"choices": [{"index": index, "delta": {"content": text}, "finish_reason": finish}]}
+
+    stream = Stream(PROMPT)
+    stream.read(chunk(0, "again " * 200))
+    stream.read(chunk(1, "return"))
+    assert not stream.only_rambles(2)
+    stream.read(chunk(1, " 1", "stop"))
+    assert stream.only_rambles(1)
+    assert stream.usage.completion_tokens == 1

@@ -212,7 +212,11 @@ class Build:
     def _after_a_question(self, attempt: Attempt) -> Attempt:
         bench = self.bench
         exact = self.order.spec.result_kind in (ResultKind.EXACT, ResultKind.CLOCK)
-        split = best_question(bench.tests, bench.cells, attempt.verdict) if exact and bench.candidates else None
+        split = (
+            best_question(bench.tests, bench.cells, attempt.verdict, needed=attempt.threshold)
+            if exact and bench.candidates
+            else None
+        )
         if split is None:
             return attempt
         test = bench.tests[split.test]

@@ -13,19 +13,17 @@ from growshell.evolution.proposal import base_of
 from growshell.generator.attempt import Attempt
 from growshell.generator.bench import Bench
 from growshell.generator.building import Build
-from growshell.generator.content import columns_in_words
 from growshell.generator.spec import Order
 from growshell.leader.calling import Call, typed_arguments
 from growshell.leader.grounding import with_data
 from growshell.leader.outcome import Outcome
-from growshell.leader.placing import placed
+from growshell.leader.placing import placed, records_in_words
 from growshell.leader.proof import Rival, proved, rivals_for
 from growshell.leader.request import Request
 from growshell.leader.reusing import completed, reuse, run_and_remember
 from growshell.leader.routing import Pick, Stored
 from growshell.leader.understanding import Job
 from growshell.runner.arguments import missing
-from growshell.runner.data import read_data, rows_of
 from growshell.shell import Shell
 
 _DRAFTS = 3
@@ -101,8 +99,7 @@ def _order(shell: Shell, request: Request, job: Job, offered: Sequence[Stored]) 
             raise
         arguments = None
     order = order_for(shell, spec, request.text, given, arguments)
-    rows = rows_of(read_data(shell.home, spec.name)) if order.current else []
-    stored = (f"Its stored records have the fields {columns_in_words(rows)}.",) if rows else ()
+    stored = records_in_words(shell, [spec.name])
     passed_on = frozenset(name for name, value in job.arguments.items() if given[name] != value)
     return replace(
         order,

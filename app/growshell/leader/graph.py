@@ -22,6 +22,7 @@ from growshell.leader import building, changing, routing, schedules, steps, unde
 from growshell.leader.changing import is_plain_correction
 from growshell.leader.clarity import is_clear, reads_as_follow_up
 from growshell.leader.outcome import Outcome
+from growshell.leader.placing import records_in_words
 from growshell.leader.proof import is_provable
 from growshell.leader.request import Request
 from growshell.leader.reusing import reuse, settles_doubt
@@ -80,7 +81,8 @@ def _route(state: State) -> Update:
 
 def _understand(state: State) -> Update:
     state.shell.status("Working out what is needed")
-    return {"need": understanding.understand(state.shell, state.request)}
+    records = records_in_words(state.shell, (stored.entry.name for stored in state.offered if stored.keeps_data))
+    return {"need": understanding.understand(state.shell, state.request, records)}
 
 
 def _weigh(state: State) -> Update:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from growshell.data_manager.spans import spans
@@ -19,7 +19,7 @@ _AMOUNT_IN_WORDS = re.compile(
     r"|today|tonight|tomorrow|yesterday|week\w*|fortnight|month\w*|year\w*|annual\w*|daily)\b",
     re.IGNORECASE,
 )
-_CLOCK_WORDS = ("today", "tomorrow", "yesterday", "now")
+_DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "yesterday": -1}
 
 
 def leaves(value: object) -> Iterator[object]:
@@ -115,8 +115,9 @@ def _as_written(wanted: Type, value: Any, text: str) -> Any:
     """Undo the liberties that models take: letter case, quotes, 0.15 for 15%, and a date for "today"."""
     if isinstance(value, list) and wanted.kind == "list":
         return [_as_written(wanted.items[0], item, text) for item in value]
-    if wanted.kind in ("date", "datetime") and value == date.today().isoformat() and value not in text:
-        return "today"
+    if wanted.kind in ("date", "datetime") and isinstance(value, str) and value not in text:
+        near = {str(date.today() + timedelta(days)): word for word, days in _DAYS_FROM_TODAY.items()}
+        return near.get(value, value)
     if isinstance(value, str) and wanted.kind == "str":
         quoted = [span.text[1:-1] for span in spans(text) if span.kind == "quoted"]
         alike = [each for each in quoted if value.strip("'\" ").casefold() == each.strip().casefold()]
@@ -172,7 +173,7 @@ def without_defaults(signature: Signature, given: Mapping[str, Any], text: str) 
 def is_replayable(given: Mapping[str, Any], request: Request) -> bool:
     """Whether the words will always mean this call: nothing came from the clock, the conversation or a fact."""
     values = [leaf for value in given.values() for leaf in leaves(value) if not isinstance(leaf, bool) and leaf != "-"]
-    from_the_clock = any(str(leaf).lower() in _CLOCK_WORDS for leaf in values)
+    from_the_clock = any(str(leaf).lower() in (*_DAYS_FROM_TODAY, "now") for leaf in values)
     return not from_the_clock and all(where_written(leaf, request.text) for leaf in values)
 
 

@@ -1,18 +1,19 @@
 """Where a new function goes, and what it may import."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from growshell.data_manager.entries import Entry
 from growshell.data_manager.names import safe_name
 from growshell.data_manager.words import stems
+from growshell.generator.content import columns_in_words
 from growshell.generator.spec import Spec
 from growshell.leader.consulting import consult
 from growshell.leader.routing import Stored
 from growshell.models.interface import Prompt
 from growshell.prompts import render
-from growshell.runner.data import read_data
+from growshell.runner.data import read_data, rows_of
 from growshell.shell import Shell
 
 _MOST_IMPORTS = 2
@@ -32,6 +33,12 @@ def placed(shell: Shell, request: str, spec: Spec, offered: Sequence[Stored]) ->
     name = safe_name(spec.name, lambda each: bool(shell.index.named(each) or read_data(shell.home, each)))
     parts = dict.fromkeys(stored.entry.name for stored in offered if _is_part_of(stored, spec))
     return replace(spec, name=name, uses=tuple(parts)[:_MOST_IMPORTS])
+
+
+def records_in_words(shell: Shell, names: Iterable[str]) -> list[str]:
+    """The fields of the data that each capability keeps, without their values."""
+    kept = (rows_of(read_data(shell.home, name)) for name in dict.fromkeys(names))
+    return [f"Records that are stored have the fields {columns_in_words(rows)}." for rows in kept if rows]
 
 
 def _is_part_of(stored: Stored, spec: Spec) -> bool:

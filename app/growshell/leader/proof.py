@@ -26,6 +26,7 @@ _LEAST_INPUTS = 6
 _LEAST_INPUTS_WITH_FILES = 3
 _DERIVED = 16
 _MOST_RIVALS = 12
+_NEARLY = 0.8
 
 
 class Rival(NamedTuple):
@@ -92,12 +93,11 @@ def proved(shell: Shell, build: Build, rivals: Sequence[Rival]) -> Rival | None:
     They are compared on the build's inputs, on the rival's stored ones, and on further ones derived from both.
     """
     bench, order = build.bench, build.order
-    asked = [j for j, test in enumerate(bench.tests) if test.origin is Origin.REQUEST]
     for rival in rivals:
         with bench.trials(_program(shell, order.program.name, rival)) as run:
             adapter = _adapter(order.spec.signature, rival)
             (row,) = run([adapter], bench.tests)
-            backers = [i for i, cells in enumerate(bench.cells) if all(same_behaviour(row[j], cells[j]) for j in asked)]
+            backers = [i for i, cells in enumerate(bench.cells) if _agree_on_the_request(bench.tests, row, cells)]
             if fault_of(bench.tests, row) or not backers:
                 continue
             further = _further_tests(shell, order.spec.signature, rival, bench.tests)
@@ -122,9 +122,19 @@ def _carries_the_vote(shell: Shell, build: Build, adapter: str, row: Sequence[Ce
     if not build.rounds:
         return len(twins) >= 2 and 2 * len(twins) > len(bench.candidates)
     verdict = judge([*bench.candidates, adapter], bench.tests, [*bench.cells, row], build.order.spec.result_kind)
-    return (
-        verdict.winner in (*twins, len(bench.candidates)) and verdict.confidence >= shell.settings.confidence_threshold
-    )
+    if verdict.winner is None or verdict.confidence < shell.settings.confidence_threshold:
+        return False
+    if verdict.winner in (*twins, len(bench.candidates)):
+        return True
+    # Where a job leaves its edge cases open, the winner is one reading among several, and no reason for a duplicate.
+    winning = bench.cells[verdict.winner]
+    as_common = len(twins) >= max(2, sum(alike(winning, cells, _LEAST_INPUTS_WITH_FILES) for cells in bench.cells))
+    as_good = sum(row[j].passed for j in verdict.surviving) >= _NEARLY * len(verdict.surviving)
+    return as_common and as_good and _agree_on_the_request(bench.tests, row, winning)
+
+
+def _agree_on_the_request(tests: Sequence[Test], row: Sequence[Cell], other: Sequence[Cell]) -> bool:
+    return all(same_behaviour(row[j], other[j]) for j, test in enumerate(tests) if test.origin is Origin.REQUEST)
 
 
 def _program(shell: Shell, name: str, rival: Rival) -> Program:

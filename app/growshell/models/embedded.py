@@ -1,6 +1,9 @@
 """A model served by the embedded llama.cpp, which can continue a reply and read a prompt once for all its samples."""
 
 import asyncio
+import time
+import zlib
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +23,8 @@ from growshell.models.weights import fetch_weights, label, next_model
 from growshell.settings import Settings
 
 SAMPLES_AT_ONCE = 8
+_LONG = 700
+"""Characters, below which no reply is taken to ramble."""
 
 
 @dataclass
@@ -113,8 +118,11 @@ class EmbeddedModel:
                         for reply in stream.read(chunk):
                             batch.wanted -= 1
                             deliver(reply)
-            if batch.wanted:
+                        if stream.only_rambles(batch.wanted):
+                            break
+            if batch.wanted and not stream.abandoned:
                 raise ServerLost
+            problem = "the reply ran on without end"
         except TimeoutError:
             if batch.wanted == body["n"]:
                 raise ModelUnavailable(
@@ -130,7 +138,7 @@ class EmbeddedModel:
             problem = "the prompt is too long for the model" if too_long else f"the model failed: {error.message[:300]}"
         finally:
             batch.seconds = stream.seconds
-            usage = replace(stream.usage, uncounted_calls=int(batch.wanted > 0))
+            usage = replace(stream.usage, uncounted_calls=int(batch.wanted > 0 and not stream.abandoned))
             self._meter.add(usage, 0 if usage.prompt_tokens else estimated_tokens(prompt))
         while batch.wanted:
             batch.wanted -= 1
@@ -146,13 +154,32 @@ class Stream:
         self._finished: list[Reply] = []
         self.usage = Usage(calls=1)
         self.seconds = 0.0
+        self.abandoned = False
+        self._started = time.monotonic()
+        self._open_tokens: Counter[int] = Counter()
+        """The tokens so far of each sample that has not ended, at one to a chunk."""
+
+    def only_rambles(self, wanted: int) -> bool:
+        """Whether every sample still wanted is not worth waiting for. If so, their cost is counted here."""
+        ended = [text for index, text in self._texts.items() if index not in self._open_tokens]
+        if (
+            wanted
+            and len(self._open_tokens) == wanted
+            and all(rambles(self._texts[index], ended) for index in self._open_tokens)
+        ):
+            self.abandoned = True
+            self.usage += Usage(completion_tokens=self._open_tokens.total())
+            self.seconds = time.monotonic() - self._started
+        return self.abandoned
 
     def read(self, chunk: dict[str, Any]) -> list[Reply]:
         """The replies that `chunk` completes. llama.cpp follows each sample's end with that sample's usage."""
         for choice in chunk["choices"]:
             text = self._texts.get(choice["index"], "") + (choice["delta"].get("content") or "")
             self._texts[choice["index"]] = text
+            self._open_tokens[choice["index"]] += 1
             if finish := choice["finish_reason"]:
+                del self._open_tokens[choice["index"]]
                 text = without_reasoning(text)
                 opening = prefill(self._prompt.opening)
                 # Whether llama.cpp repeats the opening depends on its version.
@@ -164,6 +191,14 @@ class Stream:
         self.seconds = (chunk["timings"]["prompt_ms"] + chunk["timings"]["predicted_ms"]) / 1000
         finished, self._finished = self._finished, []
         return finished
+
+
+def rambles(text: str, ended: Sequence[str]) -> bool:
+    """Whether a reply repeats itself, or has far outrun its fellows. A small model does so up to the token limit."""
+    if len(text) < _LONG:
+        return False
+    repeats = len(zlib.compress(text[-_LONG:].encode())) < _LONG // 6
+    return repeats or (bool(ended) and len(text) > 2.5 * max(map(len, ended)))
 
 
 def waves(batches: list[Batch]) -> list[list[Batch]]:
