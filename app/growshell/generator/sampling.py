@@ -9,6 +9,7 @@ from growshell.generator.privacy import masked
 from growshell.generator.spec import Order
 from growshell.models.interface import Prompt
 from growshell.prompts import render
+from growshell.runner.annotations import parse_type
 from growshell.runner.web.hosts import hosts_in
 from growshell_validators.assertions import call_in, call_test
 from growshell_validators.matrix import Origin, ResultKind
@@ -45,8 +46,17 @@ class Briefing:
         style = "data" if spec.keeps_data else "files" if spec.takes_paths else "pages" if self.takes_urls else "values"
         by_properties = spec.result_kind in (ResultKind.RANDOM, ResultKind.OPEN) or bool(spec.needs.hosts)
         style = "properties" if style == "values" and by_properties else style
-        messages = render("tests", **self._shared(blind=True), style=style, by_properties=by_properties)
-        opening = _FENCE + {"values": f"assert {spec.signature.name}(", "pages": "serve("}.get(style, "def test_")
+        style = (
+            "rows"
+            if style == "values" and any(parse_type(each.annotation).is_rows for each in spec.signature.inputs)
+            else style
+        )
+        # A later round samples tests only because too few were passed, and a model gets easy cases right.
+        messages = render(
+            "tests", **self._shared(blind=True), style=style, by_properties=by_properties, simplest=self.round > 0
+        )
+        call = f"assert {spec.signature.name}("
+        opening = _FENCE + {"values": call, "rows": call, "pages": "serve("}.get(style, "def test_")
         return Prompt("tests", messages, 1000, 0.7, count, 100 * self.round, opening=opening, stop=("\n```",))
 
     def _code(self, purpose: str, count: int, blind: bool, **values: object) -> Prompt:

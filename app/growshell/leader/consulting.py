@@ -16,6 +16,10 @@ class Misunderstood(Declined):
     kind = "misunderstood"
 
 
+class Hint(Exception):
+    """Ask afresh with this among the notes. Shown its own reply and a correction, a small model mostly repeats it."""
+
+
 def consult(shell: Shell, prompt: Prompt, read: Callable[[dict[str, Any], bool], T], tries: int) -> T:
     """What `read` makes of the reply. It raises BadInput to send the model back, and is told of the last try."""
     asked, problem = prompt, ""
@@ -25,6 +29,10 @@ def consult(shell: Shell, prompt: Prompt, read: Callable[[dict[str, Any], bool],
             if reply.problem:
                 raise BadInput(reply.problem)
             return read(_object_in(reply.text), attempt == tries)
+        except Hint as hint:
+            *earlier, last = prompt.messages
+            asked = replace(prompt, messages=(*earlier, Message("user", f"({hint})\n{last.content}")), seed=attempt)
+            continue
         except BadInput as error:
             problem = str(error).rstrip(".")
         correction = Message("user", f"That is wrong: {problem[:400]}. Reply again with the corrected JSON.")

@@ -82,7 +82,7 @@ def _route(state: State) -> Update:
 def _understand(state: State) -> Update:
     state.shell.status("Working out what is needed")
     records = records_in_words(state.shell, (stored.entry.name for stored in state.offered if stored.keeps_data))
-    return {"need": understanding.understand(state.shell, state.request, records)}
+    return {"need": understanding.understand(state.shell, state.request, records=records)}
 
 
 def _weigh(state: State) -> Update:

@@ -13,7 +13,7 @@ from growshell.leader.consulting import consult
 from growshell.leader.routing import Stored
 from growshell.models.interface import Prompt
 from growshell.prompts import render
-from growshell.runner.data import read_data, rows_of
+from growshell.runner.data import read_data
 from growshell.shell import Shell
 
 _MOST_IMPORTS = 2
@@ -37,7 +37,10 @@ def placed(shell: Shell, request: str, spec: Spec, offered: Sequence[Stored]) ->
 
 def records_in_words(shell: Shell, names: Iterable[str]) -> list[str]:
     """The fields of the data that each capability keeps, without their values."""
-    kept = (rows_of(read_data(shell.home, name)) for name in dict.fromkeys(names))
+    kept = (
+        [row for table in read_data(shell.home, name).values() for row in table.values()]
+        for name in dict.fromkeys(names)
+    )
     return [f"Records that are stored have the fields {columns_in_words(rows)}." for rows in kept if rows]
 
 

@@ -19,7 +19,7 @@ from growshell.errors import BadInput
 from growshell.generator.privacy import generalised
 from growshell.generator.spec import Spec, parse_signature
 from growshell.leader.consent import unnamed
-from growshell.leader.consulting import consult
+from growshell.leader.consulting import Hint, consult
 from growshell.leader.grounding import grounded, is_written, leftover, without_defaults
 from growshell.leader.request import Request
 from growshell.leader.routing import misfit
@@ -88,7 +88,7 @@ def _schema(action: str) -> dict[str, Any]:
     return {"type": "object", "properties": fields | (_OPTIONAL if action == "code" else {}), "required": list(fields)}
 
 
-def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Need:
+def understand(shell: Shell, request: Request, notes: Sequence[str] = (), records: Sequence[str] = ()) -> Need:
     # A step is one job, and only a library that holds something can be changed.
     actions = (
         ["code", "decline"]
@@ -96,7 +96,9 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Nee
         else [each for each in _REQUIRED if each != "change" or shell.library.head()]
     )
     schema = {"anyOf": [_schema(action) | {"additionalProperties": False} for action in actions]}
-    messages = render("understand", background=[*request.background(), *notes], request=request.text)
+    messages = render(
+        "understand", background=[*request.background(), *notes], records=list(records), request=request.text
+    )
 
     tried: set[str] = set()
 
@@ -107,8 +109,9 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Nee
         if error := best_match(Draft202012Validator(_schema(action)).iter_errors(reply)):
             raise BadInput(error.message)
         if action == "code":
+            doubting = not last_try and action not in tried
             tried.add(action)
-            return Need(action, _job(reply, request, last_try))
+            return Need(action, _job(reply, request, doubting))
         if action == "say" and "code" in tried:
             raise BadInput("this is a job for code, so correct its spec")
         if action == "say" and spans(request.text) and not tried:
@@ -119,7 +122,7 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = ()) -> Nee
     return consult(shell, Prompt("understand", messages, 700 + len(request.text), schema=schema), read, tries=3)
 
 
-def _job(reply: dict[str, Any], request: Request, last_try: bool) -> Job:
+def _job(reply: dict[str, Any], request: Request, doubting: bool) -> Job:
     signature = parse_signature(re.sub(r"^[^(]*", lambda found: _function_name(found[0]), reply["signature"]))
     description = " ".join(reply["description"].split())[:300] or signature.name.replace("_", " ").capitalize()
     proposed, written = reply["arguments"], _written_examples(request.text, signature)
@@ -128,8 +131,8 @@ def _job(reply: dict[str, Any], request: Request, last_try: bool) -> Job:
     arguments = proposed if written else grounded(signature, proposed, request, description)
     if not written and (problem := misfit(signature, arguments, request)):
         raise BadInput(problem)
-    if not (last_try or written) and (doubt := _doubt(signature, proposed, arguments, request)):
-        raise BadInput(doubt)
+    if doubting and not written and (doubt := _doubt(signature, proposed, arguments, request)):
+        raise Hint(doubt)
     hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
     given_hosts = {host.partition(":")[0] for host in hosts_in(arguments)}
     needs = Needs(
@@ -164,23 +167,23 @@ def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, 
     ]
     paths = [parameter.name for parameter in signature.inputs if _takes_file(parameter)]
     if made_up and not any(arguments.get(name) not in made_up for name in paths if name in arguments):
-        return f"the user named no {made_up[0]}. Notes that are kept for later go in a `db: TinyDB` parameter"
+        return "No file is named. If this is a record to keep, use db: TinyDB, with its values and a category."
     rest = leftover(request.text, arguments)
     if quoted := [
         span.text for span in spans(rest) if span.kind == "quoted" and "{" not in span.text and span.text.strip("'\" ")
     ]:
-        return f"{quoted[0]} must be an argument, exactly as written"
+        return f"{quoted[0]} must be an argument, exactly as written."
     if (numbers := re.findall(r"(?<![\w-])\d+", rest)) and (
         not arguments or any(isinstance(value, list) for value in arguments.values())
     ):
-        return f"the value {numbers[0]} must be among the arguments"
+        return f"The value {numbers[0]} must be among the arguments."
     for parameter in signature.inputs:
         if (
             parameter.name == "year"
             and parameter.default is None
             and not is_written(proposed.get("year", ()), request.words)
         ):
-            return 'the user gave no year. Drop that parameter, and make "result" "clock"'
+            return 'No year is given, so the function takes no year and its "result" is "clock".'
     return ""
 
 
