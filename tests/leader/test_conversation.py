@@ -7,14 +7,15 @@ from growshell.shell import Shell
 from tests.replies import job, pick, script_build, script_to_celsius
 
 HALVE = "def halve(number):\n    return number {} 2"
-SPLIT = [HALVE.format("//"), HALVE.format("/"), HALVE.format("%"), HALVE.format("-")] * 4
+SPLIT = [HALVE.format("%"), *[HALVE.format("//"), HALVE.format("/")] * 2] * 3
+"""They pass the same tests and differ on 7, so no number of rounds settles it."""
 
 
 def script_halve(server, candidates=SPLIT, arguments=None, **more):
     need = job(
         "halve(number: int) -> float", "Halve a number.", {"number": 7} if arguments is None else arguments, **more
     )
-    script_build(server, need, candidates, "assert halve(9) == 100\nassert halve(5) == 100")
+    script_build(server, need, candidates, "assert halve(8) == 4\nassert halve(10) == 5")
 
 
 def test_a_follow_up_goes_to_the_last_capability_and_is_never_replayed(cli, server):

@@ -27,7 +27,8 @@ def test_the_last_of_500_capabilities_is_found_with_a_prompt_of_the_usual_size(c
     def prompt_with(count):
         (home.library / "bulk").mkdir(exist_ok=True)
         for number in range(count - 1):
-            source = f'"""Scale a zinc reading by gauge {number}."""\n\n\ndef gauge_{number:03}(x: int) -> int:\n    return x * {number}\n'
+            source = f'"""Scale a zinc reading by gauge {number}."""\n'
+            source += f"def gauge_{number:03}(x: int) -> int:\n    return x * {number}\n"
             (home.library / "bulk" / f"gauge_{number:03}.py").write_text(source)
         (home.library / "bulk" / "zinc_price.py").write_text(
             '"""Give the price of zinc."""\n\n\ndef zinc_price(tonnes: int) -> int:\n    return tonnes * 7\n'
@@ -184,7 +185,8 @@ def test_days_until_a_date_are_one_fewer_the_next_day(cli, server):
         return {"start": today, "end": "2040-12-25"}
 
     signature = "days_until(start: date, end: date) -> int"
-    tests = "assert days_until(date(2020, 1, 1), date(2020, 1, 9)) == 8\nassert days_until(date(2020, 5, 1), date(2020, 6, 1)) == 31"
+    tests = "assert days_until(date(2020, 1, 1), date(2020, 1, 9)) == 8\n"
+    tests += "assert days_until(date(2020, 5, 1), date(2020, 6, 1)) == 31"
     script_build(
         server,
         lambda text: job(signature, "Count days.", need(text)),
@@ -201,7 +203,8 @@ def test_days_until_a_date_are_one_fewer_the_next_day(cli, server):
 def test_code_that_reads_the_clock_is_tested_with_it_fixed_and_run_with_it_free(cli, server, home):
     code = "def days_since(day):\n    return (date.today() - day).days"
     today = datetime.now().date()
-    tests = f"assert days_since({today!r}) == 0\nassert days_since(date(2000, 1, 1)) == {(today - datetime(2000, 1, 1).date()).days}"
+    tests = f"assert days_since({today!r}) == 0\n"
+    tests += f"assert days_since(date(2000, 1, 1)) == {(today - datetime(2000, 1, 1).date()).days}"
     script_build(
         server,
         job("days_since(day: date) -> int", "Count the days since a date.", {"day": "2001-01-01"}),
@@ -234,7 +237,8 @@ def test_a_random_password_is_built_and_differs_each_time(cli, server):
 def test_a_denial_that_the_code_swallows_is_reported_with_the_result(cli, tmp_path):
     (tmp_path / "private.txt").write_text("secret")
     (tmp_path / "peek.py").write_text(
-        '"""Peek."""\n\n\ndef peek(name: str) -> str:\n    try:\n        return open(name).read()\n    except OSError:\n        return "nothing found"\n'
+        '"""Peek."""\n\n\ndef peek(name: str) -> str:\n'
+        '    try:\n        return open(name).read()\n    except OSError:\n        return "nothing found"\n'
     )
     cli("add", "peek.py")
     ran = cli("run", "peek", "--name", tmp_path / "private.txt")

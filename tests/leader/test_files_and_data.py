@@ -215,3 +215,22 @@ def test_what_waits_is_resumed_in_the_folder_that_it_was_asked_in(cli, photos, m
     cli("proposals", "accept", previewed["pending"]["id"], "--answer", "always")
     assert sorted(os.listdir(photos)) == ["2030-05-01.jpg", "2030-05-02.jpg"]
     assert [row["of"] for row in cli("grants", "--json").json] == [str(photos)]
+
+
+def test_markdown_becomes_an_html_file_beside_it(cli, server, answers, tmp_path):
+    (tmp_path / "notes.md").write_text("# Plans\nRest & read\n")
+    code = (
+        "def to_html(file):\n    lines = [html.escape(line) for line in file.read_text().splitlines()]\n"
+        "    tags = [f'<h1>{line[2:]}</h1>' if line[:2] == '# ' else f'<p>{line}</p>' for line in lines]\n"
+        "    file.with_suffix('.html').write_text(''.join(tags))\n    return file.with_suffix('.html')"
+    )
+    tests = "\n".join(
+        f"def test_{tag}(tmp_path):\n    (tmp_path / 'a.md').write_text('{text}')\n"
+        f"    assert '<{tag}>' in to_html(tmp_path / 'a.md').read_text()"
+        for tag, text in (("h1", "# A"), ("p", "b"))
+    )
+    need = job("to_html(file: Path) -> Path", "Turn Markdown into HTML.", {"file": "notes.md"}, result="open")
+    script_build(server, need, code, tests)
+    answers.append("y")
+    assert cli("ask", "turn notes.md into HTML").out == f"{tmp_path / 'notes.html'}\n"
+    assert (tmp_path / "notes.html").read_text() == "<h1>Plans</h1><p>Rest &amp; read</p>"

@@ -8,26 +8,15 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.replies import fenced, job, pick, script_build
+from tests.web_replies import (
+    FETCH,
+    script_download,
+    script_package,
+    script_share_price,
+    script_two_steps,
+    script_weather,
+)
 from tests.web_servers import IndexServer, KeyedServer, SiteServer, WeatherServer
-
-FORECAST = """
-def weather_forecast(city, days):
-    place = requests.get("ORIGIN/v1/search", params={"name": city}).json()["results"][0]
-    query = {"daily": "temperature_2m_max", "forecast_days": days + 1, "timezone": "auto"}
-    reply = requests.get("ORIGIN/v1/forecast", params={"latitude": place["latitude"], "longitude": place["longitude"], **query})
-    reply.raise_for_status()
-    daily = reply.json()["daily"]
-    return [{"day": day, "high": high} for day, high in zip(daily["time"], daily["temperature_2m_max"])][1:]
-"""
-FETCH = "def fetch_page(url):\n    reply = requests.get(url)\n    reply.raise_for_status()\n    return reply.text"
-FETCH_TESTS = """
-serve("https://example.org/a", "one")
-serve("https://example.org/b", "two 2")
-assert fetch_page("https://example.org/a") == "one"
-assert fetch_page("https://example.org/b") == "two 2"
-"""
-COUNT = "def count_words(text):\n    return len(text.split())"
-COUNT_TESTS = "assert count_words('a b') == 2\nassert count_words('x y  z') == 3"
 
 
 @pytest.fixture
@@ -53,13 +42,7 @@ def header(host, secret=None):
 
 def test_the_weather_pair(cli, server, answers, home):
     with WeatherServer() as weather:
-
-        def need(city):
-            signature = "weather_forecast(city: str, days: int) -> list[dict]"
-            return job(signature, "Forecast the weather.", {"city": city, "days": 2}, "weather", hosts=[weather.host])
-
-        tests = "assert len(weather_forecast('Paris', 3)) == 3\nassert weather_forecast('Tokyo', 1)[0]['high'] > -90"
-        script_build(server, need("Beijing"), FORECAST.replace("ORIGIN", weather.origin), tests)
+        script_weather(server, weather, "Beijing")
         answers.append("y")
         built = cli(
             "ask", "--json", "Please help me check the weather in Beijing for tomorrow and the day after tomorrow"
@@ -68,7 +51,8 @@ def test_the_weather_pair(cli, server, answers, home):
         assert built["result"][0] == {"day": str(tomorrow), "high": weather.high(39.9075, tomorrow)}, built
         assert sum(visit.query.get("name") == "Paris" for visit in weather.requests) == 1
 
-        server.on("route", pick("weather_forecast", city="London", days=2)).on("understand", need("London"))
+        script_weather(server, weather, "London")
+        server.on("route", pick("weather_forecast", city="London", days=2))
         reused = cli("ask", "--json", "I am in London, check the next two days").json
         assert (reused["route"], len(reused["result"]), len(answers.asked)) == ("reused", 2, 1)
         assert reused["usage"]["calls"] <= 2
@@ -85,18 +69,7 @@ def test_the_weather_pair(cli, server, answers, home):
 
 def test_a_keyed_api_never_shows_its_key(cli, server, answers, home):
     with KeyedServer() as api:
-        code = (
-            f"def share_price(symbol):\n    query = {{'symbol': symbol, 'key': os.environ['QUOTES_KEY']}}\n"
-            f"    return requests.get('{api.origin}/v1/quote', params=query).json()['price']"
-        )
-        need = job(
-            "share_price(symbol: str) -> float",
-            "Get a share price.",
-            {"symbol": "ACME"},
-            hosts=[api.host],
-            secrets=["QUOTES_KEY"],
-        )
-        script_build(server, need, code, "assert share_price('AB') > 0\nassert share_price('XYZ') > 0")
+        script_share_price(server, api)
         answers += ["y", api.KEY]
         assert cli("ask", "--json", "share price of ACME").json["result"] == api.price("ACME")
         assert "QUOTES_KEY" in answers.asked[1].text and answers.asked[1].secret
@@ -123,19 +96,8 @@ def test_a_capability_that_lists_its_environment_finds_no_key(cli, tmp_path, mon
 
 
 def test_a_download_is_previewed_before_it_is_written(cli, server, site, tmp_path, answers):
-    code = "def download(url, target):\n    return target.write_bytes(requests.get(url).content)"
-    tests = "\n".join(
-        f"def test_{name}(tmp_path):\n    serve('https://example.org/{name}', '{name}')\n"
-        f"    download('https://example.org/{name}', tmp_path / 'f')\n    assert (tmp_path / 'f').read_text() == '{name}'"
-        for name in ("a", "bc")
-    )
     url = f"{site.origin}/file.bin"
-    script_build(
-        server,
-        job("download(url: str, target: Path) -> int", "Download a file.", {"url": url, "target": "got.bin"}),
-        code,
-        tests,
-    )
+    script_download(server, url)
     answers.append("y")
     ran = cli("ask", f"download {url} to got.bin")
     assert ran.code == 0, ran.err
@@ -146,13 +108,7 @@ def test_a_download_is_previewed_before_it_is_written(cli, server, site, tmp_pat
 def test_a_package_that_the_user_did_not_name_waits_even_with_yes(cli, server, monkeypatch):
     with IndexServer() as index:
         index.use(monkeypatch)
-        need = job("louder(text: str) -> str", "Say a text louder.", {"text": "hey"}, packages=["shout"])
-        script_build(
-            server,
-            need,
-            "import shout\ndef louder(text):\n    return shout.shout(text)",
-            "assert louder('a') == 'A!'\nassert louder('bc') == 'BC!'",
-        )
+        script_package(server)
         waiting = cli("ask", "--json", "--yes", "say 'hey' louder")
         assert waiting.code == 4
         assert "shout 1.0 (Says it louder)" in waiting.json["pending"]["question"]
@@ -160,13 +116,14 @@ def test_a_package_that_the_user_did_not_name_waits_even_with_yes(cli, server, m
     assert cli("run", "louder", "--text", "offline").out == "OFFLINE!\n"
 
 
-@pytest.mark.parametrize(("path", "said"), [("/missing", "404"), ("/busy", "429"), ("/slow", "did not answer in time")])
+@pytest.mark.parametrize(("path", "said"), [("/missing", "404"), ("/busy", "429"), ("/slow", "time limit")])
 def test_trouble_on_the_web_is_named(cli, tmp_path, site, path, said):
     add(
         cli,
         tmp_path,
         "fetch",
-        "def fetch(url: str) -> str:\n    reply = requests.get(url)\n    reply.raise_for_status()\n    return reply.text",
+        "def fetch(url: str) -> str:\n    reply = requests.get(url)\n"
+        "    reply.raise_for_status()\n    return reply.text",
     )
     ran = cli("run", "--timeout", "1" if path == "/slow" else "20", "fetch", "--url", site.origin + path)
     assert (ran.code, ran.out) == (1, "")
@@ -201,21 +158,6 @@ def test_a_post_waits_each_time_unless_the_answer_was_always(cli, tmp_path, site
     answers.append("a")
     assert [cli("run", "post", "--text", text).code for text in "ab"] == [0, 0]
     assert [visit.body for visit in site.posted] == [b"hello", b"a", b"b"]
-
-
-def script_two_steps(server, url):
-    def understand(text):
-        request = text.splitlines()[-1]
-        if " and " in request:
-            return {"action": "steps", "steps": [f"fetch {url}", "count the words in $1"]}
-        if request.startswith("fetch"):
-            return job("fetch_page(url: str) -> str", "Fetch a page.", {"url": url})
-        return job("count_words(text: str) -> int", "Count words.", {"text": "$1"})
-
-    server.on("route", pick("none")).on("understand", understand)
-    server.on("tests", lambda text: fenced(FETCH_TESTS if "fetch_page" in text else COUNT_TESTS))
-    for purpose in ("candidate", "blind_candidate", "repair"):
-        server.on(purpose, lambda text: fenced(FETCH if "fetch_page" in text else COUNT))
 
 
 def test_two_steps_pass_a_value_that_no_model_sees(cli, server, site, home):

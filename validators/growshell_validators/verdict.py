@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from growshell_validators.agreement import same_behaviour
 from growshell_validators.confidence import confidence
 from growshell_validators.evidence import Evidence, weigh
-from growshell_validators.matrix import Cell, ResultKind, Test
+from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.static import complexity
 
 CLEAR = 0.75
@@ -47,7 +48,29 @@ def judge(
     thrown_out = tuple(j for j in asserting if not cells[best][j].passed)
     tally = f"passed {len(surviving)} of {len(asserting)} tests"
     reason = f"The best candidate {_standing(evidence[best], tally)}."
-    return Verdict(best, ranking, confidence(evidence[best]), surviving, thrown_out, reason)
+    sure = confidence(evidence[best])
+    if kind in (ResultKind.EXACT, ResultKind.CLOCK):
+        peers = [
+            row
+            for row, one in zip(cells, evidence, strict=True)
+            if not one.fault and all(row[j].passed for j in surviving)
+        ]
+        sure = min(sure, _vote_on_request(tests, cells[best], peers))
+    return Verdict(best, ranking, sure, surviving, thrown_out, reason)
+
+
+def _vote_on_request(tests: Sequence[Test], winner: Sequence[Cell], peers: Sequence[Sequence[Cell]]) -> float:
+    """The winner's share of a vote against the commonest other answer to the user's own input.
+
+    Only peers vote: those that pass every test that it passes, so that the tests say nothing about who is right.
+    """
+    asked = next((j for j, test in enumerate(tests) if test.origin is Origin.REQUEST), None)
+    if asked is None:
+        return 1.0
+    others = [row[asked] for row in peers if not same_behaviour(row[asked], winner[asked])]
+    against = max((sum(same_behaviour(one, other) for other in others) for one in others), default=0)
+    backing = len(peers) - len(others)
+    return backing / (backing + against) if against else 1.0
 
 
 def clear(verdict: Verdict) -> bool:

@@ -162,28 +162,24 @@ def _takes_file(parameter: Parameter) -> bool:
 
 def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, Any], request: Request) -> str:
     """A likely mistake that is worth one more try, though the model may be right."""
-    made_up = [
-        path for path in unnamed(signature, arguments, request.words) if path != "." and path not in request.values
-    ]
-    paths = [parameter.name for parameter in signature.inputs if _takes_file(parameter)]
-    if made_up and not any(arguments.get(name) not in made_up for name in paths if name in arguments):
+    made_up = set(unnamed(signature, arguments, request.words)) - {".", *request.values}
+    files = [str(arguments[each.name]) for each in signature.inputs if _takes_file(each) and each.name in arguments]
+    if files and made_up.issuperset(files):
         return "No file is named. If this is a record to keep, use db: TinyDB, with its values and a category."
     rest = leftover(request.text, arguments)
-    if quoted := [
-        span.text for span in spans(rest) if span.kind == "quoted" and "{" not in span.text and span.text.strip("'\" ")
-    ]:
+    if quoted := [span.text for span in spans(rest) if span.kind == "quoted" and span.text.strip("'\" ")]:
         return f"{quoted[0]} must be an argument, exactly as written."
-    if (numbers := re.findall(r"(?<![\w-])\d+", rest)) and (
-        not arguments or any(isinstance(value, list) for value in arguments.values())
-    ):
+    takes_all_numbers = not arguments or any(isinstance(value, list) for value in arguments.values())
+    if takes_all_numbers and (numbers := re.findall(r"(?<![\w-])\d+", rest)):
         return f"The value {numbers[0]} must be among the arguments."
-    for parameter in signature.inputs:
-        if (
-            parameter.name == "year"
-            and parameter.default is None
-            and not is_written(proposed.get("year", ()), request.words)
-        ):
-            return 'No year is given, so the function takes no year and its "result" is "clock".'
+    if (
+        signature.inputs != signature.parameters
+        and "today" in arguments.values()
+        and not is_written("today", request.text)
+    ):
+        return "No date is given, so the function takes none."
+    if "year" in proposed and not is_written(proposed["year"], f"{request.text} {request.words}"):
+        return 'No year is given, so the function takes no year and its "result" is "clock".'
     return ""
 
 

@@ -48,9 +48,9 @@ def _chosen(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
     if name is not None:
         if name not in workbook.sheet_names:
             raise BadInput(f"it has no sheet {name!r}. Its sheets are {', '.join(map(repr, workbook.sheet_names))}")
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
     sheets = [
-        workbook.get_sheet_by_name(about.name)
+        workbook.get_sheet_by_name(about.name, load_merged_cells=True)
         for about in workbook.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
