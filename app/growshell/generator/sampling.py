@@ -48,7 +48,7 @@ class Briefing:
         style = "properties" if style == "values" and by_properties else style
         style = (
             "rows"
-            if style == "values" and any(parse_type(each.annotation).is_rows for each in spec.signature.inputs)
+            if style == "values" and any(parse_type(each.annotation).is_rows for each in spec.signature.inputs[:1])
             else style
         )
         # A later round samples tests only because too few were passed, and a model gets easy cases right.
@@ -56,7 +56,7 @@ class Briefing:
             "tests", **self._shared(blind=True), style=style, by_properties=by_properties, simplest=self.round > 0
         )
         call = f"assert {spec.signature.name}("
-        opening = _FENCE + {"values": call, "rows": call, "pages": "serve("}.get(style, "def test_")
+        opening = _FENCE + {"values": call, "rows": call + '[{"', "pages": "serve("}.get(style, "def test_")
         return Prompt("tests", messages, 1000, 0.7, count, 100 * self.round, opening=opening, stop=("\n```",))
 
     def _code(self, purpose: str, count: int, blind: bool, **values: object) -> Prompt:

@@ -197,7 +197,7 @@ def rambles(text: str, ended: Sequence[str]) -> bool:
     """Whether a reply repeats itself, or has far outrun its fellows. A small model does so up to the token limit."""
     if len(text) < _LONG:
         return False
-    repeats = len(zlib.compress(text[-_LONG:].encode())) < _LONG // 6
+    repeats = len(zlib.compress(text[-_LONG:].encode())) < _LONG // 8
     return repeats or (bool(ended) and len(text) > 2.5 * max(map(len, ended)))
 
 
