@@ -60,8 +60,8 @@ async def picture(home: Path, request: str, again: str, empty: bool) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "screenshot.svg")
-    parser.add_argument("--request", default="Give the initials of 'Ada King Lovelace'")
-    parser.add_argument("--again", default="Give the initials of 'Grace Brewster Hopper'")
+    parser.add_argument("--request", default="What is the factorial of 9?")
+    parser.add_argument("--again", default="What is the factorial of 20?")
     parser.add_argument("--empty", action="store_true", help="leave out the demo's library")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:

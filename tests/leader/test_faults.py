@@ -260,3 +260,10 @@ def test_another_hash_never_gets_the_first_answer(cli, server):
     script(512)
     server.on("route", pick("sha256_digest", text="abc"))
     assert len(cli("ask", "--json", "SHA-512 of 'abc'").json["result"]) == 128
+
+
+def test_tests_that_pass_bytes_to_a_function_of_text_still_count(cli, server):
+    need = job("to_hex(text: str) -> str", "Write a text in hex.", {"text": "hi"})
+    tests = "assert to_hex(b'a') == b'61'\nassert to_hex(b'ab') == '6162'"
+    script_build(server, need, "def to_hex(text):\n    return text.encode().hex()", tests)
+    assert cli("ask", "'hi' in hex").out == "6869\n"

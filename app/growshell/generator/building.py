@@ -10,7 +10,14 @@ from growshell.generator import content
 from growshell.generator.attempt import Attempt
 from growshell.generator.bench import Bench
 from growshell.generator.privacy import leaks
-from growshell.generator.reading import candidate_in, functions_in, pages_in, static_problem, with_observed_kind
+from growshell.generator.reading import (
+    candidate_in,
+    functions_in,
+    pages_in,
+    static_problem,
+    with_observed_kind,
+    with_text_for_bytes,
+)
 from growshell.generator.sampling import Briefing
 from growshell.generator.spec import Order
 from growshell.models.interface import Prompt, Reply
@@ -134,7 +141,7 @@ class Build:
         self._test_sets += 1
         if reply.problem:
             return
-        code, pages = pages_in(code_in(reply.text), self._test_sets)
+        code, pages = pages_in(with_text_for_bytes(code_in(reply.text), self.order.spec), self._test_sets)
         for url, text in pages.items():
             self.bench.recorder.add_page(url, text)
         name = self.order.spec.signature.name
