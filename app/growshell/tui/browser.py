@@ -62,7 +62,7 @@ class LibraryTree(Tree[Spot | Folder]):
         """What the user opened or closed, which outlasts a reload."""
         self._open_by_default = True
         self.fresh: set[str] = set()
-        """What has grown in this session. It is marked, and the way to it is open."""
+        """What has grown since the start. It is marked, and the way to it is open."""
 
     def show(self, entries: Sequence[Entry], *, ranked: bool = False) -> None:
         """By folder, or flat if the order matters."""

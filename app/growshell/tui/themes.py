@@ -82,5 +82,5 @@ def saved_theme(home: Home) -> Theme:
 
 
 def save_theme(home: Home, name: str) -> None:
-    with suppress(OSError):  # the theme still holds for this session
+    with suppress(OSError):  # the theme still holds until the app closes
         write_record(home.state / "app.json", {"theme": name})
