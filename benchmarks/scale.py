@@ -6,20 +6,27 @@ Every figure is the median over whole processes, started in turns so that a busy
 """
 
 import argparse
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.synthetic import synthetic_capability, synthetic_library
 from growshell.data_manager.index import Index
 from growshell.data_manager.library import Library
 from growshell.data_manager.phrasings import Phrasings
+from growshell.front import Unattended
 from growshell.home import Home, open_home
+from growshell.leader import requests
+from growshell.models.interface import Prompt, Reply
+from growshell.settings import load_settings
+from growshell.shell import Shell
 
 GROWSHELL = str(Path(sys.executable).with_name("growshell"))
 NAME = synthetic_capability(0)[0].name
@@ -91,6 +98,31 @@ def memory(home: Home) -> float:
     return float(output_of(home, sys.executable, "-c", AT_REST)) / 1024
 
 
+class Listening:
+    """A stand-in for the model, which picks the first function that it is shown and counts what it is sent."""
+
+    name, remote = "listening", False
+    characters = 0
+
+    def replies(self, prompts: Sequence[Prompt]) -> Generator[Reply]:
+        for prompt in prompts:
+            self.characters += sum(len(each.content) for each in prompt.messages) + len(json.dumps(prompt.schema))
+            first = prompt.messages[-1].content.partition("(")[0]
+            yield Reply(prompt, json.dumps({"function": first, "arguments": {"amount": 21}}))
+
+
+def prompt_characters(home: Home) -> int:
+    """For a paraphrase, with the schema of its reply. Search goes by words, which spares embedding the library."""
+    shell = Shell(home, Unattended(), replace(load_settings(home), search_model=None))
+    shell.model = model = Listening()
+    request = f"please {NAME.replace('_', ' ')} for 21"
+    outcome = requests.ask(shell, request)
+    shell.phrasings.forget(request)
+    if (outcome.route, outcome.result) != ("reused", 42):
+        raise SystemExit(f"{request} gave {outcome}")
+    return model.characters
+
+
 def medians(repeats: int, *cases: tuple[Callable[[Home], float], Home]) -> list[float]:
     rounds = [[measure(home) for measure, home in cases] for _ in range(repeats + 1)]
     return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]  # the first round warms the caches
@@ -110,6 +142,7 @@ def compare(folder: Path, size: int, repeats: int) -> None:
     for label, measure, unit in (("Accepting one", accept, "s"), ("Memory at rest", memory, "MB")):
         small, big = medians(max(repeats // 4, 1), (measure, hundred), (measure, large))
         report(f"{label} at {size:,}, against 100", big, small, unit, 3)
+    print(f"Prompt characters for a reuse: {prompt_characters(large)} at {size:,}, {prompt_characters(ten)} at 10")
 
 
 def main() -> None:

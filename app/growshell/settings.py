@@ -26,7 +26,7 @@ class Settings:
     api_key: str | None = _setting("The key for the `base_url` in the same file", shown=False)
     model_timeout_seconds: float = _setting("The longest wait for one reply, retries included", 0.1)
     embedded_models: list[str] = _setting("Hub models in order of merit; the first that the hub serves is used")
-    embedded_threads: int = _setting("Threads of the embedded server; 0 follows the idle cores", 0, 1024)
+    embedded_threads: int = _setting("Threads of the embedded server; 0 chooses by the number of cores", 0, 1024)
     embedded_idle_seconds: float = _setting("How long the embedded server waits for work before it exits", 0)
     search_model: str | None = _setting("The ONNX embedding model that searches a large library; null for words alone")
     candidates: int = _setting("Candidates sampled in a round", 2, 32)

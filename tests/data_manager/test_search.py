@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from growshell.data_manager.meanings import reach
 from growshell.data_manager.phrasings import Phrasings
 from growshell.data_manager.search import WORDS_ALONE_UP_TO, Search
 from growshell.data_manager.words import stems
@@ -135,3 +136,8 @@ def test_a_large_library_is_searched_by_meaning_with_cached_vectors(home, monkey
     embedded.clear()
     assert names(Search(home, load_settings(home), index, Unattended()), "capital of France") == []
     assert embedded == ["capital of France"]
+
+
+def test_varied_phrasings_widen_a_capabilitys_reach_and_repeated_ones_narrow_it():
+    apart = np.eye(4, dtype=np.float32)
+    assert reach(apart[[0, 0, 0, 0]]) < reach(apart[:1]) == 1 < reach(apart[:2]) < reach(apart)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from datetime import date
 
 from tests.replies import job, pick, script_build, script_to_celsius
 
@@ -45,10 +46,10 @@ def test_a_doubtful_paraphrase_is_proved_by_drafts_and_then_known(cli, server):
     script_to_celsius(server, 212)
     server.on("route", pick("fahrenheit_to_celsius", degrees=212))
     purposes(server)
-    proved = cli("ask", "--json", "what's 212F in celsius").json
+    proved = cli("ask", "--json", "how warm is 212F in celsius").json
     assert (proved["route"], proved["result"]) == ("reused", 100)
     assert purposes(server) == ["route", "understand", *["candidate"] * 3]
-    assert cli("ask", "--json", "what's 32F in celsius").json["usage"]["calls"] == 0
+    assert cli("ask", "--json", "how warm is 32F in celsius").json["usage"]["calls"] == 0
 
 
 def test_the_other_direction_never_gets_the_stored_answer(cli, server):
@@ -86,3 +87,42 @@ def test_a_word_count_asked_three_ways_is_one_capability(cli, server):
     ]
     assert second["usage"]["calls"] == 1
     assert len(cli("log", "--json").json) == 1
+
+
+def test_a_request_that_shares_no_word_with_the_library_is_found_through_its_spec(cli, server, home):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    script_to_celsius(server, 212)
+    purposes(server)
+    reused = cli("ask", "--json", "--new", "华氏212度是多少摄氏度").json
+    assert (reused["route"], reused["capability"], reused["result"]) == ("reused", "fahrenheit_to_celsius", 100)
+    assert purposes(server) == ["understand", *["candidate"] * 3]
+    assert cli("ask", "--json", "华氏50度是多少摄氏度").json["usage"]["calls"] == 0
+
+
+def test_a_random_capability_is_found_through_the_spec_too(cli, server):
+    need = job("roll_die(sides: int) -> int", "Roll a die.", {"sides": 6}, result="random")
+    tests = "def test_range():\n    assert 1 <= roll_die(6) <= 6\n\ndef test_one():\n    assert roll_die(1) == 1"
+    script_build(server, need, "def roll_die(sides):\n    return random.randint(1, sides)", tests)
+    assert cli("ask", "--json", "roll a die with 6 sides").json["route"] == "built"
+    server.on("route", pick("roll_die", sides=6))
+    purposes(server)
+    reused = cli("ask", "--json", "--new", "掷一个6面的骰子").json
+    assert (reused["route"], reused["capability"], purposes(server)) == ("reused", "roll_die", ["understand", "route"])
+
+
+def test_a_model_that_takes_todays_date_for_the_value_is_asked_again_without_it(cli, server):
+    script_to_celsius(server)
+    astray = job("shout(text: str) -> str", "Put a text in capitals.", {"text": f"Today is {date.today()}."})
+    right = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert Fahrenheit to Celsius.", {"degrees": 68})
+    server.on("understand", lambda request: astray if "Today is" in request.text else right)
+    assert cli("ask", "--json", "68 Fahrenheit in Celsius").json["result"] == 20
+
+
+def test_a_clear_match_that_the_router_overlooks_is_reused_without_a_build(cli, server):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    script_to_celsius(server, 212)
+    purposes(server)
+    assert cli("ask", "--json", "212 °F in °C").json["result"] == 100
+    assert purposes(server) == ["route", "understand"]

@@ -169,7 +169,9 @@ def test_a_reply_that_repeats_itself_or_outruns_its_fellows_rambles():
     assert rambles(varied, ["short"])
     assert not rambles(varied, [])
     assert not rambles(varied, [varied[:600]])
-    assert not rambles("ab" * 100, ["a"])
+    assert not rambles("a " * 100, ["a"])
+    assert rambles("assert f(2) == '" + "10" * 80, [])
+    assert not rambles('{"text":"' + "10" * 80, [], is_code=False)
 
 
 def test_a_stream_is_abandoned_only_when_every_open_sample_rambles():

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 import libcst as cst
-import libcst.matchers as m
 
 from growshell_validators.imports import Import, import_block, import_for, imports_in
 from growshell_validators.signature import Signature
@@ -18,8 +17,6 @@ Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 _FENCED = re.compile(r"^([ \t]*)```[ \t]*([\w+-]*)[^\n`]*\n(.*?)(?:^\1[ ]?```[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _CODE_LINE = re.compile(r"^(def |class |import |from \S+ import |assert |@\w)", re.MULTILINE)
 _IN_DATETIME_MODULE = frozenset({"datetime", "date", "time", "timedelta", "timezone", "UTC"})
-_IMPORT_LINE = m.SimpleStatementLine(body=[m.AtLeastN(m.Import() | m.ImportFrom(), n=1)])
-_BARE_STRING = m.SimpleStatementLine(body=[m.Expr(m.SimpleString() | m.ConcatenatedString())])
 _NOTHING_KNOWN: Mapping[str, str] = MappingProxyType({})
 
 
@@ -100,15 +97,29 @@ def _is_datetime(node: ast.AST) -> bool:
 
 class _UnqualifyDatetime(cst.CSTTransformer):
     def leave_Attribute(self, original_node: cst.Attribute, updated_node: cst.Attribute) -> cst.BaseExpression:
-        if m.matches(updated_node.value, m.Name("datetime")) and updated_node.attr.value in _IN_DATETIME_MODULE:
-            return updated_node.attr.with_changes(lpar=updated_node.lpar, rpar=updated_node.rpar)
+        match updated_node:
+            case cst.Attribute(value=cst.Name(value="datetime"), attr=member) if member.value in _IN_DATETIME_MODULE:
+                return member.with_changes(lpar=updated_node.lpar, rpar=updated_node.rpar)
         return updated_node
+
+
+def _is_import(line: cst.CSTNode) -> bool:
+    return isinstance(line, cst.SimpleStatementLine) and all(
+        isinstance(part, cst.Import | cst.ImportFrom) for part in line.body
+    )
+
+
+def _is_bare_string(line: cst.CSTNode) -> bool:
+    match line:
+        case cst.SimpleStatementLine(body=[cst.Expr(value=cst.SimpleString() | cst.ConcatenatedString())]):
+            return True
+    return False
 
 
 def _with_imports(source: str, block: str) -> str:
     module = cst.parse_module(source)
-    rest = [statement for statement in module.body if not m.matches(statement, _IMPORT_LINE)]
-    docstring = [rest.pop(0)] if rest and rest[0] is module.body[0] and m.matches(rest[0], _BARE_STRING) else []
+    rest = [statement for statement in module.body if not _is_import(statement)]
+    docstring = [rest.pop(0)] if rest and rest[0] is module.body[0] and _is_bare_string(rest[0]) else []
     imports = list(cst.parse_module(block).body)
     if imports:
         imports[0] = _spaced(imports[0], len(docstring))
@@ -215,7 +226,7 @@ def _as_specified(
     lines: Sequence[cst.CSTNode] = function.body.body
     if isinstance(function.body, cst.SimpleStatementSuite):
         lines = [cst.SimpleStatementLine(function.body.body)]
-    statements = [line for line in lines if isinstance(line, Statement) and not m.matches(line, _IMPORT_LINE)]
+    statements = [line for line in lines if isinstance(line, Statement) and not _is_import(line)]
     statements[:1] = [_spaced(first, 0) for first in statements[:1]]
     function = function.with_changes(body=cst.IndentedBlock([docstring, *statements]))
     header = f"def {signature}: pass"
@@ -256,7 +267,7 @@ class _Cleaner(cst.CSTTransformer):
         return cst.TrailingWhitespace()
 
     def leave_IndentedBlock(self, original_node: cst.IndentedBlock, updated_node: cst.IndentedBlock) -> cst.BaseSuite:
-        body = [statement for statement in updated_node.body if not m.matches(statement, _BARE_STRING)]
+        body = [statement for statement in updated_node.body if not _is_bare_string(statement)]
         body[:1] = [first.with_changes(leading_lines=[]) for first in body[:1]]
         return cst.IndentedBlock(body)
 

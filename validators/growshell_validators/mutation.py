@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import libcst as cst
-import libcst.matchers as m
 
 from growshell_validators.matrix import Executor, Test
 from growshell_validators.syntax import parsed
 
 MUTANTS = 8
 
-_ANY_NODE: m.MatchIfTrue[cst.CSTNode] = m.MatchIfTrue(lambda _: True)
 _OPERATORS: Mapping[type[cst.CSTNode], type[cst.CSTNode]] = {
     cst.Add: cst.Subtract,
     cst.Subtract: cst.Add,
@@ -40,11 +38,17 @@ def mutants(source: str, limit: int) -> list[str]:
         return []
     module = cst.parse_module(source)
     bodies = [statement.body for statement in module.body if isinstance(statement, cst.FunctionDef)]
-    changes = [(node, new) for body in bodies for node in m.findall(body, _ANY_NODE) for new in _broken(node)]
+    changes = [(node, new) for body in bodies for node in _nodes(body) for new in _broken(node)]
     count = min(limit, len(changes))
     chosen = [changes[index * len(changes) // count] for index in range(count)]
     sources = [cst.ensure_type(module.deep_replace(node, new), cst.Module).code for node, new in chosen]
     return [mutant for mutant in dict.fromkeys(sources) if mutant != source and parsed(mutant)]
+
+
+def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    yield node
+    for child in node.children:
+        yield from _nodes(child)
 
 
 def _broken(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

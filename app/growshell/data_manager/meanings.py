@@ -16,6 +16,7 @@ BATCH = 32
 EMBEDDED_PHRASINGS = 8
 NAME_WEIGHT, DESCRIPTION_WEIGHT = 0.4, 2.0
 """The shares in a capability's vector, where each phrasing has 1."""
+REACH_WEIGHT, USUAL_LIKENESS = 0.8, 0.35
 WORD_WEIGHT = 0.15
 """The most that a match by words adds to a cosine similarity."""
 WEAK_MATCH = 10
@@ -61,4 +62,13 @@ def fused(by_words: Mapping[str, float], by_meaning: Mapping[str, float]) -> lis
 def _vector(document: Document, embedder: Embedder) -> Vectors:
     name = " ".join(words(document.name))
     vectors = embedder.embed([name, f"{name}: {document.about}", *document.phrasings[:EMBEDDED_PHRASINGS]])
-    return unit(NAME_WEIGHT * vectors[0] + DESCRIPTION_WEIGHT * vectors[1] + vectors[2:].sum(axis=0))
+    centre = unit(NAME_WEIGHT * vectors[0] + DESCRIPTION_WEIGHT * vectors[1] + vectors[2:].sum(axis=0))
+    return centre * np.float32(reach(vectors[1:]))
+
+
+def reach(texts: Vectors) -> float:
+    """Over 1 where a description and its phrasings differ much, since the next request will lie far out too."""
+    if (count := len(texts)) < 2:
+        return 1
+    likeness = (float((texts @ texts.T).sum()) - count) / (count * (count - 1))
+    return 1 + REACH_WEIGHT * (count - 1) / (count + 1) * (USUAL_LIKENESS - likeness)

@@ -16,7 +16,6 @@ from growshell.generator.reading import (
     pages_in,
     static_problem,
     with_observed_kind,
-    with_text_for_bytes,
 )
 from growshell.generator.sampling import Briefing
 from growshell.generator.spec import Order
@@ -28,6 +27,7 @@ from growshell_validators.inputs import derive_inputs
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.mending import code_in
 from growshell_validators.question import best_question
+from growshell_validators.quoting import with_text_quoted
 from growshell_validators.verdict import clear, judge
 
 FROM_REQUEST = -1
@@ -141,7 +141,7 @@ class Build:
         self._test_sets += 1
         if reply.problem:
             return
-        code, pages = pages_in(with_text_for_bytes(code_in(reply.text), self.order.spec), self._test_sets)
+        code, pages = pages_in(with_text_quoted(code_in(reply.text), self.order.spec.signature), self._test_sets)
         for url, text in pages.items():
             self.bench.recorder.add_page(url, text)
         name = self.order.spec.signature.name

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from growshell.data_manager.header import with_needs
-from growshell.generator.spec import Order, Spec
+from growshell.generator.spec import Order
 from growshell_validators.matrix import ResultKind
 from growshell_validators.mending import code_in, mend_imports, tidy_candidate
 from growshell_validators.splicing import splice
@@ -14,7 +14,6 @@ from growshell_validators.static import check_module
 from growshell_validators.syntax import parsed
 
 _RANDOMNESS = re.compile(r"^\s*(?:import|from) (?:random|secrets)\b|\buuid[14]\(|\burandom\(", re.MULTILINE)
-_BYTES_PREFIX = re.compile(r"""(?:(?<=\()|(?<=== ))b(?=['"])""")
 _CLOCK = re.compile(r"\.(?:today|now|utcnow)\(|\btime\.time\(")
 
 
@@ -71,11 +70,6 @@ def pages_in(code: str, sample: int) -> tuple[str, dict[str, str]]:
                 for line in range(node.lineno - 1, node.end_lineno or node.lineno):
                     lines[line] = ""
     return "\n".join(lines), pages
-
-
-def with_text_for_bytes(tests: str, spec: Spec) -> str:
-    """Models test an encoder with bytes although its signature says text, and every candidate then crashes."""
-    return tests if spec.takes_paths or "bytes" in str(spec.signature) else _BYTES_PREFIX.sub("", tests)
 
 
 def reads_clock(source: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from growshell.data_manager.words import stems
 from growshell.errors import BadInput, Declined
 from growshell.evolution.gate import submit
 from growshell.evolution.growing import order_for, proposal_for
@@ -18,10 +17,10 @@ from growshell.leader.calling import Call, typed_arguments
 from growshell.leader.grounding import with_data
 from growshell.leader.outcome import Outcome
 from growshell.leader.placing import placed, records_in_words
-from growshell.leader.proof import Rival, proved, rivals_for
+from growshell.leader.proof import Rival, proved
 from growshell.leader.request import Request
-from growshell.leader.reusing import completed, reuse, run_and_remember
-from growshell.leader.routing import Pick, Stored
+from growshell.leader.reusing import completed, may_do, reuse, run_and_remember
+from growshell.leader.routing import Stored
 from growshell.leader.understanding import Job
 from growshell.runner.arguments import missing
 from growshell.shell import Shell
@@ -31,16 +30,17 @@ _ONE_AT_A_TIME = threading.Lock()
 """The steps of a plan take turns to build, since a front shows one matrix."""
 
 
-def build(shell: Shell, request: Request, job: Job, pick: Pick | None, offered: Sequence[Stored]) -> Outcome:
+def build(shell: Shell, request: Request, job: Job, rivals: Sequence[Rival], offered: Sequence[Stored]) -> Outcome:
     """Build and run a capability, unless a stored function proves to behave as the new one would."""
     if not (job.examples and missing(job.spec.signature, job.arguments)):
         arguments, request = completed(shell, job.spec.signature, job.arguments, request)
         job = replace(job, arguments=arguments)
-    rivals = rivals_for(shell, job, pick, offered)
     order = _order(shell, request, job, offered)
     base = base_of(shell, order.spec.name)
+    # Where no rival is likely, drafts would only add a round trip to the build.
+    likely = [rival for rival in rivals if may_do(rival.stored, job) and not job.spec.takes_paths]
     with _ONE_AT_A_TIME, Bench(shell, order) as bench:
-        found = _contest(shell, Build(shell, order, bench), rivals, likely=_likely_stored(job, pick, rivals))
+        found = _contest(shell, Build(shell, order, bench), rivals, likely)
         if isinstance(found, Attempt) and found.accepted:
             submit(shell, proposal_for(shell, found, bench, base))
     return (
@@ -65,9 +65,9 @@ def concluded(shell: Shell, request: Request, attempt: Attempt, arguments: dict[
     return run_and_remember(shell, request, Call(spec.name, spec.signature.name, arguments))._replace(route="built")
 
 
-def _contest(shell: Shell, build: Build, rivals: Sequence[Rival], likely: bool) -> Rival | Attempt:
+def _contest(shell: Shell, build: Build, rivals: Sequence[Rival], likely: Sequence[Rival]) -> Rival | Attempt:
     if likely:
-        shell.status(f"Checking that {rivals[0].stored.entry.name} does this job")
+        shell.status(f"Checking that {likely[0].stored.entry.name} does this job")
         build.draft(_DRAFTS)
         if rival := proved(shell, build, rivals):
             return rival
@@ -76,18 +76,6 @@ def _contest(shell: Shell, build: Build, rivals: Sequence[Rival], likely: bool) 
         return rival
     attempt = build.finish(attempt)
     return (build.rounds > 1 and proved(shell, build, rivals)) or attempt
-
-
-def _likely_stored(job: Job, pick: Pick | None, rivals: Sequence[Rival]) -> bool:
-    """Whether a few drafts will probably be enough. If not, they would only add a round trip to the build."""
-    if not (pick and rivals and rivals[0].stored == pick.stored) or job.spec.takes_paths:
-        return False
-    mine = stems(job.spec.signature.name)
-    theirs = stems(f"{pick.stored.function.signature.name} {pick.stored.description}")
-    shared = [word for word in dict.fromkeys(theirs) if word in mine]
-    return set(mine) - {"calcul", "convert", "find", "get"} <= set(theirs) and (
-        "to" not in job.spec.name.split("_") or shared[-1:] == mine[-1:]
-    )
 
 
 def _order(shell: Shell, request: Request, job: Job, offered: Sequence[Stored]) -> Order:

@@ -20,7 +20,7 @@ from growshell.leader.building import build
 from growshell.leader.calling import Call, find_function
 from growshell.leader.crashes import unwritten
 from growshell.leader.outcome import Outcome
-from growshell.leader.proof import is_provable
+from growshell.leader.proof import is_provable, rivals_for
 from growshell.leader.request import Request
 from growshell.leader.requests import perform_or_hold
 from growshell.leader.reusing import run_and_remember
@@ -98,7 +98,7 @@ def reroute(shell: Shell, last: LastCall, piped: bytes = b"") -> Outcome:
         try:
             if (piped or "-" not in last.call.arguments.values()) and (job := understand(shell, request).job):
                 others = [each for each in shortlist(shell, request) if _call_of(each, {})[:2] != last.call[:2]]
-                return build(shell, request, job, None, others)
+                return build(shell, request, job, rivals_for(shell, job, None, others), others)
         except Declined as error:
             reason = str(error)
     told = f"That phrasing no longer leads to {last.call.capability}. Ask again, in other words if need be."

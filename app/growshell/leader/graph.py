@@ -23,9 +23,9 @@ from growshell.leader.changing import is_plain_correction
 from growshell.leader.clarity import is_clear, reads_as_follow_up
 from growshell.leader.outcome import Outcome
 from growshell.leader.placing import records_in_words
-from growshell.leader.proof import is_provable
+from growshell.leader.proof import Rival, is_provable, rivals_for
 from growshell.leader.request import Request
-from growshell.leader.reusing import reuse, settles_doubt
+from growshell.leader.reusing import may_do, reuse, settles_doubt
 from growshell.leader.routing import Pick, Stored
 from growshell.leader.understanding import Need
 from growshell.shell import Shell
@@ -38,6 +38,7 @@ class State:
     shell: Shell
     request: Request
     offered: list[Stored] = field(default_factory=list)
+    rivals: list[Rival] = field(default_factory=list)
     pick: Pick | None = None
     settled: bool = False
     """Whether the pick may be run."""
@@ -74,9 +75,11 @@ def _shortlist(state: State) -> Update:
 
 def _route(state: State) -> Update:
     request, pick = routing.route(state.shell, state.request, state.offered)
-    phrasings = state.shell.phrasings.of(pick.stored.entry.name) if pick else []
-    settled = pick is not None and is_clear(request, pick.arguments, pick.stored.function, phrasings)
-    return {"request": request, "pick": pick, "settled": settled}
+    return {"request": request, "pick": pick, "settled": pick is not None and _is_clear(state.shell, request, pick)}
+
+
+def _is_clear(shell: Shell, request: Request, pick: Pick) -> bool:
+    return is_clear(request, pick.arguments, pick.stored.function, shell.phrasings.of(pick.stored.entry.name))
 
 
 def _understand(state: State) -> Update:
@@ -86,9 +89,21 @@ def _understand(state: State) -> Update:
 
 
 def _weigh(state: State) -> Update:
-    shell, pick, job = state.shell, state.pick, state.need.job
-    unprovable = pick and job and not is_provable(shell, pick.stored)
-    return {"settled": bool(pick and job and unprovable and settles_doubt(shell, state.request, pick, job))}
+    shell, request, pick, job = state.shell, state.request, state.pick, state.need.job
+    assert job
+    alike = routing.shortlist_for_spec(shell, job.spec)
+    missed = [
+        each for each in alike if each not in state.offered and may_do(each, job) and not is_provable(shell, each)
+    ]
+    if missed:
+        pick = routing.route(shell, request, missed)[1] or pick
+    if pick and not is_provable(shell, pick.stored) and settles_doubt(shell, request, pick, job):
+        return {"pick": pick, "settled": True}
+    rivals = rivals_for(shell, job, pick, [*alike, *state.offered])
+    # The router may have overlooked a function that both the spec and the request's own words describe.
+    picks = (rival.pick(job.arguments) for rival in rivals if may_do(rival.stored, job) and not job.examples)
+    clear = next((each for each in picks if _is_clear(shell, request, each)), None)
+    return {"rivals": rivals, "pick": clear, "settled": clear is not None}
 
 
 def _reuse(state: State) -> Update:
@@ -98,7 +113,7 @@ def _reuse(state: State) -> Update:
 
 def _build(state: State) -> Update:
     assert state.need.job
-    return {"outcome": building.build(state.shell, state.request, state.need.job, state.pick, state.offered)}
+    return {"outcome": building.build(state.shell, state.request, state.need.job, state.rivals, state.offered)}
 
 
 def _say(state: State) -> Update:

@@ -49,9 +49,9 @@ class Request(NamedTuple):
         """The latest turn that called a capability."""
         return next((turn for turn in reversed(self.turns) if turn.function), None)
 
-    def background(self) -> list[str]:
+    def background(self, dated: bool = True) -> list[str]:
         """What a model is told besides the text. Its size is bounded, and it holds no result or content."""
-        lines = [f"Today is {date.today():%A %Y-%m-%d}."]
+        lines = [f"Today is {date.today():%A %Y-%m-%d}."] * dated
         lines += [f"The library's mission: {self.mission}"] if self.mission else []
         lines += [f"About the user: {fact}" for fact in self.facts]
         lines += [f"Earlier request: {earlier}" for earlier in self._earlier]

@@ -12,7 +12,8 @@ from growshell.leader.grounding import is_replayable, leaves, sources_in_words, 
 from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
 from growshell.leader.requests import perform_or_hold
-from growshell.leader.routing import Pick
+from growshell.leader.routing import Pick, Stored
+from growshell.leader.terms import covers
 from growshell.leader.understanding import Job
 from growshell.runner.arguments import missing
 from growshell.runner.web.hosts import hosts_in
@@ -56,6 +57,11 @@ def run_and_remember(shell: Shell, request: Request, call: Call) -> Outcome:
         replayable = is_replayable(call.arguments, request) and not request.follows_up
         shell.phrasings.remember(request.text, *call, replayable=replayable)
     return outcome._replace(notes=(*sources_in_words(call.arguments, request), *outcome.notes))
+
+
+def may_do(stored: Stored, job: Job) -> bool:
+    """Whether its name and description hold the words of the job's name."""
+    return covers(f"{stored.function.signature.name} {stored.description}", job.spec.signature.name)
 
 
 def settles_doubt(shell: Shell, request: Request, pick: Pick, job: Job) -> bool:

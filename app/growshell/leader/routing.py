@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from growshell.data_manager.entries import Entry, Function
 from growshell.errors import BadInput
+from growshell.generator.spec import Spec
 from growshell.leader.consulting import Misunderstood, consult
 from growshell.leader.grounding import grounded, without_defaults
 from growshell.leader.request import Request
@@ -47,9 +48,16 @@ def shortlist(shell: Shell, request: Request) -> list[Stored]:
     last = request.last
     recent = [entry] if last and last.capability and (entry := shell.index.get(last.capability)) else []
     found = shell.search.shortlist(request.text, _CAPABILITIES)
-    entries = [
-        entry for entry in {entry.name: entry for entry in [*found[:2], *recent, *found]}.values() if not entry.problem
-    ]
+    return _functions([*found[:2], *recent, *found])
+
+
+def shortlist_for_spec(shell: Shell, spec: Spec) -> list[Stored]:
+    """A spec is in the library's language and terms, so it finds what a synonym or another language hid."""
+    return _functions(shell.search.shortlist(f"{spec.signature.name} {spec.description}", _CAPABILITIES))
+
+
+def _functions(found: Sequence[Entry]) -> list[Stored]:
+    entries = [entry for entry in {entry.name: entry for entry in found}.values() if not entry.problem]
     return [Stored(entry, function) for entry in entries for function in entry.public][:_FUNCTIONS]
 
 

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -35,6 +36,11 @@ from growshell_validators.signature import Parameter, Signature
 
 MOST_STEPS = 6
 _ALWAYS_THERE = {*sys.stdlib_module_names, "requests", "tinydb", "tzdata"}
+_ABOUT_TIME = re.compile(
+    r"\b(now|current\w*|this|next|last|until|till|since|left|when|\w*(day|date|time|week|month|year|night)s?)\b"
+    r"|[^\x00-\x7f]",
+    re.IGNORECASE,
+)
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _EXAMPLE = {
@@ -88,7 +94,18 @@ def _schema(action: str) -> dict[str, Any]:
     return {"type": "object", "properties": fields | (_OPTIONAL if action == "code" else {}), "required": list(fields)}
 
 
+class _Distracted(Exception):
+    """The model took the note of today's date for the request's value."""
+
+
 def understand(shell: Shell, request: Request, notes: Sequence[str] = (), records: Sequence[str] = ()) -> Need:
+    try:
+        return _understood(shell, request, notes, records, dated=True)
+    except _Distracted:
+        return _understood(shell, request, notes, records, dated=False)
+
+
+def _understood(shell: Shell, request: Request, notes: Sequence[str], records: Sequence[str], dated: bool) -> Need:
     # A step is one job, and only a library that holds something can be changed.
     actions = (
         ["code", "decline"]
@@ -97,7 +114,7 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = (), record
     )
     schema = {"anyOf": [_schema(action) | {"additionalProperties": False} for action in actions]}
     messages = render(
-        "understand", background=[*request.background(), *notes], records=list(records), request=request.text
+        "understand", background=[*request.background(dated), *notes], records=list(records), request=request.text
     )
 
     tried: set[str] = set()
@@ -109,6 +126,8 @@ def understand(shell: Shell, request: Request, notes: Sequence[str] = (), record
         if error := best_match(Draft202012Validator(_schema(action)).iter_errors(reply)):
             raise BadInput(error.message)
         if action == "code":
+            if dated and _copies_the_date(reply["arguments"], request):
+                raise _Distracted
             doubting = not last_try and action not in tried
             tried.add(action)
             return Need(action, _job(reply, request, doubting))
@@ -131,7 +150,7 @@ def _job(reply: dict[str, Any], request: Request, doubting: bool) -> Job:
     arguments = proposed if written else grounded(signature, proposed, request, description)
     if not written and (problem := misfit(signature, arguments, request)):
         raise BadInput(problem)
-    if doubting and not written and (doubt := _doubt(signature, proposed, arguments, request)):
+    if doubting and not written and (doubt := _doubt(signature, description, proposed, arguments, request)):
         raise Hint(doubt)
     hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
     given_hosts = {host.partition(":")[0] for host in hosts_in(arguments)}
@@ -150,6 +169,11 @@ def _job(reply: dict[str, Any], request: Request, doubting: bool) -> Job:
     return Job(spec, without_defaults(spec.signature, arguments, request.text), examples, reply.get("sample", False))
 
 
+def _copies_the_date(proposed: dict[str, Any], request: Request) -> bool:
+    own = any(is_written(value, request.words) for value in proposed.values())
+    return str(date.today()) in str(proposed) and not own and not _ABOUT_TIME.search(request.words)
+
+
 def _function_name(wanted: str) -> str:
     """A name that pytest does not take for a test, and that hides no built-in from the function's own body."""
     return safe_name(wanted.strip().removeprefix("def "), lambda name: hasattr(builtins, name))
@@ -160,7 +184,9 @@ def _takes_file(parameter: Parameter) -> bool:
     return wanted.is_path or wanted.is_rows
 
 
-def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, Any], request: Request) -> str:
+def _doubt(
+    signature: Signature, about: str, proposed: dict[str, Any], arguments: dict[str, Any], request: Request
+) -> str:
     """A likely mistake that is worth one more try, though the model may be right."""
     made_up = set(unnamed(signature, arguments, request.words)) - {".", *request.values}
     files = [str(arguments[each.name]) for each in signature.inputs if _takes_file(each) and each.name in arguments]
@@ -178,6 +204,9 @@ def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, 
         and not is_written("today", request.text)
     ):
         return "No date is given, so the function takes none."
+    codes = [code for code in re.findall(r"\b[A-Z]{2,}\b", rest) if code.lower() not in f"{about} {signature}".lower()]
+    if codes and proposed and not arguments:
+        return f"'{codes[0]}' must be an argument, exactly as written."
     if "year" in proposed and not is_written(proposed["year"], f"{request.text} {request.words}"):
         return 'No year is given, so the function takes no year and its "result" is "clock".'
     return ""

@@ -12,7 +12,8 @@ import openai
 from growshell.cancel import Cancel
 from growshell.errors import ModelUnavailable, StorageFailed
 from growshell.home import Home
-from growshell.models.calls import arriving, connect, estimated_tokens, options, together
+from growshell.models.calls import arriving, estimated_tokens, together
+from growshell.models.connection import connect, options
 from growshell.models.dialect import (
     CUT,
     REASONING_ALLOWANCES,

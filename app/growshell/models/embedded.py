@@ -1,22 +1,25 @@
-"""A model served by the embedded llama.cpp, which can continue a reply and read a prompt once for all its samples."""
+"""A model served by the embedded llama.cpp, which can continue a reply and read a prompt once for all its samples.
+
+The server is our own, so it is called with plain HTTP: the OpenAI client takes half a second to import.
+"""
 
 import asyncio
+import json
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import httpx2
-import openai
 
 from growshell.errors import ModelUnavailable
 from growshell.front import Front
-from growshell.models.calls import arriving, connect, estimated_tokens, options, together
-from growshell.models.dialect import TOO_LONG, problem_of, without_reasoning
-from growshell.models.endpoint import Endpoint
+from growshell.models.calls import arriving, estimated_tokens, together
+from growshell.models.dialect import TOO_LONG, problem_of, read_objection, without_reasoning
 from growshell.models.interface import Meter, Prompt, Reply, Usage
 from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
 from growshell.models.weights import fetch_weights, label, next_model
@@ -24,7 +27,9 @@ from growshell.settings import Settings
 
 SAMPLES_AT_ONCE = 8
 _LONG = 700
-"""Characters, below which no reply is taken to ramble."""
+"""Characters, below which no reply is taken to repeat itself or to outrun the others."""
+_LONGEST_WORD = 150
+"""In code. Each digit is a token, so an endless number would take minutes to reach `_LONG`."""
 
 
 @dataclass
@@ -34,10 +39,15 @@ class Batch:
     prompt: Prompt
     seed: int
     wanted: int
-    seconds: float = 0
+    worked: list[float] = field(default_factory=list)
+    """When the server began and ended each sample."""
 
 
 class ServerLost(Exception):
+    pass
+
+
+class Refused(Exception):
     pass
 
 
@@ -51,7 +61,7 @@ class EmbeddedModel:
         self._weights: Path | None = None
         self.name = label(next_model(settings))
         self.server_seconds = 0.0
-        """The time that the server says it spent on the replies so far."""
+        """How long the server has worked on the replies so far, by its own timings. Samples that overlap count once."""
 
     def start(self) -> None:
         with serving(self._fetched(), self._settings, self._front):
@@ -81,20 +91,23 @@ class EmbeddedModel:
 
     def _served(self, weights: Path, batches: list[Batch]) -> Generator[Reply]:
         async def sample_all(deliver: Callable[[Reply], None]) -> None:
-            async with connect(endpoint) as client:
+            key = {"Authorization": f"Bearer {endpoint.key}"}
+            async with httpx2.AsyncClient(
+                base_url=endpoint.url, headers=key, timeout=None, trust_env=False, verify=False
+            ) as client:
                 for wave in waves([batch for batch in batches if batch.wanted]):
                     try:
-                        await together(self._sample(client, endpoint, weights, batch, deliver) for batch in wave)
+                        await together(self._sample(client, weights, batch, deliver) for batch in wave)
                     finally:
-                        self.server_seconds += max(batch.seconds for batch in wave)
+                        moments = [moment for batch in wave for moment in batch.worked] or [0]
+                        self.server_seconds += max(moments) - min(moments)
 
         with serving(weights, self._settings, self._front) as endpoint:
             yield from arriving(sample_all, self._front.cancel)
 
     async def _sample(
         self,
-        client: openai.AsyncOpenAI,
-        endpoint: Endpoint,
+        client: httpx2.AsyncClient,
         weights: Path,
         batch: Batch,
         deliver: Callable[[Reply], None],
@@ -104,22 +117,13 @@ class EmbeddedModel:
         body = request_body(batch, slot_for(place_of(weights), prompt.purpose))
         stream = Stream(prompt)
         try:
-            async with asyncio.timeout(seconds):
-                chunks = await client.post(
-                    "/chat/completions",
-                    body=body,
-                    cast_to=object,
-                    options=options(endpoint, prompt.purpose),
-                    stream=True,
-                    stream_cls=openai.AsyncStream[Any],
-                )
-                async with chunks:
-                    async for chunk in chunks:
-                        for reply in stream.read(chunk):
-                            batch.wanted -= 1
-                            deliver(reply)
-                        if stream.only_rambles(batch.wanted):
-                            break
+            async with asyncio.timeout(seconds), aclosing(_chunks(client, body)) as chunks:
+                async for chunk in chunks:
+                    for reply in stream.read(chunk):
+                        batch.wanted -= 1
+                        deliver(reply)
+                    if stream.only_rambles(batch.wanted):
+                        break
             if batch.wanted and not stream.abandoned:
                 raise ServerLost
             problem = "the reply ran on without end"
@@ -130,19 +134,32 @@ class EmbeddedModel:
                     "Close other heavy programs, or raise model_timeout_seconds."
                 ) from None
             problem = f"the model gave no reply in {seconds:g} s"
-        except (openai.APIConnectionError, httpx2.TransportError) as error:
+        except httpx2.TransportError as error:
             await asyncio.sleep(0.5)  # a dying process closes its sockets before it lets go of its lock
             raise ServerLost from error
-        except openai.APIError as error:
-            too_long = TOO_LONG.search(error.message)
-            problem = "the prompt is too long for the model" if too_long else f"the model failed: {error.message[:300]}"
+        except Refused as error:
+            too_long = TOO_LONG.search(str(error))
+            problem = "the prompt is too long for the model" if too_long else f"the model failed: {error!s:.300}"
         finally:
-            batch.seconds = stream.seconds
+            batch.worked = stream.worked
             usage = replace(stream.usage, uncounted_calls=int(batch.wanted > 0 and not stream.abandoned))
             self._meter.add(usage, 0 if usage.prompt_tokens else estimated_tokens(prompt))
         while batch.wanted:
             batch.wanted -= 1
             deliver(Reply(prompt, "", problem))
+
+
+async def _chunks(client: httpx2.AsyncClient, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any]]:
+    async with client.sse("/chat/completions", method="POST", json=body) as events:
+        if events.response.is_error:
+            await events.response.aread()
+            raise Refused(read_objection(events.response.status_code, events.response.text).message)
+        async for event in events:
+            if event.data != "[DONE]":
+                chunk = json.loads(event.data)
+                if "error" in chunk:
+                    raise Refused(read_objection(500, event.data).message)
+                yield chunk
 
 
 class Stream:
@@ -153,7 +170,7 @@ class Stream:
         self._texts: dict[int, str] = {}
         self._finished: list[Reply] = []
         self.usage = Usage(calls=1)
-        self.seconds = 0.0
+        self.worked: list[float] = []
         self.abandoned = False
         self._started = time.monotonic()
         self._open_tokens: Counter[int] = Counter()
@@ -165,11 +182,11 @@ class Stream:
         if (
             wanted
             and len(self._open_tokens) == wanted
-            and all(rambles(self._texts[index], ended) for index in self._open_tokens)
+            and all(rambles(self._texts[index], ended, self._prompt.schema is None) for index in self._open_tokens)
         ):
             self.abandoned = True
             self.usage += Usage(completion_tokens=self._open_tokens.total())
-            self.seconds = time.monotonic() - self._started
+            self.worked += [self._started, time.monotonic()]
         return self.abandoned
 
     def read(self, chunk: dict[str, Any]) -> list[Reply]:
@@ -188,13 +205,16 @@ class Stream:
         if not (counted := chunk.get("usage")):
             return []
         self.usage = Usage(1, counted["prompt_tokens"], self.usage.completion_tokens + counted["completion_tokens"])
-        self.seconds = (chunk["timings"]["prompt_ms"] + chunk["timings"]["predicted_ms"]) / 1000
+        now, timings = time.monotonic(), chunk["timings"]
+        self.worked += [now - (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, now]
         finished, self._finished = self._finished, []
         return finished
 
 
-def rambles(text: str, ended: Sequence[str]) -> bool:
+def rambles(text: str, ended: Sequence[str], is_code: bool = True) -> bool:
     """Whether a reply repeats itself, or has far outrun its fellows. A small model does so up to the token limit."""
+    if is_code and len(text) > _LONGEST_WORD and text[-_LONGEST_WORD:].replace(".", "").isalnum():
+        return True
     if len(text) < _LONG:
         return False
     repeats = len(zlib.compress(text[-_LONG:].encode())) < _LONG // 8

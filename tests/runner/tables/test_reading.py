@@ -224,3 +224,16 @@ def test_any_text_is_read_or_explained(parts):
         assert len({tuple(row) for row in read_table("".join(parts).encode())}) <= 1
     except BadInput as refusal:
         assert str(refusal).startswith("Standard input: ")
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "encoding"), [("名称", "午餐", "gbk"), ("名前", "りんご", "cp932"), ("이름", "사과", "cp949")]
+)
+def test_east_asian_spreadsheets_are_read_as_saved(header, name, encoding):
+    assert read_table(f"{header},n\n{name},3\n".encode(encoding)) == [{header: name, "n": 3}]
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("город;цена\nМосква;3\n", "cp1251"), ("όνομα,n\nτσάι,3\n", "cp1253")])
+def test_another_alphabet_in_an_old_encoding_is_refused_rather_than_garbled(text, encoding):
+    with pytest.raises(BadInput, match="Save it as UTF-8"):
+        read_table(text.encode(encoding))

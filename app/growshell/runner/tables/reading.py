@@ -7,7 +7,7 @@ from growshell.errors import BadInput
 
 MAX_BYTES = 256 * 2**20
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030", "cp932", "cp949")
 """What editors and spreadsheets write. With more to choose from, short files are often misjudged."""
 
 
@@ -46,7 +46,7 @@ def _decode(content: bytes) -> str:
     try:
         return content.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
-        raise BadInput("it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8") from error
+        raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
 
 
 def _rows(content: bytes, sheet: str | None) -> list[dict[str, object]]:
@@ -59,6 +59,8 @@ def _rows(content: bytes, sheet: str | None) -> list[dict[str, object]]:
 
         return rows_in(read_workbook(content, sheet))
     text = _decode(content)
+    if (garbled := re.search("[À-ÿ]{4,20}", text)) and garbled[0].encode() not in content:
+        raise BadInput(f"it reads {garbled[0]!r}, so it is in an old encoding for another alphabet. Save it as UTF-8")
     if re.match(r'\s*(\[\s*([]{["]|-?\d+\s*[],.])|\{\s*["}])', text):
         return read_records(text)
     if re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
