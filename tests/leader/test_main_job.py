@@ -115,7 +115,7 @@ def test_a_model_that_takes_todays_date_for_the_value_is_asked_again_without_it(
     script_to_celsius(server)
     astray = job("shout(text: str) -> str", "Put a text in capitals.", {"text": f"Today is {date.today()}."})
     right = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert Fahrenheit to Celsius.", {"degrees": 68})
-    server.on("understand", lambda request: astray if "Today is" in request.text else right)
+    server.on("understand", lambda prompt: astray if "Today is" in prompt else right)
     assert cli("ask", "--json", "68 Fahrenheit in Celsius").json["result"] == 20
 
 
@@ -126,3 +126,26 @@ def test_a_clear_match_that_the_router_overlooks_is_reused_without_a_build(cli, 
     purposes(server)
     assert cli("ask", "--json", "212 °F in °C").json["result"] == 100
     assert purposes(server) == ["route", "understand"]
+
+
+def test_a_request_that_names_one_function_is_routed_without_the_others_or_the_conversation(cli, server):
+    script_to_celsius(server)
+    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
+    tests = "assert celsius_to_fahrenheit(0) == 32\nassert celsius_to_fahrenheit(100) == 212"
+    script_build(server, TO_FAHRENHEIT, "def celsius_to_fahrenheit(degrees):\n    return degrees * 1.8 + 32", tests)
+    cli("ask", "Convert 20 Celsius to Fahrenheit")
+    server.on("route", pick("fahrenheit_to_celsius", degrees=212))
+    purposes(server)
+    assert cli("ask", "--json", "what's 212F in celsius").json["result"] == 100
+    (prompt,) = (request.text for request in server.requests)
+    assert "fahrenheit_to_celsius" in prompt
+    assert "celsius_to_fahrenheit" not in prompt and "Earlier request" not in prompt
+
+
+def test_a_converter_of_all_units_is_sent_back_once_for_the_pair_that_was_asked(cli, server):
+    script_to_celsius(server)
+    given = {"value": 68, "source": "Fahrenheit", "target": "Celsius"}
+    general = job("convert(value: float, source: str, target: str) -> float", "Convert between units.", given)
+    pair = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert Fahrenheit to Celsius.", {"degrees": 68})
+    server.on("understand", lambda prompt: pair if "Fahrenheit to Celsius only" in prompt else general)
+    assert cli("ask", "--json", "68 Fahrenheit in Celsius").json["capability"] == "fahrenheit_to_celsius"

@@ -23,6 +23,7 @@ from growshell.models.interface import Prompt, Reply
 from growshell.runner.packages import modules_in
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in, call_test, inputs_of, pinned, tests_in
+from growshell_validators.evidence import fault_of
 from growshell_validators.inputs import derive_inputs
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.mending import code_in
@@ -63,7 +64,7 @@ class Build:
         blind = min(wanted, settings.candidates * 2 // 5)
         repairs = self._repairs(briefing, (wanted - blind + 1) // 2) if self.rounds else []
         seeing = wanted - blind - sum(prompt.samples for prompt in repairs)
-        sets = settings.test_sets if not self.rounds else 0 if self._has_tests() else (settings.test_sets + 1) // 2
+        sets = settings.test_sets if not self.rounds else (settings.test_sets + 1) // 2 * self._wants_tests()
         self.shell.status(
             f"Round {self.rounds + 1}: writing {wanted} candidates" + f" and {sets} test sets" * bool(sets)
         )
@@ -164,11 +165,13 @@ class Build:
             [replace(call_test(spec.signature, each, Origin.DERIVED), sample=sample) for each in inputs]
         )
 
-    def _has_tests(self) -> bool:
-        """Whether enough generated tests are passed by some candidate to tell candidates apart."""
+    def _wants_tests(self) -> bool:
+        """Whether too few generated tests are passed by some candidate to tell candidates apart."""
         bench = self.bench
+        if self.order.examples and all(fault_of(bench.tests, row) for row in bench.cells):
+            return False  # while all fail the user's example, the fault is not the tests'
         generated = [j for j, test in enumerate(bench.tests) if test.origin is Origin.GENERATED]
-        return sum(any(row[j].passed for row in bench.cells) for j in generated) >= 3
+        return sum(any(row[j].passed for row in bench.cells) for j in generated) < 3
 
     def _judged(self) -> Attempt:
         bench, threshold = self.bench, self.shell.settings.confidence_threshold

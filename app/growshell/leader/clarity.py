@@ -11,7 +11,7 @@ from typing import Any
 
 from growshell.data_manager.entries import Function
 from growshell.data_manager.phrasings import Phrasing
-from growshell.data_manager.spans import spans, without
+from growshell.data_manager.spans import numbers_of, spans, without
 from growshell.leader.grounding import is_label, is_written, leaves, without_values
 from growshell.leader.lexicon import spelled_out
 from growshell.leader.request import Request
@@ -51,27 +51,38 @@ def is_clear(request: Request, arguments: Mapping[str, Any], function: Function,
         return False
     if follows_up:
         return True
-    own = [each for each in phrasings if each.function == signature.name]
-    template, name, *earlier = (
-        spelled_out(text, function.description)
-        for text in (
-            without_values(request.text, arguments),
-            signature.name.replace("_", " "),
-            *(without_values(each.request, each.arguments) for each in own),
-        )
-    )
-    evident = evident_kinds(arguments)
+    template = spelled_out(without_values(request.text, arguments), function.description)
+    earlier, evident = _templates(function, phrasings), evident_kinds(arguments.values())
     return (
-        _has_its_words(template, name, function, earlier, evident)
+        _has_its_words(template, function, earlier, evident)
         and values_fit(template, signature, earlier)
         and asks_for_the_result(template, signature, earlier, one_way=bool(evident) and len(arguments) == 1)
     )
 
 
-def _has_its_words(template: str, name: str, function: Function, earlier: Sequence[str], evident: set[str]) -> bool:
+def may_be_clear(text: str, function: Function, phrasings: Sequence[Phrasing]) -> bool:
+    """Whether the request has the function's words, and enough values, before a model has said which is which."""
+    found = spans(text)
+    values = sum(len(numbers_of(span)) if span.kind == "numbers" else 1 for span in found)
+    template = spelled_out(without(text, found).replace("\0", "{value}"), function.description)
+    evident = evident_kinds(span.text[1:-1] if span.kind == "quoted" else span.text for span in found)
+    enough = values >= max(1, sum(parameter.default is None for parameter in function.signature.inputs))
+    return enough and _has_its_words(template, function, _templates(function, phrasings), evident)
+
+
+def _templates(function: Function, phrasings: Sequence[Phrasing]) -> list[str]:
+    own = (each for each in phrasings if each.function == function.signature.name)
+    return [spelled_out(without_values(each.request, each.arguments), function.description) for each in own]
+
+
+def _has_its_words(template: str, function: Function, earlier: Sequence[str], evident: set[str]) -> bool:
+    name, description = (
+        spelled_out(text, function.description)
+        for text in (function.signature.name.replace("_", " "), function.description)
+    )
     asked, named, described, *before = (
         [term for term in terms_in(text) if term.stem not in evident]
-        for text in (template, name, spelled_out(function.description, function.description), *earlier)
+        for text in (template, name, description, *earlier)
     )
     parameters = {stem for parameter in function.signature.inputs for stem in stems_in(parameter.name)}
     if not asked or not _stems(asked) <= parameters.union(*map(_stems, (named, described, *before))):

@@ -20,7 +20,7 @@ from growshell.data_manager.facts import remember_fact
 from growshell.errors import Declined
 from growshell.leader import building, changing, routing, schedules, steps, understanding
 from growshell.leader.changing import is_plain_correction
-from growshell.leader.clarity import is_clear, reads_as_follow_up
+from growshell.leader.clarity import is_clear, may_be_clear, reads_as_follow_up
 from growshell.leader.outcome import Outcome
 from growshell.leader.placing import records_in_words
 from growshell.leader.proof import Rival, is_provable, rivals_for
@@ -38,6 +38,8 @@ class State:
     shell: Shell
     request: Request
     offered: list[Stored] = field(default_factory=list)
+    shown: list[Stored] = field(default_factory=list)
+    """Those that the router saw."""
     rivals: list[Rival] = field(default_factory=list)
     pick: Pick | None = None
     settled: bool = False
@@ -74,8 +76,19 @@ def _shortlist(state: State) -> Update:
 
 
 def _route(state: State) -> Update:
-    request, pick = routing.route(state.shell, state.request, state.offered)
-    return {"request": request, "pick": pick, "settled": pick is not None and _is_clear(state.shell, request, pick)}
+    shell, request = state.shell, state.request
+    # Where the words single out a function, the others and the conversation would only lead a small model astray.
+    named = [
+        each
+        for each in state.offered
+        if not request.follows_up and may_be_clear(request.text, each.function, shell.phrasings.of(each.entry.name))
+    ]
+    if named:
+        pick = routing.route(shell, request._replace(turns=()), named)[1]
+    else:
+        request, pick = routing.route(shell, request, state.offered)
+    settled = pick is not None and _is_clear(shell, request, pick)
+    return {"request": request, "shown": named or state.offered, "pick": pick, "settled": settled}
 
 
 def _is_clear(shell: Shell, request: Request, pick: Pick) -> bool:
@@ -92,9 +105,7 @@ def _weigh(state: State) -> Update:
     shell, request, pick, job = state.shell, state.request, state.pick, state.need.job
     assert job
     alike = routing.shortlist_for_spec(shell, job.spec)
-    missed = [
-        each for each in alike if each not in state.offered and may_do(each, job) and not is_provable(shell, each)
-    ]
+    missed = [each for each in alike if each not in state.shown and may_do(each, job) and not is_provable(shell, each)]
     if missed:
         pick = routing.route(shell, request, missed)[1] or pick
     if pick and not is_provable(shell, pick.stored) and settles_doubt(shell, request, pick, job):

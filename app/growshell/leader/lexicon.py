@@ -57,6 +57,10 @@ def usual(text: str) -> str:
     return _WORD.sub(lambda word: _SAME.get(word[0].lower(), word[0]), text)
 
 
+def is_unit(word: object) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(usual(str(word)).lower().removesuffix('s'))}:", _UNITS))
+
+
 def spelled_out(text: str, source: str) -> str:
     """`text` with the words of `source` in place of their initials: "rms" for "root mean square"."""
     words = re.findall(r"[a-z]+", source.lower())

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from growshell.leader.terms import KINDS, Term, stems_in, terms_in
 from growshell_validators.signature import Signature
@@ -81,7 +81,7 @@ def asks_for_the_result(template: str, signature: Signature, earlier: Sequence[s
     return all(term.stem in familiar for term in terms_in(template) if is_odd(term))
 
 
-def evident_kinds(arguments: Mapping[str, object]) -> set[str]:
+def evident_kinds(values: Iterable[object]) -> set[str]:
     """What the form of the values says, and so the request need not."""
-    said = (kind for form, kind in _FORMS.items() if any(re.fullmatch(form, str(each)) for each in arguments.values()))
+    said = (kind for value in values for form, kind in _FORMS.items() if re.fullmatch(form, str(value)))
     return stems_in(" ".join(said))

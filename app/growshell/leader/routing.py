@@ -19,6 +19,7 @@ from growshell_validators.signature import Signature
 _CAPABILITIES = 5
 _FUNCTIONS = 12
 _LONGEST_LINE = 260
+_DATES = ("date", "datetime")
 
 
 class Stored(NamedTuple):
@@ -73,7 +74,7 @@ def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> tuple[Re
         "type": "object",
         "properties": {
             "function": {"enum": [*labels, "none"]},
-            "arguments": {"type": "object"},
+            "arguments": _arguments_schema(offered),
             "follow_up": {"type": "boolean"},
         },
         "required": ["function"],
@@ -96,6 +97,15 @@ def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> tuple[Re
     signature = stored.function.signature
     arguments = without_defaults(signature, grounded(signature, proposed, request, stored.description), request.text)
     return request, None if misfit(signature, arguments, request) else Pick(stored, arguments)
+
+
+def _arguments_schema(offered: Sequence[Stored]) -> dict[str, Any]:
+    """Left to itself, a small model takes a date apart. Among several functions, one name may have several types."""
+    kinds = {each.name: parse_type(each.annotation).kind for each in offered[0].function.signature.inputs}
+    if len(offered) > 1 or not any(kind in _DATES for kind in kinds.values()):
+        return {"type": "object"}
+    fields = {name: {"type": "string"} if kind in _DATES else {} for name, kind in kinds.items()}
+    return {"type": "object", "properties": fields}
 
 
 def misfit(signature: Signature, arguments: dict[str, Any], request: Request) -> str:

@@ -22,6 +22,7 @@ from growshell.generator.spec import Spec, parse_signature
 from growshell.leader.consent import unnamed
 from growshell.leader.consulting import Hint, consult
 from growshell.leader.grounding import grounded, is_written, leftover, without_defaults
+from growshell.leader.lexicon import is_unit
 from growshell.leader.request import Request
 from growshell.leader.routing import misfit
 from growshell.models.interface import Prompt
@@ -195,6 +196,9 @@ def _doubt(
     rest = leftover(request.text, arguments)
     if quoted := [span.text for span in spans(rest) if span.kind == "quoted" and span.text.strip("'\" ")]:
         return f"{quoted[0]} must be an argument, exactly as written."
+    # A converter of all units would be validated on this pair alone, and then trusted with any other.
+    if len(units := [value for value in arguments.values() if is_unit(value)]) == 2 and len(arguments) == 3:
+        return f"The function converts {units[0]} to {units[1]} only, so it takes just the number."
     takes_all_numbers = not arguments or any(isinstance(value, list) for value in arguments.values())
     if takes_all_numbers and (numbers := re.findall(r"(?<![\w-])\d+", rest)):
         return f"The value {numbers[0]} must be among the arguments."
