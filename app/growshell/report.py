@@ -18,6 +18,8 @@ class Report(NamedTuple):
     """What --json prints."""
     sections: Sequence[Section]
     exit_code: ExitCode = ExitCode.DONE
+    export: str = ""
+    """What a pipe or file gets instead of the sections, character for character."""
 
 
 def said(text: str, **value: object) -> Report:

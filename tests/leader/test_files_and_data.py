@@ -1,5 +1,7 @@
 """Requests about the user's files, tables and data, end to end on a scripted model."""
 
+import csv
+import io
 import os
 from datetime import datetime
 
@@ -234,3 +236,16 @@ def test_markdown_becomes_an_html_file_beside_it(cli, server, answers, tmp_path)
     answers.append("y")
     assert cli("ask", "turn notes.md into HTML").out == f"{tmp_path / 'notes.html'}\n"
     assert (tmp_path / "notes.html").read_text() == "<h1>Plans</h1><p>Rest &amp; read</p>"
+
+
+def test_exported_data_reads_back_as_it_was_stored(cli, tmp_path):
+    source = (
+        "from tinydb import TinyDB\n\n\ndef jot(db: TinyDB, text: str) -> int:\n    return db.insert({'text': text})"
+    )
+    (tmp_path / "jot.py").write_text(f'"""Keep a note."""\n\n{source}\n')
+    cli("add", "jot.py")
+    notes = ["two\r\nlines", "a\tb", "last"]
+    for note in notes:
+        cli("run", "jot", "--text", note)
+    exported = cli("data", "jot", "--format", "csv").out
+    assert [row["text"] for row in csv.DictReader(io.StringIO(exported, newline=""))] == notes

@@ -149,3 +149,23 @@ def test_a_converter_of_all_units_is_sent_back_once_for_the_pair_that_was_asked(
     pair = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert Fahrenheit to Celsius.", {"degrees": 68})
     server.on("understand", lambda prompt: pair if "Fahrenheit to Celsius only" in prompt else general)
     assert cli("ask", "--json", "68 Fahrenheit in Celsius").json["capability"] == "fahrenheit_to_celsius"
+
+
+def test_drafts_that_overlook_a_word_do_not_outvote_the_one_that_heeds_it(cli, server):
+    keep = "def pick_word(text):\n    return text.split()[{}]"
+    need = job("pick_word(text: str) -> str", "Pick a word.", {"text": "red green"})
+    tests = "\n".join(
+        f"assert pick_word('{a} {b}') == '{{{place}}}'" for place, (a, b) in enumerate(["ab", "cd", "ef"])
+    )
+    script_build(server, need, keep.format(0), tests.format(*"ace"))
+    assert cli("ask", "pick the first word of 'red green'").out == "red\n"
+    script_build(server, need, [keep.format(0), keep.format(0), keep.format(-1)], tests.format(*"bdf"))
+    assert cli("ask", "pick the last word of 'red green'").out == "green\n"
+
+
+def test_a_question_that_asks_which_is_never_answered_with_yes_or_no(cli, server):
+    need = job("has_suffix(name: str) -> bool", "Tell whether a name has a suffix.", {"name": "a.pdf"})
+    script_build(server, need, "def has_suffix(name):\n    return '.' in name", "assert has_suffix('b.c')")
+    ran = cli("ask", "which suffix is on 'a.pdf'")
+    assert (ran.code, ran.out) == (3, "")
+    assert "asks for a value" in ran.err

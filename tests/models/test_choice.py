@@ -74,3 +74,8 @@ def test_a_bad_choice_changes_nothing(home, choice):
 def test_choosing_loads_no_client():
     code = "import sys, growshell.models.choice; print({'openai', 'requests', 'numpy', 'asyncio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_key_can_be_piped_in(cli, home):
+    assert cli("model", "small", "--base-url", "http://127.0.0.1:9/v1", "--key", stdin=b"sk-piped\n").code == 0
+    assert endpoint_of(home, load_settings(home)).key == "sk-piped"

@@ -171,7 +171,7 @@ def test_a_reply_that_repeats_itself_or_outruns_its_fellows_rambles():
     assert not rambles(varied, [varied[:600]])
     assert not rambles("a " * 100, ["a"])
     assert rambles("assert f(2) == '" + "10" * 80, [])
-    assert not rambles('{"text":"' + "10" * 80, [], is_code=False)
+    assert not rambles('{"text":"' + "10" * 80, [], asked="hash " + "10" * 90)
 
 
 def test_a_stream_is_abandoned_only_when_every_open_sample_rambles():

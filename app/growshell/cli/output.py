@@ -66,6 +66,9 @@ def show_report(report: Report, terminal: Terminal, as_json: bool) -> None:
     if as_json:
         print_json(plain(report.value))
         return
+    if report.export and not sys.stdout.isatty():
+        sys.stdout.write(report.export)
+        return
     from rich.console import Console
 
     from growshell.rendering.values import render_section

@@ -19,5 +19,6 @@ def command(shell: Shell, name: str, written_as: Literal["csv", "json"] | None) 
         read_data(shell.home, shell.entry(name).name)
     )
     if written_as:
-        return Report(rows, [Section(write_rows(rows, written_as))])
+        text = write_rows(rows, written_as)
+        return Report(rows, [Section(text.replace("\r\n", "\n"))], export=text)
     return Report(rows, [Section(rows or f"{name} keeps no data.")])

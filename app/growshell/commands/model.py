@@ -4,6 +4,7 @@ from growshell.front import Question
 from growshell.models.choice import choose_model, describe_model, prepare_model, stop_embedded
 from growshell.rendering.text import counted, size
 from growshell.report import Report, Section, said
+from growshell.runner.piping import read_piped
 from growshell.settings import load_settings, overriding
 from growshell.shell import Shell
 
@@ -11,7 +12,7 @@ from growshell.shell import Shell
 @click.command("model")
 @click.argument("name", required=False)
 @click.option("--base-url", metavar="URL", help="Use NAME at this OpenAI-compatible endpoint.")
-@click.option("--key", is_flag=True, help="Ask for the endpoint's key, and keep it in private state.")
+@click.option("--key", is_flag=True, help="Keep the endpoint's key in private state. It is piped in or asked for.")
 @click.option("--embedded", is_flag=True, help="Use the embedded server: with NAME, or else with its default.")
 @click.option("--start", is_flag=True, help="Download and start the model now.")
 @click.option("--stop", is_flag=True, help="Stop the embedded server.")
@@ -31,7 +32,8 @@ def command(
         endpoint = None if embedded else base_url or shell.settings.base_url
         if key and not endpoint:
             raise click.UsageError("A key belongs to an endpoint: add --base-url.")
-        secret = shell.ask(Question("API key:", (), approvable=False, secret=True)) if key else None
+        asked = Question("API key:", (), approvable=False, secret=True)
+        secret = (read_piped().decode(errors="replace") or shell.ask(asked)) if key else None
         choose_model(shell.home, name or (None if base_url or embedded else shell.settings.model), endpoint, secret)
     settings = load_settings(shell.home)
     if start:

@@ -23,12 +23,12 @@ from growshell.models.interface import Prompt, Reply
 from growshell.runner.packages import modules_in
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in, call_test, inputs_of, pinned, tests_in
+from growshell_validators.conforming import conformed
 from growshell_validators.evidence import fault_of
 from growshell_validators.inputs import derive_inputs
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.mending import code_in
 from growshell_validators.question import best_question
-from growshell_validators.quoting import with_text_quoted
 from growshell_validators.verdict import clear, judge
 
 FROM_REQUEST = -1
@@ -142,7 +142,7 @@ class Build:
         self._test_sets += 1
         if reply.problem:
             return
-        code, pages = pages_in(with_text_quoted(code_in(reply.text), self.order.spec.signature), self._test_sets)
+        code, pages = pages_in(conformed(code_in(reply.text), self.order.spec.signature), self._test_sets)
         for url, text in pages.items():
             self.bench.recorder.add_page(url, text)
         name = self.order.spec.signature.name

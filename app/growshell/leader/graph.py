@@ -77,16 +77,12 @@ def _shortlist(state: State) -> Update:
 
 def _route(state: State) -> Update:
     shell, request = state.shell, state.request
-    # Where the words single out a function, the others and the conversation would only lead a small model astray.
     named = [
         each
         for each in state.offered
         if not request.follows_up and may_be_clear(request.text, each.function, shell.phrasings.of(each.entry.name))
     ]
-    if named:
-        pick = routing.route(shell, request._replace(turns=()), named)[1]
-    else:
-        request, pick = routing.route(shell, request, state.offered)
+    request, pick = routing.route(shell, request, named or state.offered, named=bool(named))
     settled = pick is not None and _is_clear(shell, request, pick)
     return {"request": request, "shown": named or state.offered, "pick": pick, "settled": settled}
 

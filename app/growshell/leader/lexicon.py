@@ -14,7 +14,7 @@ kilometer per hour: kph kmh km/h | mile per hour: mph | meter per second: m/s | 
 """
 _WORDS = """
 mean: average avg | sum: total | maximum: max largest biggest highest greatest | minimum: smallest lowest
-reverse: backward backwards | ascending: increasing | descending: decreasing | unique: distinct
+ascending: increasing | descending: decreasing | unique: distinct
 remove: delete | character: char chars | hexadecimal: hex | uppercase: caps | folder: directory directories
 color: colour colours | string: str | integer: int | number: num | square root: sqrt | standard deviation: stdev
 volume: vol | rectangle: rect | parameter: param params | column: col | quarter: qtr
@@ -37,10 +37,6 @@ _PHRASES = (
     (r"\b(?:work|find|figure) out\b", "find"),
     (r"\be-mail", "email"),
     (r"^\W*(?:check|tell me|see) (?:if|whether) (\{\w+\}) is\b", r"is \1"),
-    (r"\bday of (?:the )?week\b", "weekday"),
-    (r"\b(?:from )?(?:small|low)(?:est)? to (?:large|big|high)(?:g?e?st)?\b|\bascending order\b", "ascending"),
-    (r"\b(?:from )?(?:large|big|high)(?:g?e?st)? to (?:small|low)(?:est)?\b|\bdescending order\b", "descending"),
-    (r"\b(\w{4,})ify\b", r"\1"),
 )
 # Case is all that tells a megabit from a megabyte, so "mb" is left as it is.
 _DATA_UNIT = re.compile(r"(?<![A-Za-z])([kK](?=B|iB)|[KMGT])(i?)([bB])\b")

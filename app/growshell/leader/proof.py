@@ -117,10 +117,15 @@ def proved(shell: Shell, build: Build, rivals: Sequence[Rival]) -> Rival | None:
 
 
 def _carries_the_vote(shell: Shell, build: Build, adapter: str, row: Sequence[Cell], twins: Sequence[int]) -> bool:
-    """Most drafts must be its twins. Once there are tests, it is enough that it or a twin wins with it taking part."""
+    """Most drafts must be its twins, and none may give another answer to the request.
+
+    Once there are tests, it is enough that it or a twin wins with it taking part.
+    """
     bench = build.bench
     if not build.rounds:
-        return len(twins) >= 2 and 2 * len(twins) > len(bench.candidates)
+        sound = [cells for cells in bench.cells if not fault_of(bench.tests, cells)]
+        undisputed = all(_agree_on_the_request(bench.tests, row, cells) for cells in sound)
+        return undisputed and len(twins) >= 2 and 2 * len(twins) > len(bench.candidates)
     verdict = judge([*bench.candidates, adapter], bench.tests, [*bench.cells, row], build.order.spec.result_kind)
     if verdict.winner is None or verdict.confidence < shell.settings.confidence_threshold:
         return False

@@ -62,8 +62,13 @@ def _functions(found: Sequence[Entry]) -> list[Stored]:
     return [Stored(entry, function) for entry in entries for function in entry.public][:_FUNCTIONS]
 
 
-def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> tuple[Request, Pick | None]:
-    """The model's pick, and the request marked as a follow-up if the model takes it for one."""
+def route(
+    shell: Shell, request: Request, offered: Sequence[Stored], named: bool = False
+) -> tuple[Request, Pick | None]:
+    """The model's pick, and the request marked as a follow-up if the model takes it for one.
+
+    Where the request's words `named` the functions, the conversation is left out: it leads a small model astray.
+    """
     names = [stored.function.signature.name for stored in offered]
     labels = {
         name if names.count(name) == 1 else f"{stored.entry.name}.{name}": stored
@@ -81,15 +86,15 @@ def route(shell: Shell, request: Request, offered: Sequence[Stored]) -> tuple[Re
         "additionalProperties": False,
     }
 
-    background = request._replace(follows_up=True).background()
-    messages = render("route", functions=lines, background=background, request=request.text)
+    background = request._replace(follows_up=not named).background()
+    messages = render("route", functions=lines, background=background, request=request.text, named=named)
     try:
         reply = consult(
             shell, Prompt("route", messages, 200 + len(request.text), schema=schema), lambda reply, _: reply, tries=1
         )
     except Misunderstood:
         return request, None
-    if request.turns and reply.get("follow_up") is True:
+    if request.turns and not named and reply.get("follow_up") is True:
         request = request._replace(follows_up=True)
     stored, proposed = labels.get(str(reply.get("function"))), reply.get("arguments") or {}
     if stored is None or not isinstance(proposed, dict):

@@ -42,6 +42,7 @@ _ABOUT_TIME = re.compile(
     r"|[^\x00-\x7f]",
     re.IGNORECASE,
 )
+_WANTS_A_VALUE = re.compile(r"\W*(which|who|where|how (many|much))\b(?!.*\b(true|false|yes)\b)", re.IGNORECASE)
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _EXAMPLE = {
@@ -151,6 +152,9 @@ def _job(reply: dict[str, Any], request: Request, doubting: bool) -> Job:
     arguments = proposed if written else grounded(signature, proposed, request, description)
     if not written and (problem := misfit(signature, arguments, request)):
         raise BadInput(problem)
+    if not written and signature.returns == "bool" and _WANTS_A_VALUE.match(request.text):
+        wanted = "The request asks for a value, not for yes or no, so the function returns that value."
+        raise Hint(wanted) if doubting else BadInput(wanted)
     if doubting and not written and (doubt := _doubt(signature, description, proposed, arguments, request)):
         raise Hint(doubt)
     hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
@@ -196,6 +200,9 @@ def _doubt(
     rest = leftover(request.text, arguments)
     if quoted := [span.text for span in spans(rest) if span.kind == "quoted" and span.text.strip("'\" ")]:
         return f"{quoted[0]} must be an argument, exactly as written."
+    dates = [span.text for span in spans(request.text) if span.kind == "date"]
+    if dates and {"year", "month", "day"} <= arguments.keys():
+        return f"{dates[0]} is one argument, of type date."
     # A converter of all units would be validated on this pair alone, and then trusted with any other.
     if len(units := [value for value in arguments.values() if is_unit(value)]) == 2 and len(arguments) == 3:
         return f"The function converts {units[0]} to {units[1]} only, so it takes just the number."

@@ -29,7 +29,7 @@ SAMPLES_AT_ONCE = 8
 _LONG = 700
 """Characters, below which no reply is taken to repeat itself or to outrun the others."""
 _LONGEST_WORD = 150
-"""In code. Each digit is a token, so an endless number would take minutes to reach `_LONG`."""
+"""Unless it is copied. Each digit is a token, so an endless number would take minutes to reach `_LONG`."""
 
 
 @dataclass
@@ -182,7 +182,9 @@ class Stream:
         if (
             wanted
             and len(self._open_tokens) == wanted
-            and all(rambles(self._texts[index], ended, self._prompt.schema is None) for index in self._open_tokens)
+            and all(
+                rambles(self._texts[index], ended, self._prompt.messages[-1].content) for index in self._open_tokens
+            )
         ):
             self.abandoned = True
             self.usage += Usage(completion_tokens=self._open_tokens.total())
@@ -211,9 +213,10 @@ class Stream:
         return finished
 
 
-def rambles(text: str, ended: Sequence[str], is_code: bool = True) -> bool:
+def rambles(text: str, ended: Sequence[str], asked: str = "") -> bool:
     """Whether a reply repeats itself, or has far outrun its fellows. A small model does so up to the token limit."""
-    if is_code and len(text) > _LONGEST_WORD and text[-_LONGEST_WORD:].replace(".", "").isalnum():
+    tail = text[-_LONGEST_WORD:]
+    if len(text) > _LONGEST_WORD and tail.replace(".", "").isalnum() and tail not in asked:
         return True
     if len(text) < _LONG:
         return False

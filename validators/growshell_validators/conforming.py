@@ -1,4 +1,4 @@
-"""Mending generated tests that give something else where the signature wants text."""
+"""Mending generated tests that do not heed the signature, and on which every candidate would crash."""
 
 import ast
 
@@ -7,11 +7,12 @@ from growshell_validators.statements import FIXTURES, salvage
 from growshell_validators.syntax import called_name, render, undefined_names
 
 
-def with_text_quoted(tests: str, signature: Signature) -> str:
-    """Models write f(b"abc"), f(101) or f(ABC) for f("abc"), f("101") or f("ABC"), and every candidate then crashes."""
+def conformed(tests: str, signature: Signature) -> str:
+    """Models write f(b"abc"), f(101) or f(ABC) where text is wanted, and f(1, 2) for f([1, 2])."""
     tree = salvage(tests)
     words = undefined_names(render(*tree.body)) - set(FIXTURES)
     textual = {parameter.name for parameter in signature.parameters if parameter.annotation == "str"}
+    takes_one_list = [parameter.annotation.partition("[")[0] for parameter in signature.parameters] == ["list"]
 
     def quoted(node: ast.expr) -> ast.expr:
         match node:
@@ -26,6 +27,8 @@ def with_text_quoted(tests: str, signature: Signature) -> str:
     for node in (part for each in ast.walk(tree) if isinstance(each, ast.Assert) for part in ast.walk(each)):
         match node:
             case ast.Call(args=values, keywords=named) if called_name(node) == signature.name:
+                if takes_one_list and len(values) > 1 and all(isinstance(each, ast.Constant) for each in values):
+                    values[:] = [ast.List(values.copy(), ast.Load())]
                 for place, (parameter, value) in enumerate(zip(signature.parameters, values, strict=False)):
                     values[place] = quoted(value) if parameter.name in textual else value
                 for keyword in named:

@@ -1,7 +1,7 @@
 import pytest
 
 from growshell.generator.spec import parse_signature
-from growshell_validators.quoting import with_text_quoted
+from growshell_validators.conforming import conformed
 
 REPEAT = parse_signature("repeat(text: str, times: int) -> str")
 
@@ -15,7 +15,7 @@ REPEAT = parse_signature("repeat(text: str, times: int) -> str")
     ],
 )
 def test_what_should_be_text_is_quoted(written, mended):
-    assert with_text_quoted(written, REPEAT).replace('"', "'").strip() == mended
+    assert conformed(written, REPEAT).replace('"', "'").strip() == mended
 
 
 @pytest.mark.parametrize(
@@ -28,4 +28,9 @@ def test_what_should_be_text_is_quoted(written, mended):
     ],
 )
 def test_variables_placeholders_and_deliberate_misuse_stay(written):
-    assert with_text_quoted(written, REPEAT).replace('"', "'").strip() == written
+    assert conformed(written, REPEAT).replace('"', "'").strip() == written
+
+
+def test_loose_items_become_the_one_list():
+    longest = parse_signature("longest(words: list[str]) -> int")
+    assert conformed('assert longest("a", "bc") == 2', longest) == 'assert longest(["a", "bc"]) == 2'
