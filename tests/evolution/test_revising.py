@@ -2,6 +2,7 @@
 
 import pytest
 
+from growshell.leader.revising import values_written
 from tests.evolution.modules import (
     BLANK_TESTS,
     COLUMN_SUM,
@@ -145,3 +146,8 @@ def test_a_revision_that_needs_a_new_host_waits_and_goes_on_once_accepted(cli, s
     ran = cli(*WISH, "--json")
     assert (ran.code, "reach api.example.org" in ran.json["pending"]["question"]) == (4, True)
     assert (cli("proposals", "accept", *waiting(cli)).code, waiting(cli), len(changes(cli))) == (0, [], 2)
+
+
+def test_names_in_a_wish_count_as_private_and_its_other_words_do_not():
+    wish = "Also skip rows of Example Trading and the account called Rainy, on Mondays"
+    assert values_written(wish) == ["Example Trading", "Rainy"]

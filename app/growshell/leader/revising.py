@@ -38,6 +38,7 @@ _MOST_FUNCTIONS = 3
 _SHORTEST_VALUE = 4
 _ALWAYS_THERE = {*sys.stdlib_module_names, *ALWAYS_ALLOWED}
 _IDENTIFIER = re.compile(r"\S+@\S*\w|\b(?=[\w-]*\d)(?=[\w-]*[^\W\d])\w[\w-]{6,}\w|\b(?!\d0+\b)\d{6,}")
+_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][a-z]+(?: [A-Z][a-z]+)+|(?:(?<=\bnamed )|(?<=\bcalled ))[A-Z]\w+")
 
 
 class Change(NamedTuple):
@@ -79,9 +80,13 @@ def revise(shell: Shell, name: str, wish: str) -> Outcome:
 
 
 def values_written(wish: str) -> list[str]:
-    """What may be private in a wish: quoted text, paths, URLs, dates, addresses and codes."""
+    """What may be private in a wish: quoted text, paths, URLs, dates, addresses, codes and names."""
     found = [span.text[1:-1] if span.kind == "quoted" else span.text for span in spans(wish) if span.kind != "numbers"]
-    return [value for value in dict.fromkeys([*found, *_IDENTIFIER.findall(wish)]) if len(value) >= _SHORTEST_VALUE]
+    return [
+        value
+        for value in dict.fromkeys([*found, *_IDENTIFIER.findall(wish), *_NAME.findall(wish)])
+        if len(value) >= _SHORTEST_VALUE
+    ]
 
 
 def compatible(old: Signature, wanted: Signature, insist: bool) -> Signature:
