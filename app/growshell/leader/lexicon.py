@@ -54,7 +54,8 @@ def usual(text: str) -> str:
 
 
 def is_unit(word: object) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(usual(str(word)).lower().removesuffix('s'))}:", _UNITS))
+    name = usual(str(word)).lower()
+    return not {name, name.removesuffix("s")}.isdisjoint(re.findall(r"(\w[\w ]*):", _UNITS))
 
 
 def spelled_out(text: str, source: str) -> str:
