@@ -155,7 +155,7 @@ def _job(reply: dict[str, Any], request: Request, doubting: bool) -> Job:
     if not written and signature.returns == "bool" and _WANTS_A_VALUE.match(request.text):
         wanted = "The request asks for a value, not for yes or no, so the function returns that value."
         raise Hint(wanted) if doubting else BadInput(wanted)
-    if doubting and not written and (doubt := _doubt(signature, description, proposed, arguments, request)):
+    if doubting and not written and (doubt := _doubt(signature, proposed, arguments, request)):
         raise Hint(doubt)
     hosts = [re.sub(r"^\w+://|/.*", "", host.lower()) for host in reply.get("hosts", ())]
     given_hosts = {host.partition(":")[0] for host in hosts_in(arguments)}
@@ -189,9 +189,7 @@ def _takes_file(parameter: Parameter) -> bool:
     return wanted.is_path or wanted.is_rows
 
 
-def _doubt(
-    signature: Signature, about: str, proposed: dict[str, Any], arguments: dict[str, Any], request: Request
-) -> str:
+def _doubt(signature: Signature, proposed: dict[str, Any], arguments: dict[str, Any], request: Request) -> str:
     """A likely mistake that is worth one more try, though the model may be right."""
     made_up = set(unnamed(signature, arguments, request.words)) - {".", *request.values}
     files = [str(arguments[each.name]) for each in signature.inputs if _takes_file(each) and each.name in arguments]
@@ -215,9 +213,6 @@ def _doubt(
         and not is_written("today", request.text)
     ):
         return "No date is given, so the function takes none."
-    codes = [code for code in re.findall(r"\b[A-Z]{2,}\b", rest) if code.lower() not in f"{about} {signature}".lower()]
-    if codes and proposed and not arguments:
-        return f"'{codes[0]}' must be an argument, exactly as written."
     if "year" in proposed and not is_written(proposed["year"], f"{request.text} {request.words}"):
         return 'No year is given, so the function takes no year and its "result" is "clock".'
     return ""
