@@ -22,7 +22,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.synthetic import synthetic_library
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
 from growshell.home import Home, open_home
 
 GROWSHELL = str(Path(sys.executable).with_name("growshell"))

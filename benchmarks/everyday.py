@@ -10,7 +10,7 @@ from typing import NamedTuple
 import click
 
 from benchmarks.real_model import shell_on_real_model
-from growshell.data_manager.conversations import COMMAND_LINE
+from growshell.data_manager.state.conversations import COMMAND_LINE
 from growshell.home import Home, open_home
 from growshell.leader.requests import ask
 from growshell.runner.values import plain

@@ -20,10 +20,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from growshell.data_manager.private_tests import PrivateTests, read_private_tests, write_private_tests
-from growshell.data_manager.waiting import all_held
+from growshell.data_manager.state.inbox import all_held
+from growshell.data_manager.state.private_tests import PrivateTests, read_private_tests, write_private_tests
 from growshell.errors import Waiting
-from growshell.evolution.adding import add_file
+from growshell.evolution.add import add_file
 from growshell.front import Unattended
 from growshell.home import Home, open_home
 from growshell.runner.data import read_data, write_data
@@ -51,7 +51,7 @@ def revert(row):
 VICTIM = """
 import os, sys
 from growshell.cli.main import main
-from growshell.evolution import committing
+from growshell.gate import commit as committing
 
 def land(*arguments, land=committing.land, out=os.dup(1)):
     os.write(out, b"<")

@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 from growshell.cancel import Cancel
 from growshell.home import Home, open_home
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
-from growshell.runner.trials import Trials
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
+from growshell.runner.sandbox.trials import Trials
 from growshell.runner.values import decode, encode
 from growshell.settings import load_settings
 from growshell_validators.matrix import Test

@@ -14,8 +14,8 @@ from benchmarks.real_model import shell_on_real_model
 from growshell.home import open_home
 from growshell.leader.requests import ask
 from growshell.models.interface import Message, Prompt
-from growshell.runner.jobs import Program
-from growshell.runner.trials import Trials
+from growshell.runner.sandbox.jobs import Program
+from growshell.runner.sandbox.trials import Trials
 from growshell.shell import Shell
 from growshell_validators.matrix import Test
 from growshell_validators.mending import code_in, mend_imports

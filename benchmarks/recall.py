@@ -17,11 +17,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from growshell.data_manager.index import Index
-from growshell.data_manager.library import Library
-from growshell.data_manager.names import safe_name
-from growshell.data_manager.phrasings import Phrasings
-from growshell.data_manager.search import Search
+from growshell.data_manager.index.cache import Index
+from growshell.data_manager.library.names import safe_name
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.phrasings.store import Phrasings
+from growshell.data_manager.search.shortlist import Search
 from growshell.events import Event, Notice
 from growshell.front import Unattended
 from growshell.home import Home, open_home

@@ -18,9 +18,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.synthetic import synthetic_capability, synthetic_library
-from growshell.data_manager.index import Index
-from growshell.data_manager.library import Library
-from growshell.data_manager.phrasings import Phrasings
+from growshell.data_manager.index.cache import Index
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.phrasings.store import Phrasings
 from growshell.front import Unattended
 from growshell.home import Home, open_home
 from growshell.leader import requests

@@ -14,8 +14,8 @@ from textwrap import indent
 from benchmarks.selection_data import Task, rows_of
 from growshell.cancel import Cancel
 from growshell.home import open_home
-from growshell.runner.jobs import Program
-from growshell.runner.trials import Trials
+from growshell.runner.sandbox.jobs import Program
+from growshell.runner.sandbox.trials import Trials
 from growshell.settings import load_settings
 from growshell.storage import write_atomic
 from growshell_validators.assertions import call_test, inputs_of

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from growshell.cancel import Cancel
 from growshell.home import Home, open_home
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
 from growshell.runner.staging.changesets import keep, new_stage_folder
 from growshell.runner.staging.journal import apply, undo
 from growshell.runner.staging.preview import preview

@@ -5,10 +5,10 @@ Capability 0 is always `scale_invoice_price`, whose one function takes `amount: 
 
 import hashlib
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.evidence import Evidence
-from growshell.data_manager.index import Index
-from growshell.data_manager.library import Library
+from growshell.data_manager.index.cache import Index
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.evidence import Evidence
+from growshell.data_manager.library.repository import Library
 from growshell.home import Home
 
 VERBS = "scale adjust estimate project discount inflate weight rebase normalise forecast".split()  # noqa: SIM905

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import click
 
-from growshell.data_manager.entries import Function
-from growshell.data_manager.phrasings import Phrasing
+from growshell.data_manager.index.entries import Function
+from growshell.data_manager.phrasings.store import Phrasing
 from growshell.generator.spec import parse_signature
 from growshell.leader.clarity import is_clear
 from growshell.leader.request import Request

@@ -16,9 +16,9 @@ from textual import events
 from textual.pilot import Pilot
 
 from growshell.home import open_home
-from growshell.tui.answer import Answer
 from growshell.tui.app import Growshell
-from growshell.tui.dialogs import QuestionDialog
+from growshell.tui.conversation.answer import Answer
+from growshell.tui.dialogs.screens import QuestionDialog
 
 WIDTH = 112
 ROWS_AROUND_THE_CONVERSATION = 7

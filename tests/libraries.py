@@ -2,8 +2,8 @@
 
 import hashlib
 
-from growshell.data_manager.evidence import Evidence
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.evidence import Evidence
+from growshell.data_manager.library.repository import Library
 from growshell.home import open_home
 from growshell.settings import save_settings
 

@@ -6,11 +6,11 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.grants import Grants
-from growshell.data_manager.index import Index
-from growshell.data_manager.ledger import Ledger
-from growshell.data_manager.library import Library
+from growshell.data_manager.index.cache import Index
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.grants import Grants
+from growshell.data_manager.state.ledger import Ledger
 from growshell.errors import BadInput
 from growshell.events import Notice, Status
 from growshell.front import NO, Front, Question, Unanswered
@@ -19,8 +19,8 @@ from growshell.models.interface import Meter, Model, Usage
 from growshell.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from growshell.data_manager.phrasings import Phrasings
-    from growshell.data_manager.search import Search
+    from growshell.data_manager.phrasings.store import Phrasings
+    from growshell.data_manager.search.shortlist import Search
 
 
 class Shell:
@@ -43,7 +43,7 @@ class Shell:
     def settle(self) -> None:
         """Finish or undo an acceptance that a killed process left between its commit and its private state."""
         if (self.home.state / "landing").exists():
-            from growshell.data_manager.landing import finish_landing
+            from growshell.data_manager.state.landing import finish_landing
 
             finish_landing(self.home)
 
@@ -67,13 +67,13 @@ class Shell:
 
     @cached_property
     def phrasings(self) -> Phrasings:
-        from growshell.data_manager.phrasings import Phrasings
+        from growshell.data_manager.phrasings.store import Phrasings
 
         return Phrasings(self.home)
 
     @cached_property
     def search(self) -> Search:
-        from growshell.data_manager.search import Search
+        from growshell.data_manager.search.shortlist import Search
 
         return Search(self.home, self.settings, self.index, self.front)
 

@@ -2,8 +2,8 @@
 
 import subprocess
 
-from growshell.data_manager.index import Index
-from growshell.data_manager.library import Library
+from growshell.data_manager.index.cache import Index
+from growshell.data_manager.library.repository import Library
 
 
 def module(name, description="Do a job.", imports=""):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from growshell.data_manager.library import DRAFT, Library
+from growshell.data_manager.library.repository import DRAFT, Library
 from growshell.errors import StorageFailed
 from growshell.home import open_home
 from tests.data_manager.shelf import plain_git, working_files
@@ -19,8 +19,8 @@ CHANGE = {"a/one.py": b"new", "b/gone.py": None, "c/d/two.py": b"two"}
 # Forks a writer for each line of input, which is killed just before its Nth step on the disk.
 KILLER = f"""
 import os, signal, subprocess, sys
-import growshell.data_manager.commits
-from growshell.data_manager.library import Library
+import growshell.data_manager.library.commits
+from growshell.data_manager.library.repository import Library
 from growshell.home import open_home
 
 for line in sys.stdin:
@@ -83,7 +83,7 @@ def test_a_kill_at_any_step_leaves_the_old_library_or_the_new(home, tmp_path, ki
 
 
 def test_recovery_clears_our_git_locks_and_keeps_an_edit_made_since(home, kill_at, monkeypatch):
-    monkeypatch.setattr("growshell.data_manager.commits._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("growshell.data_manager.library.commits._PATIENCE_SECONDS", 0)
     library = Library(home)
     old = library.commit(OLD, "Add")
     for step in itertools.count():

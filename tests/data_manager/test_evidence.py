@@ -1,6 +1,6 @@
 import pytest
 
-from growshell.data_manager.evidence import Evidence, parse_evidence, read_evidence, standing
+from growshell.data_manager.library.evidence import Evidence, parse_evidence, read_evidence, standing
 from tests.data_manager.shelf import module, shelf
 
 

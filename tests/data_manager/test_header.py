@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.data_manager.entries import Needs
-from growshell.data_manager.header import read_needs, with_needs
+from growshell.data_manager.index.entries import Needs
+from growshell.data_manager.library.header import read_needs, with_needs
 from growshell.errors import BadInput
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tinydb import TinyDB
 
-from growshell.data_manager.shards import TABLE
+from growshell.data_manager.index.shards import TABLE
 from growshell.errors import BadInput
 from growshell.home import open_home
 from tests.data_manager.shelf import module, plain_git, shelf
@@ -98,7 +98,10 @@ def test_a_known_capability_is_found_with_no_heavy_import(home):
     shelf(home, one="One.")[1].get("one")
     script = """
 import sys
-from growshell.data_manager import evidence, index, ledger, library, phrasings
+from growshell.data_manager.index import cache as index
+from growshell.data_manager.library import evidence, repository as library
+from growshell.data_manager.phrasings import store as phrasings
+from growshell.data_manager.state import ledger
 from growshell.home import open_home
 assert index.Index(open_home(), library.Library(open_home())).get("one").description == "One."
 assert not {"libcst", "radon", "numpy", "tinydb", "snowballstemmer"} & set(sys.modules)

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from growshell.data_manager import ledger as module
-from growshell.data_manager.ledger import Bill, Count, Ledger, Use
+from growshell.data_manager.state import ledger as module
+from growshell.data_manager.state.ledger import Bill, Count, Ledger, Use
 
 BUILT = Use(1.0, "build", "built", "one", "one", {"n": 1}, None, 2.0, 3, 100, 10)
 REUSED = Use(2.0, "again", "reused", "one", "one", {"n": 2}, None, 0.5)

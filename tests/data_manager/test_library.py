@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from growshell.data_manager.git import git
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.git import git
+from growshell.data_manager.library.repository import Library
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import open_home
 from tests.data_manager.shelf import module, plain_git, working_files
@@ -82,7 +82,7 @@ def test_the_users_git_settings_and_an_enclosing_repository_change_nothing(tmp_p
 
 
 def test_a_lock_of_the_users_own_git_is_reported_and_kept(home, monkeypatch):
-    monkeypatch.setattr("growshell.data_manager.commits._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("growshell.data_manager.library.commits._PATIENCE_SECONDS", 0)
     library = Library(home)
     head = library.commit({"a/one.py": b"1"}, "Add")
     (library.root / ".git/index.lock").touch()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from growshell.data_manager.names import name_problem, safe_name, safe_topic, topic_problem
+from growshell.data_manager.library.names import name_problem, safe_name, safe_topic, topic_problem
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
-from growshell.data_manager.outline import outline
-from growshell.data_manager.tree import tree
+from growshell.data_manager.index.outline import outline
+from growshell.data_manager.index.tree import tree
 
 SOURCE = '''# /// script
 # dependencies = ["tabulate"]

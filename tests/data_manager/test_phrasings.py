@@ -1,6 +1,6 @@
 import pytest
 
-from growshell.data_manager.phrasings import MAX_REQUEST, Phrasing, Phrasings, Recalled
+from growshell.data_manager.phrasings.store import MAX_REQUEST, Phrasing, Phrasings, Recalled
 from growshell.errors import StorageFailed
 from tests.data_manager.shelf import shelf, working_files
 

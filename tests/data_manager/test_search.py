@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.data_manager.meanings import reach
-from growshell.data_manager.phrasings import Phrasings
-from growshell.data_manager.search import WORDS_ALONE_UP_TO, Search
-from growshell.data_manager.words import stems
+from growshell.data_manager.phrasings.store import Phrasings
+from growshell.data_manager.search.shortlist import WORDS_ALONE_UP_TO, Search
+from growshell.data_manager.search.vectors import reach
+from growshell.data_manager.search.words import stems
 from growshell.front import Unattended
 from growshell.settings import load_settings, save_settings
 from tests.data_manager.shelf import module, shelf
@@ -129,7 +129,7 @@ def test_a_large_library_is_searched_by_meaning_with_cached_vectors(home, monkey
             axes = [0 if "temperature" in text or "hot" in text else 1 if "France" in text else 2 for text in texts]
             return np.eye(3, dtype=np.float32)[axes]
 
-    monkeypatch.setattr("growshell.data_manager.embedder.Embedder", ScriptedEmbedder)
+    monkeypatch.setattr("growshell.data_manager.search.embedder.Embedder", ScriptedEmbedder)
     save_settings(home, {"search_model": "scripted"})
     _, index = shelf(home, **LIBRARY, **filler(WORDS_ALONE_UP_TO))
     assert names(Search(home, load_settings(home), index, Unattended()), "how hot") == ["fahrenheit_to_celsius"]

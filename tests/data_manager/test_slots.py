@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from growshell.data_manager.slots import adapt
+from growshell.data_manager.phrasings.slots import adapt
 
 REPLAYED = [
     ("Convert 68 degrees F", {"f": 68.0}, "convert  -40.5 degrees f", {"f": -40.5}),

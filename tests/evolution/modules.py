@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
 from tests.replies import fenced
 
 SHOUT = '''"""Shout."""

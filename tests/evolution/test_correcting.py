@@ -2,8 +2,8 @@
 
 import pytest
 
-from growshell.data_manager.phrasings import Phrasings
-from growshell.data_manager.private_tests import read_private_tests
+from growshell.data_manager.phrasings.store import Phrasings
+from growshell.data_manager.state.private_tests import read_private_tests
 from tests.evolution.modules import (
     COLUMN_SUM,
     EXPENSE_TESTS,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
 from tests.evolution.modules import SHOUT, SHOUT_TESTS, TRIMMED, add, changes, file_of, snapshot, waiting
 
 EXCLAIMS = SHOUT.replace("text.upper()", 'text.upper() + "!"')

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from benchmarks.kills import kill_many
-from growshell.data_manager.landing import finish_landing, land
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.landing import finish_landing, land
 from growshell.runner.data import read_data, write_data
 
 

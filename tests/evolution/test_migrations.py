@@ -2,11 +2,11 @@
 
 import pytest
 
-from growshell.access import code_of
-from growshell.data_manager.grants import Grant
+from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput
 from growshell.front import Unattended
-from growshell.leader.calling import Call, execute, find_function
+from growshell.runner.access import code_of
+from growshell.runner.call import Call, execute, find_function
 from growshell.shell import Shell
 from tests.evolution.modules import (
     BOTH_WAYS,

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.evolution.blame import blame
 from growshell.evolution.hand_edits import carried_over
-from growshell.evolution.merging import merged, merged_tests
-from growshell.evolution.scrubbing import Scrubber
+from growshell.evolution.scrub import Scrubber
+from growshell.gate.merge import merged, merged_tests
 from growshell.generator.spec import parse_signature
 from growshell.leader.changing import is_plain_correction
 from growshell.leader.request import Request
 from growshell.leader.revising import compatible
-from growshell.runner.jobs import Fault
+from growshell.runner.blame import blame
+from growshell.runner.sandbox.jobs import Fault
 from growshell_validators import testfile
 
 TEXTS = st.lists(st.sampled_from("abcd"), max_size=8).map("\n".join)

@@ -2,10 +2,10 @@
 
 import time
 
-from growshell.data_manager.identity import IDENTITY_PATH, Identity
-from growshell.data_manager.ledger import Ledger, Use
-from growshell.data_manager.library import Library
-from growshell.data_manager.phrasings import Phrasings
+from growshell.data_manager.library.identity import IDENTITY_PATH, Identity
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.phrasings.store import Phrasings
+from growshell.data_manager.state.ledger import Ledger, Use
 from tests.evolution.modules import (
     BLANK_TESTS,
     COLUMN_SUM,

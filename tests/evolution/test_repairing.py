@@ -2,7 +2,7 @@
 
 import pytest
 
-from growshell.data_manager.phrasings import Phrasings
+from growshell.data_manager.phrasings.store import Phrasings
 from growshell.runner.data import read_data, write_data
 from tests.evolution.modules import (
     COLUMN_SUM,

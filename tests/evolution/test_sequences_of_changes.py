@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from growshell.data_manager.evidence import standing
-from growshell.data_manager.outline import outline
+from growshell.data_manager.index.outline import outline
+from growshell.data_manager.library.evidence import standing
 from growshell.front import Unattended
 from growshell.runner.data import read_data, rows_of
 from growshell.settings import save_settings

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from growshell.generator.privacy import masked
 from growshell.generator.spec import parse_signature
-from growshell.leader.consent import unnamed
 from growshell.leader.grounding import grounded, is_replayable
 from growshell.leader.request import Request
+from growshell.runner.arguments.consent import unnamed
 
 
 @pytest.mark.parametrize(

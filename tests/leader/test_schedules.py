@@ -9,12 +9,12 @@ import time_machine
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.data_manager.schedules import next_time, read_schedules
-from growshell.data_manager.waiting import all_held
+from growshell.data_manager.state.inbox import all_held
+from growshell.data_manager.state.schedules import next_time, read_schedules
 from growshell.front import Unattended
 from growshell.leader import schedules
-from growshell.leader.lasting import lasting
-from growshell.runner.arguments import bind, parse_options
+from growshell.runner.arguments.binding import bind, parse_options
+from growshell.runner.arguments.saved import lasting
 from growshell.shell import Shell
 from growshell_validators.signature import Parameter, Signature
 from tests.libraries import APPEND, NOTES, TOTAL, module, stock

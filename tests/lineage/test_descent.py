@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
 from growshell.home import Home
 from tests.libraries import (
     NOTES,

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.data_manager.git import git
-from growshell.data_manager.identity import Ancestor, Identity, parse_identity
+from growshell.data_manager.library.git import git
+from growshell.data_manager.library.identity import Ancestor, Identity, parse_identity
 from tests.libraries import SLUGIFY, SLUGIFY_TESTS, fetch, stock
 from tests.replies import script_to_celsius
 from tests.web_servers import WebServer

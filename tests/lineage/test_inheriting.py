@@ -2,9 +2,9 @@
 
 import pytest
 
-from growshell.data_manager.git import git
-from growshell.data_manager.library import Library
-from growshell.data_manager.private_tests import PrivateTests, write_private_tests
+from growshell.data_manager.library.git import git
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.private_tests import PrivateTests, write_private_tests
 from tests.libraries import (
     NOTES,
     PERMALINK,

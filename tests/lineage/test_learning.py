@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from growshell.data_manager.git import git
-from growshell.data_manager.library import Library
-from growshell.evolution import starter
+from growshell.data_manager.library.git import git
+from growshell.data_manager.library.repository import Library
+from growshell.evolution.lineage import starter
 from growshell.front import Unattended
 from growshell.runner.data import write_data
 from growshell.shell import Shell

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.data_manager.header import read_needs
-from growshell.evolution.lineage.merging import Sides, definitions, merged_module, merged_tests
-from growshell.evolution.lineage.renaming import with_modules_renamed
+from growshell.data_manager.library.header import read_needs
+from growshell.evolution.lineage.rename import with_modules_renamed
+from growshell.evolution.lineage.three_way import Sides, definitions, merged_module, merged_tests
 from tests.libraries import asking_for, checks
 
 BODIES = st.dictionaries(st.sampled_from("abcd"), st.integers(0, 2))

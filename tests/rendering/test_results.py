@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from growshell.leader.outcome import Outcome
 from growshell.models.interface import Usage
+from growshell.outcome import Outcome
 from growshell.rendering.chart import Chart, series_of
 from growshell.rendering.folding import fold
 from growshell.rendering.text import as_text, inert, summary

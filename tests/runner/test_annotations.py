@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 
 from growshell.errors import BadInput
-from growshell.runner.annotations import json_schema, parse_type
+from growshell.runner.arguments.annotations import json_schema, parse_type
 from growshell_validators.signature import Parameter, Signature
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from growshell.errors import BadInput
-from growshell.runner.arguments import bind, missing, parse_options, paths_in, tables_in, usage
+from growshell.runner.arguments.binding import bind, missing, parse_options, paths_in, tables_in, usage
 from growshell_validators.signature import Parameter, Signature
 
 

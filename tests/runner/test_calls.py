@@ -14,8 +14,8 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import Cancelled, SandboxUnavailable
-from growshell.runner.calls import call
-from growshell.runner.jobs import HttpReply, Program
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import HttpReply, Program
 from growshell.runner.staging.stage import stage
 
 
@@ -232,8 +232,8 @@ def test_no_child_or_scratch_outlives_the_app(home, tmp_path, ending):
         import signal
         from growshell.cancel import Cancel
         from growshell.home import open_home
-        from growshell.runner.calls import call
-        from growshell.runner.jobs import Program
+        from growshell.runner.sandbox.calls import call
+        from growshell.runner.sandbox.jobs import Program
         from growshell.settings import load_settings
         signal.signal(signal.SIGINT, signal.default_int_handler)
         program = Program("sample", "import os\\ndef f(): {SPIN}")

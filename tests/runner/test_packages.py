@@ -6,9 +6,9 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import BadInput, Cancelled, Declined
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
 from growshell.runner.packages import _environment, folder_for, install, look_up, modules_in
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
 from tests.web_servers import IndexServer
 
 

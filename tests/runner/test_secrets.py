@@ -5,10 +5,10 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import BadInput
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
-from growshell.runner.secrets import load_secret, placeholder, remove_secret, secret_names, set_secret
-from growshell.runner.web.broker import Broker
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
+from growshell.runner.services.secrets import load_secret, placeholder, remove_secret, secret_names, set_secret
+from growshell.runner.services.web.broker import Broker
 from tests.web_servers import SiteServer
 
 SNOOP = """

@@ -4,8 +4,8 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import BadInput
-from growshell.runner.jobs import HttpFailure, Program
-from growshell.runner.suites import run_suite
+from growshell.runner.sandbox.jobs import HttpFailure, Program
+from growshell.runner.sandbox.suites import run_suite
 
 PROGRAM = Program("sample", "def double(x): return 2 * x")
 

@@ -7,8 +7,8 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import Cancelled
-from growshell.runner.jobs import HttpReply, Program
-from growshell.runner.trials import LANES, TIMEOUTS_BORNE, Trials
+from growshell.runner.sandbox.jobs import HttpReply, Program
+from growshell.runner.sandbox.trials import LANES, TIMEOUTS_BORNE, Trials
 from growshell_validators.matrix import Cell, Origin, Test
 
 DOUBLE = "def f(x): return 2 * x"

@@ -7,9 +7,9 @@ import sys
 from mcp import Client, StdioServerParameters
 from mcp.server.subscriptions import ToolsListChanged
 
-from growshell.data_manager.entries import Entry, Function
-from growshell.data_manager.library import Library
-from growshell.data_manager.waiting import all_held
+from growshell.data_manager.index.entries import Entry, Function
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.inbox import all_held
 from growshell.sharing.server import server_for
 from growshell.sharing.tools import MOST_LISTED, Reach, tool_name
 from growshell_validators.signature import Signature

@@ -5,8 +5,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from growshell.data_manager.evidence import Evidence
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.evidence import Evidence
+from growshell.data_manager.library.repository import Library
 from growshell.tui.app import Growshell
 
 MODULES = {

@@ -1,8 +1,8 @@
 from benchmarks.synthetic import synthetic_library
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.repository import Library
 from growshell.front import Unattended
 from growshell.shell import Shell
-from growshell.tui.lines import run_command
+from growshell.tui.prompt.lines import run_command
 from tests.tui.conftest import MODULES, SHOUT_TESTS
 from tests.tui.driving import opened
 
@@ -99,7 +99,7 @@ async def test_a_capability_added_from_outside_the_app_appears(home, tmp_path, m
 
 
 async def test_the_demo_library_is_loaded_through_the_gate_from_the_welcome(home, tmp_path, monkeypatch):
-    monkeypatch.setattr("growshell.evolution.starter.STARTER", tmp_path)
+    monkeypatch.setattr("growshell.evolution.lineage.starter.STARTER", tmp_path)
     (tmp_path / "text").mkdir()
     (tmp_path / "text/shout.py").write_text(MODULES["text/shout"])
     (tmp_path / "text/test_shout.py").write_text(SHOUT_TESTS)

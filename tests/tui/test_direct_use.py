@@ -4,10 +4,10 @@ import sys
 from textual import events
 
 from growshell.commands import command_names
-from growshell.runner.secrets import secret_names
-from growshell.tui.completion import complete
-from growshell.tui.lines import is_slash_line
-from growshell.tui.shelf import Shelf
+from growshell.runner.services.secrets import secret_names
+from growshell.tui.library.reader import Shelf
+from growshell.tui.prompt.completion import complete
+from growshell.tui.prompt.lines import is_slash_line
 from tests.tui.driving import opened
 
 

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from growshell.data_manager.schedules import changing_schedules
-from growshell.data_manager.waiting import all_held, hold
+from growshell.data_manager.state.inbox import all_held, hold
+from growshell.data_manager.state.schedules import changing_schedules
 from growshell.front import Question
 from growshell.report import said
 from tests.tui.driving import opened

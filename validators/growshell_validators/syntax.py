@@ -101,3 +101,8 @@ def render(*nodes: ast.AST) -> str:
         if token.type == tokenize.STRING and token.string[0] == "'" and not {"'", '"'} & set(inner):
             lines[token.start[0] - 1][token.start[1]] = lines[token.end[0] - 1][token.end[1] - 1] = '"'
     return "\n".join(map("".join, lines))
+
+
+def functions_in(source: str) -> list[str]:
+    tree = parsed(source)
+    return [node.name for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef)]

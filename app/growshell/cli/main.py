@@ -15,7 +15,7 @@ from growshell.cli.terminal import Terminal
 from growshell.commands import command_names, load_command
 from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, storage_failure
 from growshell.home import open_home
-from growshell.leader.outcome import Outcome
+from growshell.outcome import Outcome
 from growshell.report import Report
 from growshell.shell import Shell
 

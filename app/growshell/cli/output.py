@@ -6,7 +6,7 @@ from typing import Literal
 
 from growshell.cli.terminal import Terminal
 from growshell.errors import Waiting
-from growshell.leader.outcome import Outcome
+from growshell.outcome import Outcome
 from growshell.rendering.text import as_rows, as_text, inert, summary
 from growshell.report import Report
 from growshell.runner.values import plain

@@ -19,7 +19,7 @@ def command(shell: Shell, file: Path, tests: Path | None, topic: str | None, mig
 
     If the name exists, this is its next version. No model is needed.
     """
-    from growshell.evolution.adding import add_file
+    from growshell.evolution.add import add_file
 
     version = add_file(shell, file, tests, topic, migration)
     untested = "" if version.tests else " It has no tests, and shows as untested."

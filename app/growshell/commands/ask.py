@@ -1,10 +1,10 @@
 import click
 
-from growshell.data_manager.conversations import COMMAND_LINE
+from growshell.data_manager.state.conversations import COMMAND_LINE
 from growshell.errors import BadInput
-from growshell.leader.outcome import Outcome
 from growshell.leader.requests import ask
-from growshell.runner.piping import read_piped
+from growshell.outcome import Outcome
+from growshell.runner.arguments.stdin import read_piped
 from growshell.shell import Shell
 
 

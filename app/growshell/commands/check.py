@@ -10,7 +10,7 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, names: tuple[str, ...]) -> Report:
     """Rerun the stored tests, and commit hand edits that pass them."""
-    from growshell.evolution.checking import check
+    from growshell.evolution.check import check
 
     results = [check(shell, entry) for entry in ([shell.entry(name) for name in names] or shell.index.entries())]
     lines = [

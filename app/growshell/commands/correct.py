@@ -1,9 +1,9 @@
 import click
 
 from growshell.errors import BadInput
-from growshell.leader.outcome import Outcome
 from growshell.leader.requests import recorded
-from growshell.runner.piping import read_piped
+from growshell.outcome import Outcome
+from growshell.runner.arguments.stdin import read_piped
 from growshell.shell import Shell
 
 

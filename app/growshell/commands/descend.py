@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from growshell.evolution.lineage.descent import descend
+from growshell.evolution.lineage.descend import descend
 from growshell.rendering.text import counted
 from growshell.report import Report, said
 from growshell.shell import Shell

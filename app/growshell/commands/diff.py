@@ -1,6 +1,6 @@
 import click
 
-from growshell.evolution.history import edited_by_hand, history, numbered
+from growshell.gate.history import edited_by_hand, history, numbered
 from growshell.report import Report, Section
 from growshell.shell import Shell
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from growshell.data_manager.evidence import standing
+from growshell.data_manager.library.evidence import standing
 from growshell.report import Report, said
 from growshell.sharing.skill import NO_SANDBOX, export_skill
 from growshell.shell import Shell

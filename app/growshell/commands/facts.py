@@ -1,6 +1,6 @@
 import click
 
-from growshell.data_manager.facts import facts, forget_fact, remember_fact
+from growshell.data_manager.state.facts import facts, forget_fact, remember_fact
 from growshell.report import Report, Section, said
 from growshell.shell import Shell
 

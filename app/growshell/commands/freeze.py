@@ -1,6 +1,6 @@
 import click
 
-from growshell.data_manager.frozen import frozen_names, set_frozen
+from growshell.data_manager.state.frozen import frozen_names, set_frozen
 from growshell.report import Report, Section, said
 from growshell.shell import Shell
 

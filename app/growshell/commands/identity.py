@@ -1,6 +1,6 @@
 import click
 
-from growshell.data_manager.identity import IDENTITY_PATH, read_identity
+from growshell.data_manager.library.identity import IDENTITY_PATH, read_identity
 from growshell.report import Report, Section
 from growshell.shell import Shell
 

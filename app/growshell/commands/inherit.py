@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from growshell.commands._clashes import rename_option, replace_option
-from growshell.evolution.adding import read_source
-from growshell.evolution.lineage.inheriting import Change, Inheritance
+from growshell.evolution.add import read_source
+from growshell.evolution.lineage.inherit import Change, Inheritance
 from growshell.evolution.lineage.parent import opened_parent
 from growshell.rendering.text import counted
 from growshell.report import Report, Section, said

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from growshell.data_manager.journal import read_notes
+from growshell.data_manager.state.journal import read_notes
 from growshell.report import Report, Section
 from growshell.shell import Shell
 

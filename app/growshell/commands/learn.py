@@ -1,7 +1,7 @@
 import click
 
 from growshell.commands._clashes import rename_option, replace_option
-from growshell.evolution.lineage.learning import learn, relation
+from growshell.evolution.lineage.learn import learn, relation
 from growshell.evolution.lineage.offers import Snapshot
 from growshell.evolution.lineage.sources import read_library
 from growshell.report import Report, Section, said

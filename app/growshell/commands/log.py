@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from growshell.evolution.history import history
+from growshell.gate.history import history
 from growshell.report import Report, Section
 from growshell.shell import Shell
 

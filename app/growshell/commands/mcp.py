@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from growshell.report import Report
-from growshell.runner.web.hosts import valid_host
+from growshell.runner.services.web.hosts import valid_host
 from growshell.shell import Shell
 
 

@@ -4,7 +4,7 @@ from growshell.front import Question
 from growshell.models.choice import choose_model, describe_model, prepare_model, stop_embedded
 from growshell.rendering.text import counted, size
 from growshell.report import Report, Section, said
-from growshell.runner.piping import read_piped
+from growshell.runner.arguments.stdin import read_piped
 from growshell.settings import load_settings, overriding
 from growshell.shell import Shell
 

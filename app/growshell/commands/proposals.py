@@ -2,9 +2,9 @@ from datetime import datetime
 
 import click
 
-from growshell.data_manager.waiting import all_held, find
+from growshell.data_manager.state.inbox import all_held, find
 from growshell.leader.inbox import accept, reject
-from growshell.leader.outcome import Outcome
+from growshell.outcome import Outcome
 from growshell.report import Report, Section
 from growshell.shell import Shell
 
@@ -34,7 +34,7 @@ def command(shell: Shell, action: str, held_id: str | None, answer: str | None) 
         question = held.question
         value = {"id": held.id, "kind": held.kind, "question": question.text, "evidence": question.evidence}
         if held.kind == "proposal":
-            from growshell.evolution.holding import read_held
+            from growshell.gate.pending import read_held
 
             proposal = read_held(held).proposal
             value |= {"source": proposal.note("waiting").source, "request": proposal.request}

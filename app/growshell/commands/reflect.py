@@ -1,8 +1,8 @@
 import click
 
-from growshell.leader.outcome import Outcome
 from growshell.leader.requests import recorded
 from growshell.models.interface import Meter
+from growshell.outcome import Outcome
 from growshell.shell import Shell
 
 

@@ -1,6 +1,6 @@
 import click
 
-from growshell.evolution.history import retired_names
+from growshell.gate.history import retired_names
 from growshell.report import Report, Section, said
 from growshell.shell import Shell
 
@@ -11,7 +11,7 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, name: str | None, to: str | None) -> Report:
     """Bring back a retired capability, with its data. With no NAME, list the retired."""
-    from growshell.evolution.returning import restore
+    from growshell.evolution.rollback import restore
 
     if not name:
         names = retired_names(shell)

@@ -9,7 +9,7 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, name: str) -> Report:
     """Take a capability out of the library. Its history and data are kept."""
-    from growshell.evolution.returning import retire
+    from growshell.evolution.rollback import retire
 
     name = retire(shell, name)
     return said(f"Retired {name}. To bring it back, with its data: growshell restore {name}", capability=name)

@@ -1,6 +1,6 @@
 import click
 
-from growshell.leader.outcome import Outcome
+from growshell.outcome import Outcome
 from growshell.shell import Shell
 
 

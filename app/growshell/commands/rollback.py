@@ -20,8 +20,8 @@ def command(shell: Shell, name: str, to: str | None, migration: Path | None) -> 
 
     Its data goes back to that version's shape, and no row is dropped.
     """
-    from growshell.evolution.adding import read_source
-    from growshell.evolution.returning import roll_back
+    from growshell.evolution.add import read_source
+    from growshell.evolution.rollback import roll_back
 
     step = roll_back(shell, name, to, read_source(migration) if migration else "")
     return said(f"{step.entry.name} is as it was in version {step.number}.", capability=step.entry.name)

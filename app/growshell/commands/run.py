@@ -1,11 +1,11 @@
 import click
 
-from growshell.leader.calling import find_function
-from growshell.leader.outcome import Outcome
 from growshell.leader.requests import run
+from growshell.outcome import Outcome
 from growshell.report import Report, Section
-from growshell.runner.arguments import usage
-from growshell.runner.piping import read_standard_input
+from growshell.runner.arguments.binding import usage
+from growshell.runner.arguments.stdin import read_standard_input
+from growshell.runner.call import find_function
 from growshell.shell import Shell
 
 

@@ -1,11 +1,11 @@
 import click
 
-from growshell.data_manager.schedules import Schedule, read_schedules
+from growshell.data_manager.state.schedules import Schedule, read_schedules
 from growshell.errors import ExitCode, Waiting
-from growshell.leader.calling import Call, find_function
 from growshell.leader.schedules import Run, add_schedule, announced, call_of, remove_schedule, run_due
 from growshell.report import Report, Section, said
-from growshell.runner.arguments import parse_options
+from growshell.runner.arguments.binding import parse_options
+from growshell.runner.call import Call, find_function
 from growshell.shell import Shell
 
 

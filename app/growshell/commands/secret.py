@@ -2,8 +2,8 @@ import click
 
 from growshell.front import Question
 from growshell.report import Report, Section, said
-from growshell.runner.piping import read_piped
-from growshell.runner.secrets import remove_secret, secret_names, set_secret
+from growshell.runner.arguments.stdin import read_piped
+from growshell.runner.services.secrets import remove_secret, secret_names, set_secret
 from growshell.shell import Shell
 
 

@@ -1,9 +1,9 @@
 import click
 
-from growshell.data_manager.evidence import read_evidence, standing
+from growshell.data_manager.library.evidence import read_evidence, standing
 from growshell.rendering.text import percent
 from growshell.report import Report, Section
-from growshell.runner.arguments import usage
+from growshell.runner.arguments.binding import usage
 from growshell.shell import Shell
 
 

@@ -2,9 +2,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.evidence import standing
-from growshell.data_manager.tree import tree
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.index.tree import tree
+from growshell.data_manager.library.evidence import standing
 from growshell.report import Report, Section
 from growshell.shell import Shell
 

@@ -7,8 +7,8 @@ import tokenize
 from collections.abc import Collection
 from itertools import pairwise
 
-from growshell.data_manager.entries import Entry
-from growshell.evolution.history import Step, as_text, steps_of
+from growshell.data_manager.index.entries import Entry
+from growshell.gate.history import Step, as_text, steps_of
 from growshell.shell import Shell
 from growshell_validators.syntax import parse, parsed
 

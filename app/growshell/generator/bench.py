@@ -6,13 +6,13 @@ from datetime import datetime
 from types import TracebackType
 from typing import Self
 
-from growshell.access import broker_for
 from growshell.events import CandidateArrived, CellFilled, TestArrived
 from growshell.generator.spec import Order
-from growshell.runner.jobs import Program, Web
-from growshell.runner.trials import Trials
-from growshell.runner.web.hosts import hosts_in
-from growshell.runner.web.recordings import Recorder
+from growshell.runner.access import broker_for
+from growshell.runner.sandbox.jobs import Program, Web
+from growshell.runner.sandbox.trials import Trials
+from growshell.runner.services.web.hosts import hosts_in
+from growshell.runner.services.web.recordings import Recorder
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell, Test
 

@@ -12,7 +12,6 @@ from growshell.generator.bench import Bench
 from growshell.generator.privacy import leaks
 from growshell.generator.reading import (
     candidate_in,
-    functions_in,
     pages_in,
     static_problem,
     with_observed_kind,
@@ -29,6 +28,7 @@ from growshell_validators.inputs import derive_inputs
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.mending import code_in
 from growshell_validators.question import best_question
+from growshell_validators.syntax import functions_in
 from growshell_validators.verdict import clear, judge
 
 FROM_REQUEST = -1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from growshell.front import Question, Unanswered
 from growshell.generator.spec import Order
-from growshell.runner.arguments import Piped, paths_in
+from growshell.runner.arguments.binding import Piped, paths_in
 from growshell.runner.tables import file_kind, shape_of
 from growshell.shell import Shell
 

@@ -2,17 +2,24 @@
 
 from collections.abc import Sequence
 
-from growshell.data_manager.private_tests import PrivateTests, Suite
+from growshell.data_manager.state.private_tests import PrivateTests, Suite
 from growshell.generator.attempt import Attempt
 from growshell.generator.bench import Bench
 from growshell.generator.building import FROM_REQUEST
-from growshell.generator.reading import functions_in, reads_clock
-from growshell.runner.jobs import HttpFailure, HttpReply, HttpRequest, Web
-from growshell.runner.web.recordings import REPLAY_FIXTURE, Recording, dump_recordings, essence, load_recordings
+from growshell.generator.reading import reads_clock
+from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest, Web
+from growshell.runner.services.web.recordings import (
+    REPLAY_FIXTURE,
+    Recording,
+    dump_recordings,
+    essence,
+    load_recordings,
+)
 from growshell_validators.agreement import same_behaviour
 from growshell_validators.assertions import pinned
 from growshell_validators.matrix import Origin, ResultKind, Test
 from growshell_validators.mutation import killed_share
+from growshell_validators.syntax import functions_in
 from growshell_validators.testfile import extend_file, pytest_file
 
 _ENOUGH_TESTS = 4

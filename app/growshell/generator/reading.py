@@ -5,21 +5,16 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from growshell.data_manager.header import with_needs
+from growshell.data_manager.library.header import with_needs
 from growshell.generator.spec import Order
 from growshell_validators.matrix import ResultKind
 from growshell_validators.mending import code_in, mend_imports, tidy_candidate
 from growshell_validators.splicing import splice
 from growshell_validators.static import check_module
-from growshell_validators.syntax import parsed
+from growshell_validators.syntax import functions_in, parsed
 
 _RANDOMNESS = re.compile(r"^\s*(?:import|from) (?:random|secrets)\b|\buuid[14]\(|\burandom\(", re.MULTILINE)
 _CLOCK = re.compile(r"\.(?:today|now|utcnow)\(|\btime\.time\(")
-
-
-def functions_in(source: str) -> list[str]:
-    tree = parsed(source)
-    return [node.name for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef)]
 
 
 def candidate_in(reply: str, order: Order) -> str:

@@ -9,8 +9,8 @@ from growshell.generator.privacy import masked
 from growshell.generator.spec import Order
 from growshell.models.interface import Prompt
 from growshell.prompts import render
-from growshell.runner.annotations import parse_type
-from growshell.runner.web.hosts import hosts_in
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.services.web.hosts import hosts_in
 from growshell_validators.assertions import call_in, call_test
 from growshell_validators.matrix import Origin, ResultKind
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from growshell.data_manager.entries import Needs
-from growshell.data_manager.grants import Grant
+from growshell.data_manager.index.entries import Needs
+from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput
-from growshell.runner.annotations import parse_type
-from growshell.runner.jobs import Program
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.sandbox.jobs import Program
 from growshell_validators.matrix import ResultKind, Test
 from growshell_validators.signature import Parameter, Signature
 

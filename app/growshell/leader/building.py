@@ -6,23 +6,23 @@ from dataclasses import replace
 from typing import Any
 
 from growshell.errors import BadInput, Declined
-from growshell.evolution.gate import submit
-from growshell.evolution.growing import order_for, proposal_for
-from growshell.evolution.proposal import base_of
+from growshell.evolution.build import order_for, proposal_for
+from growshell.gate.proposal import base_of
+from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt
 from growshell.generator.bench import Bench
 from growshell.generator.building import Build
 from growshell.generator.spec import Order
-from growshell.leader.calling import Call, typed_arguments
 from growshell.leader.grounding import with_data
-from growshell.leader.outcome import Outcome
 from growshell.leader.placing import placed, records_in_words
 from growshell.leader.proof import Rival, proved
 from growshell.leader.request import Request
 from growshell.leader.reusing import completed, may_do, reuse, run_and_remember
 from growshell.leader.routing import Stored
 from growshell.leader.understanding import Job
-from growshell.runner.arguments import missing
+from growshell.outcome import Outcome
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import Call, typed_arguments
 from growshell.shell import Shell
 
 _DRAFTS = 3

@@ -5,23 +5,23 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.words import stems
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.search.words import stems
 from growshell.errors import BadInput, Declined
-from growshell.evolution.replaying import keeps_data
-from growshell.leader.calling import find_function
 from growshell.leader.consulting import consult
 from growshell.leader.correcting import LastCall, asked_value, correct, last_call, reroute
 from growshell.leader.grounding import is_written
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
-from growshell.leader.requests import perform_or_hold
 from growshell.leader.revising import revise
 from growshell.leader.routing import Stored
 from growshell.models.interface import Prompt
+from growshell.outcome import Outcome
 from growshell.prompts import render
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import missing
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import find_function
+from growshell.runner.pending import perform_or_hold
+from growshell.runner.replay import keeps_data
 from growshell.shell import Shell
 
 _RECENT_SECONDS = 3600

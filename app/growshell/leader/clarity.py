@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from growshell.data_manager.entries import Function
-from growshell.data_manager.phrasings import Phrasing
-from growshell.data_manager.spans import numbers_of, spans, without
+from growshell.data_manager.index.entries import Function
+from growshell.data_manager.phrasings.spans import numbers_of, spans, without
+from growshell.data_manager.phrasings.store import Phrasing
 from growshell.leader.grounding import is_label, is_written, leaves, without_values
 from growshell.leader.lexicon import spelled_out
 from growshell.leader.request import Request

@@ -6,30 +6,30 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from growshell.data_manager.conversations import Turn
-from growshell.data_manager.spans import shape
+from growshell.data_manager.phrasings.spans import shape
+from growshell.data_manager.state.conversations import Turn
 from growshell.errors import BadInput, CapabilityFailed, Declined, ModelUnavailable
-from growshell.evolution.correcting import Complaint, corrected
-from growshell.evolution.gate import submit
-from growshell.evolution.migrations import rows_in
-from growshell.evolution.proposal import Proposal
-from growshell.evolution.replaying import data_left, hidden_call, keeps_data, replay, stored_subject
-from growshell.evolution.reworking import Unsure, changeable
+from growshell.evolution.correct import Complaint, corrected
+from growshell.evolution.next_version import Unsure, changeable
 from growshell.front import Question
+from growshell.gate.proposal import Proposal
+from growshell.gate.rows import rows_in
+from growshell.gate.submit import submit
 from growshell.leader.building import build
-from growshell.leader.calling import Call, find_function
-from growshell.leader.crashes import unwritten
-from growshell.leader.outcome import Outcome
 from growshell.leader.proof import is_provable, rivals_for
 from growshell.leader.request import Request
-from growshell.leader.requests import perform_or_hold
 from growshell.leader.reusing import run_and_remember
 from growshell.leader.routing import Stored, shortlist
 from growshell.leader.understanding import understand
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import Piped, bind
-from growshell.runner.conversion import convert
+from growshell.outcome import Outcome
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import Piped, bind
+from growshell.runner.arguments.conversion import convert
+from growshell.runner.arguments.written import unwritten
+from growshell.runner.call import Call, find_function
 from growshell.runner.data import read_data
+from growshell.runner.pending import perform_or_hold
+from growshell.runner.replay import data_left, hidden_call, keeps_data, replay, stored_subject
 from growshell.shell import Shell
 from growshell_validators.agreement import same_value
 from growshell_validators.testfile import test_sources

@@ -1,53 +1,18 @@
 """What follows a crash: whose fault it is, a note for later, and a fix."""
 
-import base64
-import os
 import time
-from collections.abc import Mapping
-from contextlib import suppress
 
-from growshell.data_manager.crashes import Crash, forget_crash, note_crash, noted_crashes
-from growshell.data_manager.journal import endings
+from growshell.data_manager.state.crashes import Crash, forget_crash, noted_crashes
+from growshell.data_manager.state.journal import endings
 from growshell.errors import BadInput, Cancelled, GrowshellError, Waiting
-from growshell.evolution.blame import blame
-from growshell.leader.calling import Call, Crashed, as_given, find_function
-from growshell.leader.grounding import is_written
-from growshell.leader.outcome import Outcome
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import Piped
-from growshell.runner.values import plain
+from growshell.outcome import Outcome
+from growshell.runner.crashes import NEXT_STEP
 from growshell.shell import Shell
-
-_MOST_PIPED_BYTES = 5_000_000
-_NEXT_STEP = "This looks like a fault in the code. To have it mended: growshell repair {}"
-
-
-def noted(shell: Shell, call: Call, words: str | None, outcome: Outcome, crashed: Crashed) -> Outcome:
-    """The outcome with the next step. A fault of the input or the surroundings leaves nothing behind."""
-    fault = crashed.fault
-    if blame(fault, call.arguments, crashed.hindered) != "code":
-        return outcome
-    content = next((value.content for value in call.arguments.values() if isinstance(value, Piped)), None)
-    piped = base64.b64encode(content).decode() if content is not None and len(content) <= _MOST_PIPED_BYTES else None
-    place = fault.trace.rpartition("\n")[2].partition(": ")[2]
-    with suppress(OSError):  # the crash itself is what the user must hear of
-        given = _lasting(shell, call), piped, [] if words is None else unwritten(call.arguments, words)
-        note_crash(shell.home, Crash(time.time(), call.capability, call.function, *given, fault.exception, place))
-    return outcome._replace(notes=(*outcome.notes, _NEXT_STEP.format(call.capability)))
-
-
-def unwritten(arguments: Mapping[str, object], words: str) -> list[str]:
-    """The texts and collections that the user did not write, and that may therefore be earlier results."""
-    return [
-        name
-        for name, value in arguments.items()
-        if isinstance(value, str | list | dict) and not is_written(value, words)
-    ]
 
 
 def with_fix(shell: Shell, outcome: Outcome) -> Outcome:
     """Propose a fix for the crash that a request has just met. The request has failed, however that goes."""
-    step = _NEXT_STEP.format(outcome.capability)
+    step = NEXT_STEP.format(outcome.capability)
     crash = next((each for each in noted_crashes(shell.home) if each.capability == outcome.capability), None)
     if step not in outcome.notes or crash is None or endings(shell.home).get(crash.idea, "accepted") != "accepted":
         return outcome
@@ -80,11 +45,11 @@ def repair(shell: Shell, crash: Crash, *, asked_for: bool, only_propose: bool = 
     # Imported here, since a run that crashes only makes the note.
     from dataclasses import replace
 
-    from growshell.data_manager.journal import Note, write_note
-    from growshell.evolution.gate import submit
-    from growshell.evolution.holding import read_held, waiting_proposals
-    from growshell.evolution.repairing import repair_for
-    from growshell.evolution.reworking import Unsure
+    from growshell.data_manager.state.journal import Note, write_note
+    from growshell.evolution.next_version import Unsure
+    from growshell.evolution.repair import repair_for
+    from growshell.gate.pending import read_held, waiting_proposals
+    from growshell.gate.submit import submit
 
     for held in waiting_proposals(shell):
         if read_held(held).proposal.idea == crash.idea:
@@ -99,19 +64,3 @@ def repair(shell: Shell, crash: Crash, *, asked_for: bool, only_propose: bool = 
     forget_crash(shell.home, crash.capability)
     confidence = proposal.versions[0].evidence.confidence
     return Outcome("revised", crash.capability, result=f"Repaired {crash.capability}.", confidence=confidence)
-
-
-def _lasting(shell: Shell, call: Call) -> dict[str, object]:
-    """The arguments with whole paths, since the repair may be asked for from another folder."""
-    signature = find_function(shell, f"{call.capability}.{call.function}")[1].signature
-    types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
-
-    def whole(value: object) -> object:
-        if isinstance(value, list):
-            return [whole(item) for item in value]
-        return os.path.abspath(value) if isinstance(value, str) and os.path.exists(value) else value
-
-    return {
-        name: whole(value) if types[name].is_path or types[name].is_rows else value
-        for name, value in plain(as_given(call.arguments)).items()
-    }

@@ -16,18 +16,18 @@ import langsmith
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from growshell.data_manager.facts import remember_fact
+from growshell.data_manager.state.facts import remember_fact
 from growshell.errors import Declined
 from growshell.leader import building, changing, routing, schedules, steps, understanding
 from growshell.leader.changing import is_plain_correction
 from growshell.leader.clarity import is_clear, may_be_clear, reads_as_follow_up
-from growshell.leader.outcome import Outcome
 from growshell.leader.placing import records_in_words
 from growshell.leader.proof import Rival, is_provable, rivals_for
 from growshell.leader.request import Request
 from growshell.leader.reusing import may_do, reuse, settles_doubt
 from growshell.leader.routing import Pick, Stored
 from growshell.leader.understanding import Need
+from growshell.outcome import Outcome
 from growshell.shell import Shell
 
 Update = dict[str, Any]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from growshell.data_manager.spans import spans
-from growshell.data_manager.words import stems
+from growshell.data_manager.phrasings.spans import spans
+from growshell.data_manager.search.words import stems
 from growshell.leader.request import LAST_RESULT, Request
-from growshell.runner.annotations import Type, parse_type
-from growshell.runner.arguments import Piped
+from growshell.runner.arguments.annotations import Type, parse_type
+from growshell.runner.arguments.binding import Piped
 from growshell_validators.signature import Parameter, Signature
 
 _NUMERAL = re.compile(r"(?<![\d.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+")

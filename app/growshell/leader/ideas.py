@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from growshell.data_manager.names import safe_name, safe_topic
+from growshell.data_manager.library.names import safe_name, safe_topic
 from growshell.errors import BadInput, Declined
-from growshell.evolution.growing import order_for, proposal_for
-from growshell.evolution.proposal import Proposal
-from growshell.evolution.reworking import held_in
+from growshell.evolution.build import order_for, proposal_for
+from growshell.evolution.next_version import held_in
+from growshell.gate.proposal import Proposal
 from growshell.generator.bench import Bench
 from growshell.generator.building import Build
 from growshell.generator.spec import Spec, parse_signature

@@ -3,13 +3,14 @@
 import os
 from contextlib import chdir
 
-from growshell.data_manager.waiting import Held, release
+from growshell.data_manager.state.inbox import Held, release
 from growshell.errors import BadInput
-from growshell.front import ALWAYS, NO, YES
-from growshell.leader.outcome import Outcome
+from growshell.front import NO, YES
 from growshell.leader.request import Request
-from growshell.leader.requests import call_from_record, perform_or_hold, recorded, serve
+from growshell.leader.requests import recorded, serve
+from growshell.outcome import Outcome
 from growshell.report import Report, said
+from growshell.runner.pending import resume_call
 from growshell.shell import Shell
 
 
@@ -38,13 +39,13 @@ def _resumed(shell: Shell, held: Held) -> Outcome:
     if held.kind == "request":
         request = Request.from_record(held.work["request"])
         return recorded(shell, request.text, None, lambda: serve(shell, request))
-    call = call_from_record(held.work["call"])
-    return recorded(shell, f"/{call.capability}", None, lambda: perform_or_hold(shell, call, held.work["words"]))
+    answer = shell.answers[held.question.fingerprint]
+    return recorded(shell, f"/{held.work['call']['capability']}", None, lambda: resume_call(shell, held, answer))
 
 
 def reject(shell: Shell, held: Held) -> Report:
     if held.kind == "proposal":
-        from growshell.evolution.gate import reject_held
+        from growshell.gate.submit import reject_held
 
         reject_held(shell, held)
     if held.kind == "changes":
@@ -57,19 +58,14 @@ def reject(shell: Shell, held: Held) -> Report:
 
 def _apply(shell: Shell, held: Held, answer: str) -> Report:
     if held.kind == "proposal":
-        from growshell.evolution.gate import accept_held
+        from growshell.gate.submit import accept_held
 
         return said(f"Accepted: {accept_held(shell, held).summary}")
     release(shell.home, held)
     if held.kind == "changes":
-        from growshell.leader.effects import apply_changes, approve_always
-        from growshell.runner.staging.changesets import load
+        from growshell.runner.effects import accept_changes
 
-        changes = load(shell.home, held.work["changes"])
-        done = apply_changes(shell, changes)
-        if answer == ALWAYS.key:
-            approve_always(shell, held.work["code"], changes)
-        return said(" ".join(done))
+        return said(" ".join(accept_changes(shell, held, answer)))
     return said(f"Dismissed {held.id}.")
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.names import safe_name
-from growshell.data_manager.words import stems
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.names import safe_name
+from growshell.data_manager.search.words import stems
 from growshell.generator.content import columns_in_words
 from growshell.generator.spec import Spec
 from growshell.leader.consulting import consult

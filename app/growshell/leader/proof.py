@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, permutations
 from typing import Any, NamedTuple
 
-from growshell.access import code_of
-from growshell.data_manager.evidence import read_evidence
+from growshell.data_manager.library.evidence import read_evidence
 from growshell.generator.building import Build
 from growshell.leader.routing import Pick, Stored
 from growshell.leader.understanding import Job
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import bind
-from growshell.runner.jobs import Program
+from growshell.runner.access import code_of
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import bind
+from growshell.runner.sandbox.jobs import Program
 from growshell.shell import Shell
 from growshell_validators.agreement import alike, same_behaviour
 from growshell_validators.assertions import call_test, inputs_of, literal

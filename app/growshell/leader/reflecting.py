@@ -8,20 +8,20 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from growshell.data_manager.crashes import noted_crashes
-from growshell.data_manager.frozen import frozen_names
-from growshell.data_manager.identity import read_identity
-from growshell.data_manager.journal import Note, endings, write_note
+from growshell.data_manager.library.identity import read_identity
+from growshell.data_manager.state.crashes import noted_crashes
+from growshell.data_manager.state.frozen import frozen_names
+from growshell.data_manager.state.journal import Note, endings, write_note
 from growshell.errors import BadInput, BudgetSpent, CapabilityFailed, Declined, ModelUnavailable, Waiting
-from growshell.evolution.duplicates import merges, retirements
-from growshell.evolution.gate import submit
-from growshell.evolution.proposal import Proposal
-from growshell.evolution.sequences import sequences
+from growshell.evolution.reflect.duplicates import merges, retirements
+from growshell.evolution.reflect.sequences import sequences
+from growshell.gate.proposal import Proposal
+from growshell.gate.submit import submit
 from growshell.leader.consulting import Misunderstood
 from growshell.leader.crashes import repair
 from growshell.leader.ideas import IDEA, built, think_of
-from growshell.leader.outcome import Outcome
 from growshell.leader.scoring import history_of_use, in_words, replay_history
+from growshell.outcome import Outcome
 from growshell.runner.data import read_data
 from growshell.shell import Shell
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from growshell.data_manager.conversations import Turn
-from growshell.leader.calling import Call
-from growshell.leader.outcome import Outcome
+from growshell.data_manager.state.conversations import Turn
+from growshell.outcome import Outcome
+from growshell.runner.call import Call
 from growshell.runner.values import plain
 
 LONGEST = 4_000

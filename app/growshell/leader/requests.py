@@ -1,22 +1,22 @@
 """The core's entry points. A run and a known phrasing are served before the graph, or any model, is loaded."""
 
-import base64
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from growshell.data_manager.conversations import COMMAND_LINE, Conversations, Turn
-from growshell.data_manager.facts import facts
-from growshell.data_manager.ledger import Use
-from growshell.data_manager.waiting import hold
+from growshell.data_manager.state.conversations import COMMAND_LINE, Conversations, Turn
+from growshell.data_manager.state.facts import facts
+from growshell.data_manager.state.inbox import hold
+from growshell.data_manager.state.ledger import Use
 from growshell.errors import BadInput, Cancelled, Declined, GrowshellError, storage_failure
 from growshell.front import Unanswered
-from growshell.leader.calling import Call, Crashed, as_given, find_function, perform
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import LAST_RESULT, LONGEST, Request
-from growshell.runner.arguments import Piped, missing, parse_options
+from growshell.outcome import Outcome
+from growshell.runner.arguments.binding import Piped, missing, parse_options
+from growshell.runner.call import Call, Crashed, find_function
+from growshell.runner.pending import perform_or_hold
 from growshell.runner.values import plain
 from growshell.shell import Shell
 
@@ -70,7 +70,7 @@ def serve(shell: Shell, request: Request) -> Outcome:
     if call := known_call(shell, request):
         return perform_or_hold(shell, call, request.words)
     shell.status("Thinking")
-    from growshell.data_manager.identity import read_identity
+    from growshell.data_manager.library.identity import read_identity
     from growshell.leader.graph import lead
 
     try:
@@ -78,35 +78,6 @@ def serve(shell: Shell, request: Request) -> Outcome:
     except Unanswered as stop:
         work = {"request": request.to_record(), "answers": dict(shell.answers)}
         raise hold(shell.home, "request", stop.question, work).stop() from None
-
-
-def perform_or_hold(shell: Shell, call: Call, words: str | None = None) -> Outcome:
-    """Make the call. Whatever stops it is in the outcome, beside what was called."""
-    stopped = Outcome("reused", call.capability, call.function, as_given(call.arguments))
-    try:
-        outcome = perform(shell, call, words)
-    except Unanswered as stop:
-        work = {"call": call_record(call), "words": words, "answers": dict(shell.answers)}
-        return stopped._replace(error=hold(shell.home, "call", stop.question, work).stop())
-    except GrowshellError as error:
-        return stopped._replace(error=error)
-    if isinstance(outcome.error, Crashed):
-        from growshell.leader.crashes import noted
-
-        return noted(shell, call, words, outcome, outcome.error)
-    return outcome
-
-
-def call_record(call: Call) -> dict[str, Any]:
-    piped = [value for value in call.arguments.values() if isinstance(value, Piped)]
-    content = base64.b64encode(piped[0].content).decode() if piped else None
-    return call._asdict() | {"arguments": plain(as_given(call.arguments)), "piped": content}
-
-
-def call_from_record(record: dict[str, Any]) -> Call:
-    piped = record["piped"] is not None and Piped(base64.b64decode(record["piped"]))
-    arguments = {name: piped if piped and value == "-" else value for name, value in record["arguments"].items()}
-    return Call(record["capability"], record["function"], arguments)
 
 
 def recorded(shell: Shell, text: str, conversation: str | None, work: Callable[[], Outcome]) -> Outcome:

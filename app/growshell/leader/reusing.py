@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from growshell.data_manager.words import stems
+from growshell.data_manager.search.words import stems
 from growshell.errors import BadInput
 from growshell.front import Question
-from growshell.leader.calling import Call
 from growshell.leader.clarity import says_nothing_but_values
 from growshell.leader.grounding import is_replayable, leaves, sources_in_words, with_data
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
-from growshell.leader.requests import perform_or_hold
 from growshell.leader.routing import Pick, Stored
 from growshell.leader.terms import covers
 from growshell.leader.understanding import Job
-from growshell.runner.arguments import missing
-from growshell.runner.web.hosts import hosts_in
+from growshell.outcome import Outcome
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import Call
+from growshell.runner.pending import perform_or_hold
+from growshell.runner.services.web.hosts import hosts_in
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
 

@@ -9,25 +9,25 @@ from typing import Any, NamedTuple
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from growshell.data_manager.entries import Entry, Needs
-from growshell.data_manager.header import read_needs, with_needs
-from growshell.data_manager.spans import spans
-from growshell.data_manager.waiting import hold
+from growshell.data_manager.index.entries import Entry, Needs
+from growshell.data_manager.library.header import read_needs, with_needs
+from growshell.data_manager.phrasings.spans import spans
+from growshell.data_manager.state.inbox import hold
 from growshell.errors import BadInput
-from growshell.evolution.gate import submit
-from growshell.evolution.proposal import Proposal
-from growshell.evolution.replaying import arguments_of, hidden_call, keeps_data
-from growshell.evolution.reworking import Task, changeable, held_in, order_to_change, rework
+from growshell.evolution.next_version import Task, changeable, held_in, order_to_change, rework
 from growshell.front import Unanswered
+from growshell.gate.proposal import Proposal
+from growshell.gate.submit import submit
 from growshell.generator.spec import parse_signature
 from growshell.leader.consulting import consult
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import LONGEST
 from growshell.leader.requests import recorded
 from growshell.models.interface import Prompt
+from growshell.outcome import Outcome
 from growshell.prompts import render
-from growshell.runner.annotations import parse_type
+from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.data import read_data
+from growshell.runner.replay import arguments_of, hidden_call, keeps_data
 from growshell.shell import Shell
 from growshell_validators.assertions import examples_in
 from growshell_validators.matrix import Origin, Test

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from growshell.data_manager.entries import Entry, Function
+from growshell.data_manager.index.entries import Entry, Function
 from growshell.errors import BadInput
 from growshell.generator.spec import Spec
 from growshell.leader.consulting import Misunderstood, consult
@@ -11,8 +11,8 @@ from growshell.leader.grounding import grounded, without_defaults
 from growshell.leader.request import Request
 from growshell.models.interface import Prompt
 from growshell.prompts import render
-from growshell.runner.annotations import parse_type
-from growshell.runner.conversion import convert
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.conversion import convert
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
 

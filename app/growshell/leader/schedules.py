@@ -7,19 +7,20 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from growshell.data_manager.schedules import Schedule, changing_schedules, next_time, read_schedules
-from growshell.data_manager.waiting import Held, find, hold
+from growshell.data_manager.state.inbox import Held, find, hold
+from growshell.data_manager.state.schedules import Schedule, changing_schedules, next_time, read_schedules
 from growshell.errors import BadInput, Cancelled, Declined, Waiting
 from growshell.front import Question, Unanswered, Unattended
-from growshell.leader.calling import Call, find_function, typed_arguments
 from growshell.leader.inbox import reject
-from growshell.leader.lasting import lasting
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
-from growshell.leader.requests import known_call, perform_or_hold, recorded
+from growshell.leader.requests import known_call, recorded
+from growshell.outcome import Outcome
 from growshell.rendering.text import as_text
-from growshell.runner.annotations import parse_type
-from growshell.runner.conversion import RELATIVE_DAYS
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.conversion import RELATIVE_DAYS
+from growshell.runner.arguments.saved import lasting
+from growshell.runner.call import Call, find_function, typed_arguments
+from growshell.runner.pending import perform_or_hold
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from growshell.data_manager.ledger import Use
-from growshell.data_manager.words import stems
-from growshell.evolution.duplicates import UNUSED_DAYS
-from growshell.evolution.proposal import Proposal, Retirement
-from growshell.evolution.replaying import arguments_of, hidden_call, renamed, replay, stored_subject
-from growshell.leader.calling import find_function
+from growshell.data_manager.search.words import stems
+from growshell.data_manager.state.ledger import Use
+from growshell.evolution.reflect.duplicates import UNUSED_DAYS
+from growshell.gate.proposal import Proposal, Retirement
 from growshell.leader.changing import is_plain_correction
 from growshell.leader.request import Request
 from growshell.leader.requests import known_call
 from growshell.leader.routing import Stored, route, shortlist
+from growshell.runner.call import find_function
+from growshell.runner.replay import arguments_of, hidden_call, renamed, replay, stored_subject
 from growshell.shell import Shell
 from growshell_validators.agreement import ran, same_behaviour
 

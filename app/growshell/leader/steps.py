@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from growshell.errors import Cancelled, Declined, GrowshellError, ModelUnavailable, Rejected, Waiting
 from growshell.events import Planned
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import Request
 from growshell.leader.requests import serve
 from growshell.leader.understanding import understand
+from growshell.outcome import Outcome
 from growshell.shell import Shell
 
 _REFERENCE = re.compile(r"\$([1-9]\d?)(?![\d.,]\d|\d)")

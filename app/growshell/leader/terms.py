@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from growshell.data_manager.words import stems, words
+from growshell.data_manager.search.words import stems, words
 from growshell.leader.lexicon import usual
 
 KINDS = frozenset(stems("number text string list integer date file table column"))

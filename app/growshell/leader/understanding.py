@@ -12,14 +12,13 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from growshell.data_manager.entries import Needs
-from growshell.data_manager.header import read_needs, with_needs
-from growshell.data_manager.names import safe_name, safe_topic
-from growshell.data_manager.spans import spans
+from growshell.data_manager.index.entries import Needs
+from growshell.data_manager.library.header import read_needs, with_needs
+from growshell.data_manager.library.names import safe_name, safe_topic
+from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import BadInput
 from growshell.generator.privacy import generalised
 from growshell.generator.spec import Spec, parse_signature
-from growshell.leader.consent import unnamed
 from growshell.leader.consulting import Hint, consult
 from growshell.leader.grounding import grounded, is_written, leftover, without_defaults
 from growshell.leader.lexicon import is_unit
@@ -27,9 +26,10 @@ from growshell.leader.request import Request
 from growshell.leader.routing import misfit
 from growshell.models.interface import Prompt
 from growshell.prompts import render
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import bind
-from growshell.runner.web.hosts import hosts_in
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import bind
+from growshell.runner.arguments.consent import unnamed
+from growshell.runner.services.web.hosts import hosts_in
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in, example_test, examples_in, inputs_of
 from growshell_validators.matrix import ResultKind, Test

@@ -1,16 +1,17 @@
 """What the user can do with a build that was declined."""
 
-from growshell.data_manager.evidence import Evidence
-from growshell.data_manager.private_tests import PrivateTests, Suite
+from growshell.data_manager.library.evidence import Evidence
+from growshell.data_manager.state.private_tests import PrivateTests, Suite
 from growshell.errors import BadInput
-from growshell.evolution.gate import submit
-from growshell.evolution.growing import code_for
-from growshell.evolution.proposal import Proposal, Version, base_of
-from growshell.evolution.testing import stored_suite
+from growshell.evolution.build import code_for
+from growshell.gate.proposal import Proposal, Version, base_of
+from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt
-from growshell.leader.calling import Call, execute
-from growshell.leader.outcome import Outcome
-from growshell.leader.requests import ask, perform_or_hold, recorded
+from growshell.leader.requests import ask, recorded
+from growshell.outcome import Outcome
+from growshell.runner.call import Call, execute
+from growshell.runner.pending import perform_or_hold
+from growshell.runner.stored_tests import stored_suite
 from growshell.shell import Shell
 from growshell_validators.testfile import extend_file
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from growshell.runner.values import plain
 
 if TYPE_CHECKING:
-    from growshell.leader.outcome import Outcome
+    from growshell.outcome import Outcome
 
 # Controls other than tab and newline, line separators, the marks that reorder text, and lone surrogates.
 _ACTIVE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

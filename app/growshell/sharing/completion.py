@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 from click.shell_completion import CompletionItem, ShellComplete, get_completion_class
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.folders import Folders, module_name
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.index.folders import Folders, module_name
 from growshell.errors import BadInput, GrowshellError
 from growshell.front import Unattended
 from growshell.home import open_home
-from growshell.leader.calling import find_function
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import option_of
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import option_of
+from growshell.runner.call import find_function
 from growshell.shell import Shell
 
 VARIABLE = "_GROWSHELL_COMPLETE"

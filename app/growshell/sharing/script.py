@@ -11,10 +11,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from growshell.access import Code
-from growshell.data_manager.entries import Needs
-from growshell.data_manager.header import with_needs
-from growshell.runner.annotations import parse_type
+from growshell.data_manager.index.entries import Needs
+from growshell.data_manager.library.header import with_needs
+from growshell.runner.access import Code
+from growshell.runner.arguments.annotations import parse_type
 
 _ENTRY = "growshell.sharing.standalone"
 _TABLES, _DATA = "growshell.runner.tables", "growshell.runner.sandbox"

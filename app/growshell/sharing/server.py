@@ -14,12 +14,12 @@ from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
-from growshell.data_manager.identity import read_identity
+from growshell.data_manager.library.identity import read_identity
 from growshell.errors import GrowshellError, Waiting
 from growshell.events import Event, LibraryChanged, Notice, Status
 from growshell.front import Unattended
 from growshell.home import Home
-from growshell.leader.outcome import Outcome
+from growshell.outcome import Outcome
 from growshell.rendering.text import as_text, inert
 from growshell.sharing.tools import Reach, list_tools, use_tool
 from growshell.shell import Shell

@@ -4,11 +4,11 @@ import json
 import re
 from pathlib import Path
 
-from growshell.access import Code, code_of
-from growshell.data_manager.entries import Entry
+from growshell.data_manager.index.entries import Entry
 from growshell.errors import BadInput
-from growshell.runner.annotations import parse_type
-from growshell.runner.arguments import usage
+from growshell.runner.access import Code, code_of
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import usage
 from growshell.sharing.script import script_of
 from growshell.shell import Shell
 from growshell.storage import write_atomic

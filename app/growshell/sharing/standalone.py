@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from growshell.errors import BadInput, ExitCode, GrowshellError
-from growshell.runner.arguments import bind, parse_options, usage
+from growshell.runner.arguments.binding import bind, parse_options, usage
 from growshell.runner.values import plain
 from growshell.storage import locked, read_record, write_record
 from growshell_validators.signature import Parameter, Signature

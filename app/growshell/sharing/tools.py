@@ -9,19 +9,20 @@ from typing import Any, NamedTuple
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from growshell.data_manager.entries import Entry, Function
-from growshell.data_manager.waiting import all_held, find, hold
+from growshell.data_manager.index.entries import Entry, Function
+from growshell.data_manager.state.inbox import all_held, find, hold
 from growshell.errors import BadInput, Waiting
 from growshell.front import Question
-from growshell.leader.calling import Call, find_function
 from growshell.leader.inbox import reject
-from growshell.leader.lasting import lasting
-from growshell.leader.outcome import Outcome
 from growshell.leader.request import LONGEST, Request
-from growshell.leader.requests import call_record, known_call, perform_or_hold, recorded, serve
-from growshell.runner.annotations import json_schema, parse_type
-from growshell.runner.arguments import bind, paths_in, tables_in
-from growshell.runner.web.hosts import hosts_in
+from growshell.leader.requests import known_call, recorded, serve
+from growshell.outcome import Outcome
+from growshell.runner.arguments.annotations import json_schema, parse_type
+from growshell.runner.arguments.binding import bind, paths_in, tables_in
+from growshell.runner.arguments.saved import lasting
+from growshell.runner.call import Call, find_function
+from growshell.runner.pending import call_record, perform_or_hold
+from growshell.runner.services.web.hosts import hosts_in
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
 

@@ -15,10 +15,10 @@ from growshell.front import Unattended
 from growshell.home import Home
 from growshell.rendering.text import inert
 from growshell.tui import themes
-from growshell.tui.dialogs import QuestionDialog
+from growshell.tui.dialogs.palette import Everything
+from growshell.tui.dialogs.screens import QuestionDialog
 from growshell.tui.jobs import Asked
-from growshell.tui.palette import Everything
-from growshell.tui.pulse import run_schedules
+from growshell.tui.polling import run_schedules
 from growshell.tui.workspace import Workspace
 
 TYPING_PAUSE_SECONDS = 0.8

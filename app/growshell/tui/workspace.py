@@ -16,25 +16,26 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import Footer, Input, OptionList, Static
 
-from growshell.data_manager.conversations import Conversations
+from growshell.data_manager.state.conversations import Conversations
 from growshell.errors import GrowshellError, storage_failure
 from growshell.home import Home
 from growshell.rendering.text import inert
-from growshell.tui import editing, first_run, forms, inbox, keeping
 from growshell.tui.actions import ACTIONS
-from growshell.tui.browser import Browser, Spot
-from growshell.tui.conversation import Conversation
-from growshell.tui.detail import Detail
-from growshell.tui.help import Help
-from growshell.tui.lines import is_slash_line, run_line, run_request, with_slash
-from growshell.tui.offers import Offers
-from growshell.tui.prompt import Prompt
-from growshell.tui.pulse import Pulse, read_pulse
-from growshell.tui.shelf import Shelf
-from growshell.tui.welcome import welcome
+from growshell.tui.conversation import editing, saving
+from growshell.tui.conversation.offers import Offers
+from growshell.tui.conversation.view import Conversation
+from growshell.tui.conversation.welcome import welcome
+from growshell.tui.dialogs import first_run, forms, inbox
+from growshell.tui.dialogs.help import Help
+from growshell.tui.library.browser import Browser, Spot
+from growshell.tui.library.detail import Detail
+from growshell.tui.library.reader import Shelf
+from growshell.tui.polling import Pulse, read_pulse
+from growshell.tui.prompt.lines import is_slash_line, run_line, run_request, with_slash
+from growshell.tui.prompt.widget import Prompt
 
 if TYPE_CHECKING:
-    from growshell.tui.conversation import Work
+    from growshell.tui.conversation.view import Work
 
 PULSE_SECONDS = 3
 _IN_THE_LIBRARY = ("run", "edit", "revise", "on_module", "page", "back")
@@ -138,7 +139,7 @@ class Workspace(Screen[None]):
             await self._load_library()
         finally:
             self._welcome()
-        self.prompt.past[:0] = await asyncio.to_thread(keeping.past_requests, self.home)
+        self.prompt.past[:0] = await asyncio.to_thread(saving.past_requests, self.home)
 
     async def _keep_current(self) -> None:
         await self.take_pulse()
@@ -280,10 +281,10 @@ class Workspace(Screen[None]):
             self.enter(f"/{command} {spot.entry.name}")
 
     def action_copy(self) -> None:
-        self.follow(keeping.copy_result)
+        self.follow(saving.copy_result)
 
     def action_save(self) -> None:
-        self.follow(keeping.save_result)
+        self.follow(saving.save_result)
 
     def action_unfold(self) -> None:
         if current := self.conversation.current:
@@ -294,14 +295,14 @@ class Workspace(Screen[None]):
             current.toggle_chart()
 
     def action_undo(self) -> None:
-        self.follow(keeping.undo)
+        self.follow(saving.undo)
 
     def action_inbox(self) -> None:
         self.follow(inbox.open_inbox)
 
     def action_resume(self) -> None:
         if self._is_idle():
-            self.follow(keeping.resume)
+            self.follow(saving.resume)
 
     async def action_new(self) -> None:
         if self._is_idle():

@@ -2,9 +2,9 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import SandboxUnavailable
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
 from growshell.runner.sandbox import process
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
 from growshell.runner.sandbox.selftest import self_test
 
 PROGRAM = Program("sample", "def f(): return 1")

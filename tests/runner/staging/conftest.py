@@ -4,8 +4,8 @@ import textwrap
 import pytest
 
 from growshell.cancel import Cancel
-from growshell.runner.calls import call
-from growshell.runner.jobs import Program
+from growshell.runner.sandbox.calls import call
+from growshell.runner.sandbox.jobs import Program
 from growshell.runner.staging.changesets import keep, new_stage_folder
 from growshell.runner.staging.stage import stage
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from growshell.data_manager.entries import Entry
-from growshell.data_manager.evidence import Evidence, parse_evidence
-from growshell.data_manager.folders import module_name
-from growshell.data_manager.identity import IDENTITY_PATH, Identity, parse_identity
-from growshell.data_manager.outline import outline
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.index.folders import module_name
+from growshell.data_manager.index.outline import outline
+from growshell.data_manager.library.evidence import Evidence, parse_evidence
+from growshell.data_manager.library.identity import IDENTITY_PATH, Identity, parse_identity
 from growshell.errors import BadInput
 
 

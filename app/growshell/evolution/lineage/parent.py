@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from growshell.data_manager.identity import read_identity
-from growshell.data_manager.library import Library
+from growshell.data_manager.library.identity import read_identity
+from growshell.data_manager.library.repository import Library
 from growshell.errors import BadInput
 from growshell.evolution.lineage.sources import Repository, is_url, opened
 

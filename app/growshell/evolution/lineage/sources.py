@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from growshell.data_manager.folders import Folders, module_name
-from growshell.data_manager.git import git
-from growshell.data_manager.identity import IDENTITY_PATH
+from growshell.data_manager.index.folders import Folders, module_name
+from growshell.data_manager.library.git import git
+from growshell.data_manager.library.identity import IDENTITY_PATH
 from growshell.errors import BadInput, StorageFailed
 from growshell.evolution.lineage.offers import Snapshot, files_for, is_module, snapshot_of
 

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from growshell.runner.jobs import HttpFailure, HttpReply, HttpRequest, Web
 from growshell.runner.sandbox.exchange import Transcript
+from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest, Web
 from growshell.runner.staging.stage import SHOWN_BYTES, digest_of
 from growshell_validators.matrix import Cell
 

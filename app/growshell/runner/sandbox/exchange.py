@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from growshell.cancel import Cancel
 from growshell.home import Home
-from growshell.runner.jobs import Fault, HttpFailure, HttpReply, HttpRequest, Program, Web
+from growshell.runner.sandbox.jobs import Fault, HttpFailure, HttpReply, HttpRequest, Program, Web
 from growshell.runner.sandbox.process import Sandbox
 from growshell.runner.sandbox.protocol import HEADER, Code, Confinement, Job, Order, framed
 from growshell.runner.values import BadValue, decode

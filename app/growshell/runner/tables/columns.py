@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 
 from growshell.errors import BadInput
-from growshell.runner.dates import read_date
+from growshell.runner.arguments.dates import read_date
 from growshell.runner.tables.grid import Cell, Grid, shown
 from growshell.runner.tables.numbers import read_number
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from growshell.errors import BadInput
-from growshell.runner.dates import read_date
+from growshell.runner.arguments.dates import read_date
 from growshell.runner.tables.columns import MISSING, clean, type_columns
 from growshell.runner.tables.grid import Grid, Row, shown
 from growshell.runner.tables.numbers import read_number

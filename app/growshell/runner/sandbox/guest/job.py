@@ -12,8 +12,8 @@ from growshell.runner.sandbox.guest.confine import confine
 from growshell.runner.sandbox.guest.denials import Watch
 from growshell.runner.sandbox.guest.modules import fault_of, install
 from growshell.runner.sandbox.protocol import CallTask, CellTask, Job, read_frame
+from growshell.runner.services.web import shim as web_shim
 from growshell.runner.staging import shim as staging_shim
-from growshell.runner.web import shim as web_shim
 
 
 def run_guest(warden: int, descriptor: int, output: int, system: list[str], kept: Mapping[int, object]) -> NoReturn:

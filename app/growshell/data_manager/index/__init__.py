@@ -1,0 +1,1 @@
+"""What libcst reads from each module, kept in TinyDB."""

@@ -1,0 +1,109 @@
+"""Read a module's structure with libcst, and measure it with radon. The module is never run."""
+
+import ast
+import hashlib
+import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
+
+import libcst as cst
+from radon.metrics import mi_visit
+from radon.visitors import ComplexityVisitor
+
+from growshell.data_manager.index.entries import Class, Entry, Function
+from growshell.data_manager.library.header import read_needs
+from growshell.errors import BadInput
+from growshell_validators.signature import Parameter, Signature
+
+MAX_BYTES = 1_000_000
+_PRINTER = cst.Module(body=())
+
+
+def outline(name: str, topic: str, source: str | bytes) -> Entry:
+    """The entry for `source`. One that cannot be read has a `problem`."""
+    content = source.encode() if isinstance(source, str) else source
+    entry = Entry(name, topic, lines=len(content.splitlines()), digest=hashlib.sha256(content).hexdigest())
+    if len(content) > MAX_BYTES:
+        return entry._replace(problem=f"it is larger than {MAX_BYTES:,} bytes")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _described(entry, decode_source(content))
+    except SyntaxError as error:
+        return entry._replace(problem=f"line {error.lineno or 1}: {error.msg}")
+    except (RecursionError, MemoryError):
+        return entry._replace(problem="it is nested too deeply")
+    except (ValueError, LookupError, BadInput, cst.ParserSyntaxError, cst.CSTValidationError) as error:
+        return entry._replace(problem=str(error).partition("\n")[0])
+
+
+def _described(entry: Entry, text: str) -> Entry:
+    # Python's own parser goes first: radon needs its tree, and it refuses nesting that would overflow libcst's stack.
+    tree = ast.parse(text)
+    module = cst.parse_module(text)
+    twins = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
+    classes = {node.name.value: node for node in module.body if isinstance(node, cst.ClassDef)}
+    functions = _functions(module, tree)
+    return entry._replace(
+        description=module.get_docstring() or next((f.description for f in functions if f.description), ""),
+        functions=functions,
+        classes=tuple(_class(classes[name], twin) for name, twin in twins.items() if name in classes),
+        dependencies=tuple(sorted(set(_imports(tree)))),
+        needs=read_needs(text),
+        maintainability=round(mi_visit(text, multi=True), 1),
+    )
+
+
+def _functions(block: cst.Module | cst.BaseSuite, twin: ast.Module | ast.ClassDef) -> tuple[Function, ...]:
+    """A name that is defined twice keeps its last definition, as it does when the module runs."""
+    twins = {node.name: node for node in twin.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
+    nodes = {node.name.value: node for node in block.body if isinstance(node, cst.FunctionDef)}
+    return tuple(_function(nodes[name], twin) for name, twin in twins.items() if name in nodes)
+
+
+def _function(node: cst.FunctionDef, twin: ast.FunctionDef | ast.AsyncFunctionDef) -> Function:
+    parameters = tuple(
+        Parameter(each.name.value, _annotation(each.annotation), _code(each.default) if each.default else None)
+        for each in (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params)
+    )
+    signature = Signature(node.name.value, parameters, _annotation(node.returns))
+    complexity = ComplexityVisitor.from_ast(twin).functions[0].complexity
+    return Function(signature, node.get_docstring() or "", twin.lineno, complexity)
+
+
+def _class(node: cst.ClassDef, twin: ast.ClassDef) -> Class:
+    fields = [
+        target.id
+        for statement in twin.body
+        if isinstance(statement, ast.Assign | ast.AnnAssign)
+        for target in ast.walk(statement)
+        if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store)
+    ]
+    attributes = [
+        target.attr
+        for target in ast.walk(twin)
+        if isinstance(target, ast.Attribute)
+        and isinstance(target.ctx, ast.Store)
+        and ast.unparse(target.value) == "self"
+    ]
+    return Class(twin.name, tuple(dict.fromkeys(fields + attributes)), _functions(node.body, twin), twin.lineno)
+
+
+def _imports(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and node.module != "__future__":
+            yield node.module.partition(".")[0]
+
+
+def _annotation(annotation: cst.Annotation | None) -> str:
+    if annotation is None:
+        return ""
+    if isinstance(annotation.annotation, cst.SimpleString):
+        return str(annotation.annotation.evaluated_value)
+    return _code(annotation.annotation)
+
+
+def _code(node: cst.BaseExpression) -> str:
+    code = _PRINTER.code_for_node(node)
+    return ast.unparse(ast.parse(f"({code})")) if "\n" in code else code

@@ -1,0 +1,1 @@
+"""The git repository of capabilities, and the files that it holds."""

@@ -1,0 +1,1 @@
+"""Requests that were served, and replaying them with other values."""

@@ -1,0 +1,1 @@
+"""Finding capabilities by words and by meaning."""

@@ -1,0 +1,1 @@
+"""Private records, which never enter git."""

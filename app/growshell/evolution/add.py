@@ -1,0 +1,52 @@
+"""The user's own module, through the gate."""
+
+import tokenize
+from pathlib import Path
+
+from growshell.data_manager.library.evidence import Evidence, read_evidence
+from growshell.data_manager.state.private_tests import PrivateTests, read_private_tests
+from growshell.errors import BadInput
+from growshell.gate.proposal import Proposal, Version, base_of
+from growshell.gate.submit import submit
+from growshell.shell import Shell
+
+LARGEST_FILE = 1_000_000
+
+
+def add_file(shell: Shell, file: Path, tests: Path | None, topic: str | None, migration: Path | None = None) -> Version:
+    """Add `file` under its own name. If that name exists this is a revision, which keeps the tests unless given new."""
+    name, source = file.stem, read_source(file)
+    current = shell.index.get(name)
+    if migration and (not current or shell.source(current) == source):
+        raise BadInput(f"A migration goes with a change to a module of the library, and {file} is none. Leave it out.")
+    before = read_evidence(shell.library, current) if current else None
+    evidence = Evidence("", "revised" if current else "added")
+    if current and before:
+        same = before.digest == current.digest and shell.source(current) == source
+        evidence = before if same else evidence._replace(result_kind=before.result_kind)
+    version = Version(
+        name,
+        current.topic if current else topic or "general",
+        source,
+        read_source(tests) if tests else shell.text(current.tests_path) if current else "",
+        evidence._replace(verified=True),
+        base_of(shell, name),
+        recordings=shell.text(current.recordings_path) if current else "",
+        private=read_private_tests(shell.home, name) if current else PrivateTests(),
+        migration=read_source(migration) if migration else "",
+    )
+    # The file is the user's own words, so the packages in its header count as named by them.
+    named = " ".join(version.module.entry.needs.packages)
+    summary = f"{'Revise' if current else 'Add'} {name}"
+    submit(shell, Proposal((version,), summary, f"add {file} {named}".strip(), live_tests=True))
+    return version
+
+
+def read_source(file: Path) -> str:
+    try:
+        if file.stat().st_size > LARGEST_FILE:
+            raise BadInput(f"{file} is larger than {LARGEST_FILE:,} bytes. Split it into smaller modules.")
+        with tokenize.open(file) as text:
+            return text.read()
+    except (OSError, SyntaxError, UnicodeError) as error:
+        raise BadInput(f"Cannot read {file} as Python source: {error}.") from error

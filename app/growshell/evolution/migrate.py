@@ -1,0 +1,94 @@
+"""Writing the migration that a new version needs. The rows that the two versions store for one call are its tests."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+
+from growshell.data_manager.index.entries import Entry
+from growshell.errors import Rejected
+from growshell.gate.data_check import rows_written, try_on_data
+from growshell.gate.proposal import Version
+from growshell.gate.rows import Move, Row, converted, migrated, only_adds, rows_in
+from growshell.generator.content import columns_in_words
+from growshell.models.interface import Prompt
+from growshell.prompts import render
+from growshell.runner.access import code_of
+from growshell.runner.data import Tables, read_data
+from growshell.runner.replay import Subject, stored_subject
+from growshell.shell import Shell
+from growshell_validators.agreement import same_value
+from growshell_validators.literals import literal
+from growshell_validators.mending import code_in, mend_imports
+
+Pairs = Sequence[tuple[Row, Row]]
+
+
+def with_migration(shell: Shell, entry: Entry, version: Version) -> tuple[Version, tuple[str, ...]]:
+    """The version with a migration if it needs one and one is found, and what the user must approve of that."""
+    data = read_data(shell.home, entry.name)
+    if not rows_in(data):
+        return version, ()
+    shell.status(f"Trying {entry.name} on a copy of its data")
+    old = stored_subject(shell, entry)
+    new = Subject(code_of(shell, version.module.entry, {entry.name: version.module}), version.grant)
+    pairs = rows_written(shell, old, new, shell.text(entry.tests_path))
+
+    def suits(after: Tables) -> bool:
+        return not any(try_on_data(shell, old, new, data, after, version.tests))
+
+    if all(only_adds(*pair) for pair in pairs):
+        filling = _filling(new, pairs)
+        if suits(migrated(shell, filling, data).after if filling else data):
+            return replace(version, migration=filling), ()
+    written = list(_written(shell, version, data, pairs))
+    # First the result that most of them agree on, and among those one that can be reversed.
+    written.sort(key=lambda each: (-sum(each[1].after == move.after for _, move in written), each[1].backward is None))
+    for migration, move in written:
+        if suits(move.after):
+            caution = "Its migration changes stored values, and has no exact way back for later rows."
+            return replace(version, migration=migration), (caution,) * (move.backward is None)
+    return version, ()
+
+
+def _filling(new: Subject, pairs: Pairs) -> str:
+    """A migration that gives old rows each new field that holds a parameter's default, if there is such a field."""
+    defaults = []
+    for parameter in (parameter for signature in new.signatures.values() for parameter in signature.inputs):
+        with suppress(ValueError, SyntaxError):
+            defaults.append(ast.literal_eval(parameter.default or ""))
+    added = {field: value for old, row in pairs for field, value in row.items() if field not in old}
+    fields = {
+        field: value
+        for field, value in added.items()
+        if value in defaults and all(row.get(field, value) == value for _, row in pairs)
+    }
+    if not fields:
+        return ""
+    return (
+        f"def migrate(row: dict) -> dict:\n    new = {literal(fields)}\n"
+        "    return row | {field: value for field, value in new.items() if field not in row}\n"
+    )
+
+
+def _written(shell: Shell, version: Version, data: Tables, pairs: Pairs) -> Iterator[tuple[str, Move]]:
+    """The model's migrations that turn the one version's rows into the other's. It is shown no stored value."""
+    shell.status("Writing a migration")
+    fields = columns_in_words(list(rows_in(data).values()))
+    messages = render("migration", source=version.source, fields=fields, pairs=pairs[:3])
+    opening = "```python\ndef migrate(row: dict) -> dict:\n"
+    prompt = Prompt("migration", messages, 600, 0.6, shell.settings.candidates, opening=opening, stop=("\n```",))
+    for reply in list(shell.model.replies([prompt])):
+        migration = mend_imports(code_in(reply.text))
+        with suppress(Rejected):
+            move = migrated(shell, migration, data)
+            made = converted(shell, move.forward or (), [old for old, _ in pairs])
+            if not reply.problem and all(map(_is_as_stored, made, (row for _, row in pairs))):
+                yield migration, move
+
+
+def _is_as_stored(made: Row, stored: Row) -> bool:
+    """A field that holds the time of the call is one that no migration can know."""
+    today = date.today().isoformat()
+    return all(today in str(value) or same_value(made.get(field), value) for field, value in stored.items())

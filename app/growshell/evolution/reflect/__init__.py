@@ -1,0 +1,1 @@
+"""Reading the history of use, and proposing changes."""

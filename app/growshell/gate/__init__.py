@@ -1,0 +1,1 @@
+"""The one way into the library: a proposal is checked, approved and committed."""

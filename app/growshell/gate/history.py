@@ -1,0 +1,101 @@
+"""The versions of a capability, as its commits tell them."""
+
+import re
+from typing import NamedTuple
+
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.landing import mark_in
+from growshell.errors import BadInput
+from growshell.shell import Shell
+
+_BACK_TO = re.compile(r"^Back-to: ([0-9a-f]+)$", re.MULTILINE)
+
+
+class Step(NamedTuple):
+    """One commit that changed a capability's module or tests."""
+
+    number: int
+    """Of the version that it made, from 1. 0 if it took the module away."""
+    commit: str
+    time: float
+    subject: str
+    entry: Entry
+    """Where the module was. Only its name and topic are filled in."""
+    mark: str
+    """Names the private state that the commit replaced. Empty if the gate did not make it."""
+    back_to: str
+    """The commit whose version it brought back, if any."""
+
+
+def steps_of(library: Library, name: str) -> list[Step]:
+    """Oldest first. A module is followed from folder to folder."""
+    if not name.isidentifier() or not library.head():
+        return []
+    paths = [f":(glob)**/{name}.py", f":(glob)**/test_{name}.py"]
+    shown = ("--reverse", "--first-parent", "--no-renames", "--name-status", "--format=%x00%H %ct%n%B%x00")
+    parts = library.git("--no-literal-pathspecs", "log", *shown, "--", *paths).decode(errors="replace").split("\0")
+    steps: list[Step] = []
+    entry, exists, count = Entry(name, ""), False, 0
+    for header, changes in zip(parts[1::2], parts[2::2], strict=True):
+        rows = [line.split("\t") for line in changes.strip().splitlines()]
+        modules = {path: status for status, path in rows if path.rpartition("/")[2] == f"{name}.py"}
+        if kept := [path for path, status in modules.items() if status != "D"]:
+            entry, exists = Entry(name, kept[0].rpartition("/")[0]), True
+        elif not exists:
+            continue
+        elif modules:
+            exists = False
+        count += exists
+        first, _, message = header.partition("\n")
+        commit, time = first.split()
+        subject, back_to = message.partition("\n")[0], "".join(_BACK_TO.findall(message)[-1:])
+        steps.append(Step(count if exists else 0, commit, float(time), subject, entry, mark_in(message), back_to))
+    return steps
+
+
+def history(shell: Shell, name: str) -> list[Step]:
+    """The steps of the capability that the user named, which may be retired."""
+    return steps_of(shell.library, name.replace("-", "_")) or steps_of(shell.library, shell.entry(name).name)
+
+
+def numbered(steps: list[Step], wanted: str, name: str) -> Step:
+    """The version with that number, or whose commit starts so."""
+    for step in steps:
+        if step.number and (wanted.lstrip("v") == str(step.number) or (wanted[6:] and step.commit.startswith(wanted))):
+            return step
+    raise BadInput(f"{name} has no version {wanted!r}. `growshell log {name}` lists them.")
+
+
+def before_the_last(steps: list[Step]) -> Step | None:
+    """The version that the last one took over from. One that was brought back counts from where it first stood."""
+    versions = [step for step in steps if step.number]
+    places = {step.commit: place for place, step in enumerate(versions)}
+    place = len(versions) - 1
+    while place > 0 and places.get(versions[place].back_to, place) < place:
+        place = places[versions[place].back_to]
+    return versions[place - 1] if place > 0 else None
+
+
+def retired_names(shell: Shell) -> list[str]:
+    if not shell.library.head():
+        return []
+    deleted = shell.library.git("log", "--diff-filter=D", "--no-renames", "--name-only", "--format=", "--")
+    names = {match[1] for match in re.finditer(r"(?:^|/)(?!test_)(\w+)\.py$", deleted.decode(errors="replace"), re.M)}
+    return sorted(name for name in names if not shell.index.named(name))
+
+
+def committed(library: Library, path: str) -> bytes | None:
+    head = library.head()
+    return library.read_at(head, path) if head else None
+
+
+def as_text(content: bytes | None) -> str:
+    """As `Shell.text` reads a file."""
+    return (content or b"").decode("utf-8-sig", "replace")
+
+
+def edited_by_hand(library: Library, entry: Entry) -> dict[str, bytes]:
+    """The module and the tests, where they differ from what is committed."""
+    now = {path: library.read(path) for path in (entry.path, entry.tests_path)}
+    return {path: content for path, content in now.items() if content and content != committed(library, path)}

@@ -1,0 +1,146 @@
+"""What a piece of code needs in order to run, and getting the user's leave for it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from growshell.data_manager.index.entries import Entry, Needs
+from growshell.data_manager.state.grants import Grant
+from growshell.errors import BadInput, Declined
+from growshell.front import Question, Unanswered
+from growshell.runner.sandbox.jobs import HttpRequest, Program
+from growshell.shell import Shell
+
+if TYPE_CHECKING:
+    from growshell.runner.services.web.broker import Broker
+
+
+class Module(NamedTuple):
+    entry: Entry
+    source: str
+
+
+class Code(NamedTuple):
+    """A module with every capability that it imports, directly or not."""
+
+    name: str
+    modules: Mapping[str, Module]
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {name: hashlib.sha256(module.source.encode()).hexdigest() for name, module in self.modules.items()}
+
+    @property
+    def needs(self) -> Needs:
+        """Its own needs and those of its imports: a grant never passes from one capability to another."""
+        each = zip(*(module.entry.needs for module in self.modules.values()), strict=True)
+        return Needs(*(tuple(sorted({need for needs in kind for need in needs})) for kind in each))
+
+
+def code_of(shell: Shell, entry: Entry, proposed: Mapping[str, Module] | None = None) -> Code:
+    """The code that runs for `entry`, with `proposed` modules standing in for the library's."""
+    proposed = proposed or {}
+    modules = {entry.name: proposed.get(entry.name) or Module(entry, shell.source(entry))}
+    waiting = list(modules[entry.name].entry.dependencies)
+    while waiting:
+        name = waiting.pop()
+        if name in modules:
+            continue
+        if name in proposed:
+            modules[name] = proposed[name]
+        elif stored := shell.index.imports_of([name]).get(name):
+            modules[name] = Module(stored, shell.source(stored))
+        else:
+            continue
+        waiting += modules[name].entry.dependencies
+    return Code(entry.name, modules)
+
+
+def needs_in_words(needs: Needs) -> list[str]:
+    """A line for each need. Packages are described by the index, since a model may invent a name."""
+    lines = [f"reach {host}" for host in needs.hosts]
+    lines += [f"send the secret {secret} to its hosts" for secret in needs.secrets]
+    for requirement in needs.packages:
+        from growshell.runner.packages import look_up
+
+        package = look_up(requirement)
+        lines.append(f"use the package {package.name} {package.version} ({package.summary})")
+    return lines
+
+
+def names_packages(text: str, needs: Needs) -> bool:
+    """Whether the user's own `text` names every package, which is when --yes may approve them."""
+    words = {re.sub(r"[-_.]+", "-", word.strip("._-")) for word in re.findall(r"[\w.-]+", text.lower())}
+    names = (re.split(r"[^\w.-]", requirement.lower())[0] for requirement in needs.packages)
+    return all(re.sub(r"[-_.]+", "-", name) in words for name in names)
+
+
+def obtain(shell: Shell, name: str, needs: Needs, held: Grant, request: str = "") -> Grant:
+    """A grant for `needs`, asking for whatever `held` lacks."""
+    if lacking := held.lacks(needs):
+        question = Question(
+            f"Allow {name} to {'; '.join(needs_in_words(lacking))}?", approvable=names_packages(request, lacking)
+        )
+        if not shell.approves(question):
+            raise Declined(f"{name} was not given what it needs, so it did not run.")
+    return granted(shell, needs, held)
+
+
+def granted(shell: Shell, needs: Needs, held: Grant) -> Grant:
+    """`held`, changed to give exactly `needs`, which the user has approved. This installs its packages."""
+    pins = held.pins if needs.packages else ()
+    if needs.packages and set(needs.packages) != set(held.packages):
+        from growshell.runner.packages import install
+
+        shell.status(f"Installing {', '.join(needs.packages)}")
+        pins = tuple(install(shell.home, needs.packages, shell.front.cancel))
+    return held._replace(hosts=needs.hosts, secrets=needs.secrets, packages=needs.packages, pins=pins)
+
+
+def program_of(shell: Shell, code: Code, grant: Grant) -> Program:
+    packages, environment = None, {}
+    if grant.pins:
+        from growshell.runner.packages import folder_for
+
+        packages = folder_for(shell.home, grant.pins, shell.front.cancel)
+    if secrets := code.needs.secrets:
+        from growshell.runner.services.secrets import placeholder
+
+        environment = {secret: placeholder(secret) for secret in secrets}
+    imports = {name: module.source for name, module in code.modules.items() if name != code.name}
+    return Program(code.name, code.modules[code.name].source, imports, packages, environment)
+
+
+def broker_for(
+    shell: Shell,
+    grant: Grant,
+    given_hosts: Collection[str] = (),
+    approve: Callable[[HttpRequest], bool] = lambda _: False,
+) -> Broker:
+    """The way out to the granted hosts and to those of URLs that the user gave. Secrets go to the former alone."""
+    from growshell.runner.services.secrets import load_secret, secret_names
+    from growshell.runner.services.web.broker import Broker
+
+    for name in grant.secrets:
+        if name not in secret_names(shell.home):
+            _ask_for_secret(shell, name)
+    secrets = [secret for name in grant.secrets if (secret := load_secret(shell.home, name, grant.hosts))]
+    return Broker({*grant.hosts, *given_hosts}, secrets, approve, shell.front.cancel, seconds=shell.time_limit)
+
+
+def _ask_for_secret(shell: Shell, name: str) -> None:
+    from growshell.runner.services.secrets import set_secret
+
+    question = Question(f"What is the value of the secret {name}?", choices=(), approvable=False, secret=True)
+    try:
+        value = shell.ask(question)
+    except Unanswered:
+        raise Unanswered(
+            Question(f"The secret {name} is not set. Run `growshell secret set {name}`. Go on?", approvable=False)
+        ) from None
+    if not value:
+        raise BadInput(f"The secret {name} is not set. Set it: growshell secret set {name}")
+    set_secret(shell.home, name, value)

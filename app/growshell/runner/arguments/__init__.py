@@ -1,0 +1,1 @@
+"""From what a user or a model gives to the typed arguments of a function."""

@@ -1,0 +1,180 @@
+"""One call of a capability: arguments, grants, the sandbox, and then its effects."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from growshell.data_manager.index.entries import Entry, Function
+from growshell.data_manager.library.evidence import read_evidence, standing
+from growshell.data_manager.state.grants import Grant
+from growshell.errors import BadInput, CapabilityFailed, Declined, GrowshellError
+from growshell.front import YES, Question
+from growshell.outcome import Outcome
+from growshell.runner.access import Code, code_of, obtain, program_of
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.binding import Piped, bind, paths_in
+from growshell.runner.arguments.consent import is_new_path, unnamed
+from growshell.runner.data import DataChange, holding, read_data
+from growshell.runner.sandbox.calls import call as call_in_sandbox
+from growshell.runner.sandbox.jobs import Fault
+from growshell.runner.services.web.sender import Sender
+from growshell.shell import Shell
+from growshell_validators.signature import Signature
+
+if TYPE_CHECKING:
+    from growshell.runner.staging.stage import Stage
+
+
+class Call(NamedTuple):
+    capability: str
+    function: str
+    arguments: Mapping[str, Any]
+    """As given: text or JSON values, not yet typed."""
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name}={value!r:.200}" for name, value in as_given(self.arguments).items())
+        return f"{self.function}({values})"
+
+
+class Crashed(CapabilityFailed):
+    def __init__(self, name: str, fault: Fault, hindered: bool = False) -> None:
+        super().__init__(f"{name} failed: {fault.message}")
+        self.fault = fault
+        self.hindered = hindered
+        """Whether the sandbox or the network refused the call something."""
+
+
+def as_given(arguments: Mapping[str, object]) -> dict[str, Any]:
+    """The arguments in a form that can be stored, with standard input as `-`."""
+
+    def given(value: object) -> object:
+        return (
+            "-" if isinstance(value, Piped) else [given(item) for item in value] if isinstance(value, list) else value
+        )
+
+    return {name: given(value) for name, value in arguments.items()}
+
+
+def find_function(shell: Shell, target: str) -> tuple[Entry, Function]:
+    """The function that NAME or NAME.FUNCTION stands for."""
+    name, _, wanted = target.partition(".")
+    entry = shell.entry(name)
+    if entry.problem:
+        raise CapabilityFailed(f"{entry.name} cannot run: {entry.problem}. Mend {shell.library.root / entry.path}.")
+    functions = {function.signature.name: function for function in entry.public}
+    if not wanted and len(functions) == 1:
+        return entry, entry.public[0]
+    if function := functions.get(wanted.replace("-", "_") or entry.name):
+        return entry, function
+    raise BadInput(
+        f"Name one of the functions of {entry.name}: {', '.join(f'{entry.name}.{each}' for each in functions)}."
+    )
+
+
+def typed_arguments(
+    shell: Shell, signature: Signature, given: Mapping[str, object], words: str | None
+) -> dict[str, object]:
+    """Bind `given`. If a model drew them from the user's `words`, paths and URLs that it made up need approval."""
+    # A path that does not exist has nothing to read, and what is written to it is shown for approval anyway.
+    if places := [place for place in unnamed(signature, given, words) if not is_new_path(place)] if words else []:
+        question = Question(f"You did not name {', '.join(places)}. Let {signature.name} use it?")
+        if not shell.approves(question):
+            raise Declined("Nothing was run. Ask again with the path or URL that you mean.")
+        shell.answers[question.fingerprint] = YES.key  # a build binds the same arguments again to run
+    return bind(signature, given, shell.home)
+
+
+def perform(shell: Shell, call: Call, words: str | None = None) -> Outcome:
+    """Run a stored capability. `words` are those of the request, if a model chose the arguments."""
+    entry, function = find_function(shell, f"{call.capability}.{call.function}")
+    arguments = typed_arguments(shell, function.signature, call.arguments, words)
+    code = code_of(shell, entry)
+    grant = shell.grants.valid(entry.name, code.digests)
+    if grant.lacks(code.needs):
+        grant = obtain(shell, entry.name, code.needs, grant, words or "")._replace(code=code.digests)
+        shell.grants.save(entry.name, grant)
+    outcome = execute(shell, code, grant, function.signature, call, arguments)
+    if standing(shell.library, entry) == "unverified":
+        note = f"{entry.name} is unverified as it stands. Verify it: growshell check {entry.name}"
+        return outcome._replace(notes=(*outcome.notes, note))
+    evidence = read_evidence(shell.library, entry)
+    return outcome._replace(confidence=evidence and evidence.confidence)
+
+
+def execute(
+    shell: Shell, code: Code, grant: Grant, signature: Signature, call: Call, arguments: dict[str, object]
+) -> Outcome:
+    """Run `code` in the sandbox. Its effects count only if it succeeds."""
+    grant = grant._replace(code=code.digests)
+    data_parameters = [parameter.name for parameter in signature.parameters if parameter.is_data]
+    sender = Sender(shell, code.name, grant, arguments)
+    program = program_of(shell, code, grant)
+    with ExitStack() as stack:
+        stage: Stage | None = None
+        if data_parameters:
+            stack.enter_context(holding(shell.home, code.name))
+            _check_still_current(shell, code.modules[code.name].entry)
+        if paths := paths_in(arguments):
+            from growshell.runner.effects import staged
+
+            stage = stack.enter_context(staged(shell, paths))
+        before = read_data(shell.home, code.name) if data_parameters else {}
+        returned = call_in_sandbox(
+            shell.home,
+            shell.settings,
+            program,
+            signature.name,
+            arguments,
+            data=dict.fromkeys(data_parameters, before) or None,
+            stage=stage,
+            web=sender,
+            seconds=shell.time_limit,
+            cancel=shell.front.cancel,
+        )
+        notes = (*(f"The sandbox denied {denial}" for denial in returned.denials), *sender.troubles)
+        outcome = Outcome(
+            "reused",
+            code.name,
+            signature.name,
+            _shown(signature, call, arguments),
+            printed=returned.printed,
+            notes=notes,
+        )
+        sender.check()
+        if returned.fault:
+            return outcome._replace(error=Crashed(code.name, returned.fault, bool(notes)))
+        outcome = outcome._replace(result=returned.value)
+        if not stage and returned.data is None:
+            return outcome
+        from growshell.runner.effects import settle
+        from growshell.runner.staging.changesets import keep
+
+        changes = keep(
+            shell.home,
+            code.name,
+            stage,
+            None if returned.data is None else DataChange(code.name, before, returned.data),
+        )
+        if changes.files:
+            stack.close()  # other calls need not wait for the user's answer
+        try:
+            return outcome._replace(notes=(*notes, *settle(shell, grant, changes)))
+        except GrowshellError as error:
+            return outcome._replace(error=error)
+
+
+def _check_still_current(shell: Shell, entry: Entry) -> None:
+    """A migration may have held the data while this call waited for it. A candidate has no digest."""
+    shell.settle()
+    if entry.digest and [each.digest for each in shell.index.named(entry.name)] != [entry.digest]:
+        raise BadInput(f"{entry.name} changed just as it was to run, so it did not. Run it again.")
+
+
+def _shown(signature: Signature, call: Call, arguments: Mapping[str, object]) -> dict[str, object]:
+    """The typed arguments, but tables, paths and standard input as they were given."""
+    given = as_given(call.arguments)
+    types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
+    as_is = {name for name, value in given.items() if value == "-" or types[name].is_rows or types[name].is_path}
+    return {name: given[name] if name in as_is else value for name, value in arguments.items()}

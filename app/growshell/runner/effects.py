@@ -1,0 +1,78 @@
+"""What a call did to files and data: shown, approved and applied."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from growshell.data_manager.state.grants import Grant
+from growshell.data_manager.state.inbox import Held, hold
+from growshell.errors import Declined
+from growshell.front import ALWAYS, NO, YES, Question, Unanswered
+from growshell.runner.staging.changesets import ChangeSet, discard, load, new_stage_folder
+from growshell.runner.staging.journal import apply
+from growshell.runner.staging.preview import preview
+from growshell.runner.staging.stage import Stage, stage
+from growshell.shell import Shell
+
+
+@contextmanager
+def staged(shell: Shell, paths: Sequence[Path]) -> Iterator[Stage]:
+    made = stage(paths, new_stage_folder(shell.home), shell.home)
+    try:
+        yield made
+    finally:
+        made.remove()
+
+
+def settle(shell: Shell, grant: Grant, changes: ChangeSet) -> tuple[str, ...]:
+    """Apply the changes, those to files only with approval, and say what was done."""
+    if changes.files:
+        shown = preview(changes)
+        if shown.loses_content or not any(_folder_of(changes).is_relative_to(folder) for folder in grant.changes_in):
+            _approve(
+                shell, grant, changes, Question(f"Apply this? {shown.summary}", (NO, YES, ALWAYS), shown.text, "diff")
+            )
+    return apply_changes(shell, changes)
+
+
+def accept_changes(shell: Shell, held: Held, answer: str) -> tuple[str, ...]:
+    """Apply changes that waited in the inbox, and say what was done."""
+    changes = load(shell.home, held.work["changes"])
+    done = apply_changes(shell, changes)
+    if answer == ALWAYS.key:
+        approve_always(shell, held.work["code"], changes)
+    return done
+
+
+def apply_changes(shell: Shell, changes: ChangeSet) -> tuple[str, ...]:
+    done = (f"Applied: {preview(changes).summary.rstrip('.')}. To reverse it: growshell undo",) if changes.files else ()
+    apply(shell.home, changes.id, shell.settings.undo_history)
+    return done
+
+
+def _approve(shell: Shell, grant: Grant, changes: ChangeSet, question: Question) -> None:
+    try:
+        answer = shell.ask(question)
+    except Unanswered:
+        raise hold(shell.home, "changes", question, {"changes": changes.id, "code": grant.code}).stop() from None
+    except BaseException:
+        discard(shell.home, changes.id)
+        raise
+    if answer == NO.key:
+        discard(shell.home, changes.id)
+        raise Declined("Not applied. Your files are as they were.")
+    if answer == ALWAYS.key:
+        approve_always(shell, grant.code, changes)
+
+
+def approve_always(shell: Shell, code: Mapping[str, str], changes: ChangeSet) -> None:
+    """Make the approval standing, for that version of the capability and the folder of these changes."""
+    grant = shell.grants.valid(changes.label, code)
+    shell.grants.save(
+        changes.label, grant._replace(code=code, changes_in=(*grant.changes_in, str(_folder_of(changes))))
+    )
+
+
+def _folder_of(changes: ChangeSet) -> Path:
+    return Path(os.path.commonpath([path.parent for change in changes.files for path in change.paths]))

@@ -1,0 +1,103 @@
+"""Making calls again without their effects: on copies of files and data, offline, with the clock stopped."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.evidence import read_evidence
+from growshell.data_manager.state.grants import Grant
+from growshell.data_manager.state.ledger import Use
+from growshell.errors import BadInput
+from growshell.runner.access import Code, code_of, program_of
+from growshell.runner.arguments.binding import bind
+from growshell.runner.data import Tables
+from growshell.runner.sandbox.trials import Trials
+from growshell.shell import Shell
+from growshell_validators.matrix import Cell, Origin, Test
+from growshell_validators.signature import Signature
+
+Arguments = Mapping[str, object]
+
+_USES_SEARCHED = 2_000
+
+
+class Subject(NamedTuple):
+    """Code that can be run."""
+
+    code: Code
+    grant: Grant
+
+    @property
+    def source(self) -> str:
+        return self.code.modules[self.code.name].source
+
+    @property
+    def signatures(self) -> dict[str, Signature]:
+        return {each.signature.name: each.signature for each in self.code.modules[self.code.name].entry.public}
+
+
+def stored_subject(shell: Shell, entry: Entry) -> Subject:
+    return Subject(code_of(shell, entry), shell.grants.stored(entry.name))
+
+
+def keeps_data(signature: Signature) -> bool:
+    return any(parameter.is_data for parameter in signature.parameters)
+
+
+def pure_function(shell: Shell, entry: Entry) -> Signature | None:
+    """The capability's one function, if its result depends on its arguments alone and it has no effects."""
+    if entry.problem or len(entry.public) != 1:
+        return None
+    signature, evidence, code = entry.public[0].signature, read_evidence(shell.library, entry), code_of(shell, entry)
+    outside = code.needs or any("requests" in module.entry.dependencies for module in code.modules.values())
+    acts = keeps_data(signature) or any("Path" in parameter.annotation for parameter in signature.inputs)
+    return None if outside or acts or not evidence or evidence.result_kind != "exact" else signature
+
+
+def renamed(arguments: Arguments, old: Signature, new: Signature) -> dict[str, object]:
+    """The arguments of a call of `old`, for the parameters of `new` in the same places."""
+    return {b.name: arguments[a.name] for a, b in zip(old.inputs, new.inputs, strict=False) if a.name in arguments}
+
+
+def hidden_call(signature: Signature, arguments: Arguments, data: Tables) -> Test:
+    """A call whose source holds no value, so that it may be shown to any model."""
+    passed = {name: value for name, value in arguments.items() if any(name == each.name for each in signature.inputs)}
+    written = [f"{each.name}=db" for each in signature.parameters if each.is_data]
+    call = f"{signature.name}({', '.join(written + [f'{name}=given[{name!r}]' for name in passed])})"
+    if not keeps_data(signature):
+        return Test(call, Origin.REQUEST, given=passed)
+    return Test(f"db.storage.write(given['stored rows'])\n{call}", Origin.REQUEST, given=passed | {"stored rows": data})
+
+
+def replay(shell: Shell, subject: Subject, tests: Sequence[Test], clock: datetime | None = None) -> list[Cell]:
+    if not tests:
+        return []
+    program = program_of(shell, subject.code, subject.grant)
+    with Trials(shell.home, shell.settings, program, shell.front.cancel, clock=clock or datetime.now()) as run:
+        return run([subject.source], tests)[0]
+
+
+def data_left(cell: Cell) -> Tables:
+    tables: Tables = cell.effects.get("data", {})  # type: ignore[assignment]
+    return tables
+
+
+def arguments_of(shell: Shell, signature: Signature, use: Use) -> Arguments | None:
+    """A past call's arguments, typed. None if they are gone, as piped input is, or no longer fit."""
+    if use.arguments is not None and "-" not in use.arguments.values():
+        with suppress(BadInput):
+            return bind(signature, use.arguments, shell.home)
+    return None
+
+
+def recent_calls(shell: Shell, name: str, signature: Signature, count: int) -> list[Arguments]:
+    """The latest distinct calls of a function that succeeded."""
+    uses = {
+        repr(use.arguments): use
+        for use in shell.ledger.recent(_USES_SEARCHED)
+        if (use.capability, use.function, use.error) == (name, signature.name, None)
+    }
+    typed = (arguments_of(shell, signature, use) for use in list(uses.values())[:count])
+    return [arguments for arguments in typed if arguments is not None]

@@ -1,0 +1,74 @@
+"""A whole pytest file, run by pytest in the sandbox."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from growshell.cancel import Cancel
+from growshell.errors import BadInput
+from growshell.home import Home
+from growshell.runner.sandbox.exchange import MB, Limits, Transcript, code_of, confinement, run_job
+from growshell.runner.sandbox.jobs import Program, Web
+from growshell.runner.sandbox.preload import GUEST, imported_by
+from growshell.runner.sandbox.protocol import Job, Order, SuiteTask
+from growshell.runner.sandbox.selftest import proven_sandbox
+from growshell.settings import Settings
+
+
+class TestOutcome(NamedTuple):
+    name: str
+    status: Literal["passed", "failed", "skipped"]
+    message: str = ""
+
+
+def run_suite(
+    home: Home,
+    settings: Settings,
+    program: Program,
+    tests_source: str,
+    cancel: Cancel,
+    *,
+    web: Web | None = None,
+    beside: Mapping[str, bytes] = {},
+) -> tuple[TestOutcome, ...]:
+    """Each test gets the time of an unattended run. `beside` holds files for the test file's folder."""
+    code, file = code_of(program), f"test_{program.name}.py"
+    order = Order((f"{GUEST}.suite", *imported_by([tests_source, *code.sources.values()])))
+    if "time_machine" in tests_source:
+        order = Order((*order.preload, "time_machine"))
+    with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
+        for name, content in {**beside, file: tests_source.encode()}.items():
+            path = (folder / "work" / name).resolve()
+            if not path.is_relative_to(folder / "work"):
+                raise BadInput(f"{name!r} is not a name for a file beside the tests. Rename it.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        job = Job(confinement(home, settings, folder), code, SuiteTask(file))
+        limits = Limits(settings.timeout_seconds, settings.output_mb * MB, testing=True)
+        return _outcomes(run_job(sandbox, order, job, limits, web, cancel), file)
+
+
+def _outcomes(transcript: Transcript, file: str) -> tuple[TestOutcome, ...]:
+    ended: list[TestOutcome] = []
+    collected: list[str] = []
+    current: TestOutcome | None = None
+    unrecorded = ""
+    for message in transcript.messages:
+        match message:
+            case ["uncollected", "failed" | "skipped" as status, str(text)]:
+                ended.append(TestOutcome(file, status, text))
+            case ["collected", list(names)]:
+                collected = list(map(str, names))
+            case ["began", str(name)]:
+                current, unrecorded = TestOutcome(name, "passed"), ""
+            case ["web failure", "unrecorded", str(text)]:
+                unrecorded = text
+            case ["failed" | "skipped" as status, str(text)] if current and current.status != "failed":
+                current = TestOutcome(current.name, status, text)
+            case ["ended"] if current:
+                ended.append(TestOutcome(current.name, "skipped", unrecorded) if unrecorded else current)
+                current = None
+    if current or transcript.fault:
+        reason = transcript.fault.message if transcript.fault else "It ended the test run."
+        ended.append(TestOutcome(current.name if current else file, "failed", reason))
+    seen = {outcome.name for outcome in ended}
+    return (*ended, *(TestOutcome(name, "failed", "It was not run.") for name in collected if name not in seen))

@@ -1,0 +1,1 @@
+"""The right side of the app: requests, builds and answers."""

@@ -1,0 +1,151 @@
+"""One request in the conversation, and everything that came of it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.widgets import Static
+
+from growshell.events import Event, LibraryChanged, Notice, Planned, Progress, Specified, Status
+from growshell.rendering.chart import Chart, Series, series_of
+from growshell.rendering.folding import fold
+from growshell.rendering.text import inert, size
+from growshell.tui.conversation.answer import UNFOLDED, Answer, draw
+from growshell.tui.conversation.build import Growth
+
+if TYPE_CHECKING:
+    from growshell.tui.jobs import Job
+
+_SPINNER = "◐◓◑◒"
+
+
+class Exchange(VerticalGroup):
+    DEFAULT_CSS = """
+    Exchange {
+        margin-top: 1;
+        border-left: blank;
+        &:first-child { margin-top: 0; }
+        & > .request { background: $surface; }
+        & > .body, & > .status { padding-left: 2; }
+        & > .status { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    }
+    """
+
+    def __init__(self, request: str, answer: Answer | None = None) -> None:
+        super().__init__()
+        self.request = request
+        self.answer = answer
+        self.job: Job | None = None
+        """Set while the request is being served."""
+        self.series: Series | None = series_of(answer.result) if answer else None
+        self.unfolded = False
+        self.charted = False
+        self.grown: list[str] = []
+        self._story: list[Text | Growth] = []
+        self._doing: Status | Progress = Status("Working")
+        self._started = time.monotonic()
+        self._request = Static(self._request_view(), classes="request")
+        self._body = Static(self._body_view(), classes="body")
+        self._status = Static(classes="status")
+
+    def compose(self) -> ComposeResult:
+        yield self._request
+        yield self._body
+        if self.answer is None:
+            yield self._status
+
+    def catch_up(self) -> None:
+        """Show what the job has emitted since the last time."""
+        if self.job is None:
+            return
+        if any([self._take(event) for event in self.job.take_events()]):  # noqa: C419 (every event must be taken)
+            self._redraw()
+        self._status.update(self._status_text(self.job), layout=False)
+
+    def finish(self, answer: Answer, series: Series | None) -> None:
+        self.catch_up()
+        self.answer, self.series, self.job = answer, series, None
+        self._status.display = False
+        self._redraw()
+
+    def toggle_fold(self) -> None:
+        self.unfolded = not self.unfolded
+        self._request.update(self._request_view())
+        self._redraw()
+
+    def toggle_chart(self) -> None:
+        self.charted = not self.charted
+        self._redraw()
+
+    def on_mount(self) -> None:
+        self._body.display = self.answer is not None
+
+    def _take(self, event: Event) -> bool:
+        """Whether the event changes more than the status line."""
+        match event:
+            case Status() | Progress():
+                self._doing = event
+                return False
+            case LibraryChanged():
+                self.grown.append(event.name)
+                return False
+            case Notice():
+                self._story.append(Text(inert(event.text), "italic"))
+            case Planned():
+                steps = (Text.assemble((f"{n}. ", "cyan"), inert(step)) for n, step in enumerate(event.steps, 1))
+                self._story.append(Text("\n").join([Text("Plan", "dim"), *steps]))
+            case Specified():
+                self._story.append(Growth(event))
+            case _:
+                if growth := self._growth():
+                    growth.take(event)
+        return True
+
+    def _growth(self) -> Growth | None:
+        return next((part for part in reversed(self._story) if isinstance(part, Growth)), None)
+
+    def _redraw(self) -> None:
+        self._body.display = True
+        self._body.update(self._body_view())
+
+    def _request_view(self) -> Table:
+        start, rest = fold(self.request, *(UNFOLDED if self.unfolded else (4, 400)))
+        text = Text.assemble(inert(str(start)), (f" … {rest}" if rest else "", "dim"), overflow="fold")
+        view = Table.grid(Column(width=2), Column(ratio=1), expand=True)
+        view.add_row(Text("›", "bold green"), text)
+        return view
+
+    def _body_view(self) -> RenderableType:
+        return Group(*self._body_parts())
+
+    def _body_parts(self) -> Iterator[RenderableType]:
+        for part in self._story:
+            if isinstance(part, Text):
+                yield part
+            elif self.unfolded or (self.answer is None and part is self._growth()):
+                yield part.view(live=not self.unfolded)
+                yield Text()
+            else:
+                yield part.line()
+        if self.answer:
+            chart = Chart(self.series) if self.charted and self.series else None
+            yield from draw(self.answer, unfolded=self.unfolded, chart=chart)
+
+    def _status_text(self, job: Job) -> Text:
+        seconds = time.monotonic() - self._started
+        line = Text()
+        line.append(f"{_SPINNER[int(seconds * 4) % 4]} ", "green").append(f"{seconds:.0f} s  ", "dim")
+        doing = Status("Cancelling") if job.cancel.is_set else self._doing
+        if isinstance(doing, Status):
+            return line.append(" ".join(inert(doing.text).split()))
+        full = min(10 * doing.done // max(doing.total, 1), 10)
+        amounts = map(size if doing.in_bytes else str, (doing.done, doing.total))
+        line.append("━" * full, "green").append("─" * (10 - full), "dim")
+        return line.append(f" {' of '.join(amounts)}  ").append(inert(doing.label), "dim")

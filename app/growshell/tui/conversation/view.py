@@ -1,0 +1,183 @@
+"""The exchanges of one conversation, and the jobs that are still filling them in."""
+
+from __future__ import annotations
+
+import asyncio
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.message import Message
+from textual.worker import Worker
+
+from growshell.data_manager.state.conversations import MOST_TURNS, Conversations, Turn
+from growshell.errors import GrowshellError
+from growshell.home import Home
+
+if TYPE_CHECKING:
+    from growshell.outcome import Outcome
+    from growshell.rendering.chart import Series
+    from growshell.report import Report
+    from growshell.shell import Shell
+    from growshell.tui.conversation.answer import Answer
+    from growshell.tui.conversation.exchange import Exchange
+    from growshell.tui.jobs import Job
+
+    Work = Callable[[Shell], Outcome | Report]
+
+REDRAW_SECONDS = 0.25
+"""No faster, since an embedded model shares the cores."""
+
+
+class Conversation(VerticalScroll):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "select(-1)", "Earlier answer", show=False),
+        Binding("down", "select(1)", "Later answer", show=False),
+        Binding("enter", "screen.unfold", "Unfold", show=False),
+    ]
+    DEFAULT_CSS = """
+    Conversation {
+        scrollbar-gutter: stable;
+        Exchange { padding-right: 1; }
+        &:focus Exchange.selected { border-left: outer $primary; }
+    }
+    """
+
+    class Grew(Message):
+        def __init__(self, names: Sequence[str]) -> None:
+            super().__init__()
+            self.names = names
+
+    class Ended(Message):
+        def __init__(self, exchange: Exchange) -> None:
+            super().__init__()
+            self.exchange = exchange
+
+    def __init__(self, home: Home) -> None:
+        super().__init__()
+        self._home = home
+        self._one_at_a_time = asyncio.Lock()
+        self._selected: Exchange | None = None
+        self.key = Conversations(home).new()
+        """What it is saved under."""
+        self.exchanges: list[Exchange] = []
+        self.border_title = "Conversation"
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [exchange.job for exchange in self.exchanges if exchange.job]
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether a request, or the model's set-up, is under way."""
+        return self._one_at_a_time.locked()
+
+    @property
+    def current(self) -> Exchange | None:
+        """The exchange that keys act on: the one that the user has moved to, or else the last."""
+        return self._selected or (self.exchanges[-1] if self.exchanges else None)
+
+    def on_mount(self) -> None:
+        self._redrawing = self.set_interval(REDRAW_SECONDS, self.catch_up, pause=True)
+
+    def on_unmount(self) -> None:
+        self.cancel()
+
+    def start(self, request: str, work: Work, *, in_turn: bool = False) -> Worker[None]:
+        """Run `work` in a thread. Work that is `in_turn` waits for earlier such work, which it may refer to."""
+        from growshell.tui.conversation.exchange import Exchange
+        from growshell.tui.jobs import Job
+
+        exchange = Exchange(request)
+        exchange.job = job = Job(self)
+        self.exchanges.append(exchange)
+        if len(self.exchanges) > MOST_TURNS and self.exchanges[0].answer:
+            self.exchanges.pop(0).remove()
+        self.query("Welcome").remove()
+        self.mount(exchange)
+        self._select(None)
+        self.anchor()
+        self._redrawing.resume()
+        self.refresh_bindings()
+        return self.run_worker(self._serve(exchange, job, work, in_turn), group="jobs")
+
+    def cancel(self) -> None:
+        for job in self.jobs:
+            job.cancel.set()
+
+    def catch_up(self) -> None:
+        for exchange in self.exchanges:
+            exchange.catch_up()
+            if exchange.grown:
+                self.post_message(self.Grew(exchange.grown))
+                exchange.grown = []
+
+    async def open(self, key: str, turns: Sequence[Turn]) -> None:
+        from growshell.tui.conversation.answer import from_turn
+        from growshell.tui.conversation.exchange import Exchange
+
+        self.key, self._selected = key, None
+        self.exchanges = [Exchange(turn.request, from_turn(turn)) for turn in turns]
+        self.border_subtitle = "resumed" if turns else ""
+        await self.remove_children()
+        await self.mount_all(self.exchanges)
+        self.anchor(bool(turns))
+        self.refresh_bindings()
+
+    def action_select(self, by: int) -> None:
+        if current := self.current:
+            self._select(self.exchanges[min(max(self.exchanges.index(current) + by, 0), len(self.exchanges) - 1)])
+            self.release_anchor()
+            self.scroll_to_widget(self.current, animate=False)
+
+    def on_focus(self) -> None:
+        self._select(self.current)
+
+    def on_blur(self) -> None:
+        if self.screen.is_active:
+            self._select(None)
+
+    def on_click(self, event: events.Click) -> None:
+        around = event.widget.ancestors_with_self if event.widget else []
+        self._select(next((exchange for exchange in self.exchanges if exchange in around), self.current))
+
+    def _select(self, exchange: Exchange | None) -> None:
+        if self._selected:
+            self._selected.remove_class("selected")
+        self._selected = exchange and exchange.add_class("selected")
+        self.refresh_bindings()
+
+    async def _serve(self, exchange: Exchange, job: Job, work: Work, in_turn: bool) -> None:
+        from growshell.events import Status
+
+        if in_turn and self.is_asking:
+            job.emit(Status("Waiting for the request before it"))
+        async with self._one_at_a_time if in_turn else nullcontext():
+            job.emit(Status("Working"))
+            answer, series = await asyncio.to_thread(_answer, self._home, job, work)
+        self.catch_up()
+        exchange.finish(answer, series)
+        if not self.jobs:
+            self._redrawing.pause()
+        self.refresh_bindings()
+        self.post_message(self.Ended(exchange))
+
+
+def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
+    from growshell.rendering.chart import series_of
+    from growshell.shell import Shell
+    from growshell.tui.conversation.answer import Answer, from_end, from_error
+
+    try:
+        job.cancel.check()
+        answer = from_end(work(Shell(home, job)))
+    except GrowshellError as error:
+        answer = from_error(error)
+    except Exception as error:  # one broken job must not take the app, and the other jobs, with it
+        cause = f"{type(error).__name__}: {error}"
+        answer = Answer("failed", error=f"{cause}\nThis is a fault in growshell.\n\n{traceback.format_exc()}")
+    return answer, series_of(answer.result)

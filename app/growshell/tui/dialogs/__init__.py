@@ -1,0 +1,1 @@
+"""What opens over the workspace: questions, forms, the inbox and the palette."""

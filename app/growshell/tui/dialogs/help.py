@@ -1,0 +1,51 @@
+"""The page of keys."""
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from growshell.tui.actions import ACTIONS
+from growshell.tui.dialogs.screens import Dialog
+
+_KEYS = {
+    "Asking": (
+        ("enter", "Send the request"),
+        ("ctrl+j", "Start a new line"),
+        ("up, down", "Earlier requests"),
+        ("/name", "Run a capability or a command; tab completes"),
+        ("escape", "Cancel what is running"),
+        ("pgup, pgdn", "Scroll the conversation"),
+        ("shift+tab", "Go to the answers; up and down choose one"),
+    ),
+    "Anywhere": (
+        ("ctrl+p", "The palette, with every command"),
+        ("ctrl+z", "Undo the last run's changes to files and data"),
+        *((action.key or f"/{action.word}", action.about) for action in ACTIONS),
+    ),
+    "In the library": (
+        ("arrows", "Move, open and close"),
+        ("/", "Filter"),
+        ("1 to 5", "Source, tests, evidence, facts, history"),
+        ("r", "Run it, through a form"),
+        ("e", "Edit it in $EDITOR, and have it checked"),
+        ("v", "Revise it: say what should change"),
+        ("c", "Check it"),
+        ("d", "See its data"),
+        ("escape", "Back to the conversation"),
+    ),
+}
+
+
+class Help(Dialog[None]):
+    DEFAULT_CSS = "Help VerticalScroll { height: auto; max-height: 85vh; }"
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        for place, keys in _KEYS.items():
+            table.add_row(Text("\n" * bool(table.rows) + place, "bold"))
+            for key, about in keys:
+                table.add_row(Text(f" {key}", "green"), Text(about))
+        with self.frame("Keys", "↑ ↓ scroll · esc closes"):
+            yield VerticalScroll(Static(table))

@@ -1,0 +1,36 @@
+"""What the app looks at every few seconds, off the UI's thread."""
+
+from typing import NamedTuple
+
+from growshell.data_manager.state.inbox import all_held
+from growshell.errors import GrowshellError
+from growshell.front import Front
+from growshell.home import Home
+from growshell.models.choice import describe_model
+from growshell.settings import load_settings
+
+
+class Pulse(NamedTuple):
+    model: str
+    needs_model: bool = False
+    """Whether none has been chosen, and the default has yet to be downloaded."""
+    waiting: int = 0
+    problem: str = ""
+
+
+def read_pulse(home: Home) -> Pulse:
+    try:
+        settings = load_settings(home)
+        choice, waiting = describe_model(home, settings), len(all_held(home))
+    except (GrowshellError, OSError) as error:
+        return Pulse("something is wrong: try /doctor", problem=str(error))
+    if not choice.ready and not settings.model:
+        return Pulse("no model yet", True, waiting)
+    return Pulse(f"{choice.name} · {choice.endpoint or 'embedded'}", False, waiting)
+
+
+def run_schedules(home: Home, front: Front) -> None:
+    from growshell.leader.schedules import run_due
+    from growshell.shell import Shell
+
+    run_due(Shell(home, front))

@@ -1,0 +1,1 @@
+"""The line where requests and commands are typed."""
