@@ -77,3 +77,7 @@ class Unattended:
 
     def ask(self, question: Question) -> str | None:
         return None
+
+
+class Scheduled(Unattended):
+    """The front of a run that a schedule started, whose changes are not the user's own."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from growshell.data_manager.state.inbox import Held, find, hold
 from growshell.data_manager.state.schedules import Schedule, changing_schedules, next_time, read_schedules
 from growshell.errors import BadInput, Cancelled, Declined, Waiting
-from growshell.front import Question, Unanswered, Unattended
+from growshell.front import Question, Scheduled, Unanswered
 from growshell.leader.inbox import reject
 from growshell.leader.request import Request
 from growshell.leader.requests import known_call, recorded
@@ -144,7 +144,7 @@ def _claim(shell: Shell, schedule: Schedule) -> bool:
 
 
 def _run(shell: Shell, schedule: Schedule) -> Run:
-    front, call = Unattended(), call_of(schedule)
+    front, call = Scheduled(), call_of(schedule)
     front.cancel = shell.front.cancel
     alone = Shell(shell.home, front, shell.settings)
     outcome = recorded(alone, f"/{call.capability}", None, lambda: perform_or_hold(alone, call))
