@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import signal
@@ -6,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import httpx2
 import pytest
 import requests
 from hypothesis import given
@@ -14,13 +16,14 @@ from hypothesis import strategies as st
 from growshell.errors import ModelUnavailable
 from growshell.front import Unattended
 from growshell.models.choice import open_model, prepare_model, stop_embedded
-from growshell.models.embedded import Batch, Stream, prefill, rambles, request_body, waves
+from growshell.models.embedded import Batch, Stream, rambles, waves
 from growshell.models.interface import Message, Meter, Prompt
 from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
+from growshell.models.tokens import tokenized
 from growshell.models.weights import fetch_weights
 from growshell.settings import load_settings, save_settings
 from growshell.storage import locked
-from tests.models.tiny import tiny_files
+from tests.models.tiny import TEMPLATE, tiny_files
 from tests.web_servers import WebServer
 
 PROMPT = Prompt("code", (Message("user", "Write it."),), 6, temperature=1)
@@ -53,7 +56,7 @@ def test_samples_continue_the_opening_share_one_call_and_bypass_proxies(home, se
     assert all(reply.text.startswith("def f():") and reply.text.count("def f") == 1 for reply in replies)
     assert any("token limit" in reply.problem for reply in replies)
     assert (meter.usage.calls, meter.usage.uncounted_calls, proxy.requests) == (1, 0, [])
-    assert 6 < meter.usage.completion_tokens <= 24
+    assert 6 < meter.usage.completion_tokens <= 28
 
 
 def test_the_server_reports_its_own_time(home, settings):
@@ -77,7 +80,8 @@ def test_each_purposes_prefix_stays_cached_between_the_others(home, settings, we
     ask(home, settings, *prompts)
     with serving(weights, settings, Unattended()) as endpoint:
         for prompt in prompts:
-            body = request_body(Batch(prompt, 0, 1), slot_for(place_of(weights), prompt.purpose)) | {"stream": False}
+            messages = [{"role": "user", "content": prompt.messages[0].content}]
+            body = {"messages": messages, "max_tokens": 1, "id_slot": slot_for(place_of(weights), prompt.purpose)}
             key = {"Authorization": f"Bearer {endpoint.key}"}
             reply = requests.post(f"{endpoint.url}/chat/completions", json=body, headers=key).json()
             assert reply["timings"]["cache_n"] > 200
@@ -93,7 +97,7 @@ def test_racing_starters_share_one_server_that_needs_its_key(settings, weights):
     keyless = requests.post(f"{endpoint.url}/chat/completions", json={}, headers={"Origin": "http://page.invalid"})
     assert keyless.status_code == 401
     assert keyless.headers.get("Access-Control-Allow-Origin") not in ("*", "http://page.invalid")
-    assert not requests.get(endpoint.url.removesuffix("v1")).ok
+    assert not requests.get(endpoint.url).ok
     assert place_of(weights).address.stat().st_mode & 0o777 == 0o600
     assert (stop_embedded(), stop_embedded()) == (1, 0)
 
@@ -145,12 +149,50 @@ def test_threads_follow_the_cores_and_the_containers_quota():
     assert [thread_count(2, ""), thread_count(16, "max 100000"), thread_count(64, "150000 100000")] == [2, 8, 2]
 
 
-def test_an_opening_is_never_cut_between_a_line_break_and_its_indentation():
-    assert [prefill("def f():\n"), prefill("if x:\n    "), prefill("```python\n")] == [
-        "def f():",
-        "if x:",
-        "```python\n",
-    ]
+def given_to_the_server(settings, prompt):
+    """The text of the tokens that are sent for `prompt`, and the text that is held back."""
+
+    async def fetch(endpoint):
+        key = {"Authorization": f"Bearer {endpoint.key}"}
+        async with httpx2.AsyncClient(base_url=endpoint.url, headers=key, trust_env=False) as client:
+            sent = await tokenized(client, prompt)
+            text = await client.post("/detokenize", json={"tokens": sent.tokens})
+        return text.json()["content"], sent.held_back
+
+    with serving(fetch_weights(settings, Unattended())[1], settings, Unattended()) as endpoint:
+        return asyncio.run(fetch(endpoint))
+
+
+def test_the_openings_last_token_is_left_for_the_model_to_write(settings):
+    text, held_back = given_to_the_server(settings, replace(PROMPT, opening="a cab"))
+    assert text.endswith("assistant\na c") and held_back == "ab"
+
+
+@pytest.mark.parametrize(
+    "opening", ["```python\ndef f(x: int) -> int:\n", "assert f(", 'x = "', "\\", "if x:\n  ", "cab"]
+)
+def test_a_reply_starts_with_its_whole_opening(home, settings, opening):
+    replies = ask(home, settings, replace(PROMPT, samples=3, opening=opening))
+    assert [reply.text.startswith(opening) for reply in replies] == [True] * 3
+    assert any(reply.text != opening for reply in replies)
+
+
+def test_a_template_adds_neither_the_date_nor_thinking(settings, tmp_path):
+    dated = "{% if '/system_override' not in messages[0].content %}Today: {{ strftime_now('%d') }}{% endif %}"
+    thinking = "{% if enable_thinking is not defined or enable_thinking %}Think.{% endif %}"
+    (tmp_path / "chat_template.jinja").write_text(dated + thinking + TEMPLATE)
+    text, _ = given_to_the_server(settings, PROMPT)
+    assert "Write it." in text and "Today" not in text and "Think." not in text
+
+
+def test_the_first_tokens_probabilities_do_not_depend_on_the_temperature(home, settings):
+    asked = replace(PROMPT, max_tokens=1, probabilities=True)
+    [warm] = ask(home, settings, asked)
+    [cold] = ask(home, settings, replace(asked, temperature=0))
+    [unasked] = ask(home, settings, PROMPT)
+    assert len(cold.first_token) > 10 and 0 < sum(cold.first_token.values()) < 1
+    assert warm.first_token == pytest.approx(cold.first_token, rel=0.01)
+    assert unasked.first_token == {}
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.integers(1, 8))))
@@ -175,13 +217,14 @@ def test_a_reply_that_repeats_itself_or_outruns_its_fellows_rambles():
 
 
 def test_a_stream_is_abandoned_only_when_every_open_sample_rambles():
-    def chunk(index, text, finish=None):
-        return {"choices": [{"index": index, "delta": {"content": text}, "finish_reason": finish}]}
+    def chunk(index, text, stop=False):
+        counts = {"tokens_evaluated": 5, "tokens_predicted": 2, "timings": {"prompt_ms": 1, "predicted_ms": 1}}
+        return {"index": index, "content": text, "stop": stop, "stop_type": "eos", **counts}
 
     stream = Stream(PROMPT)
     stream.read(chunk(0, "again " * 200))
     stream.read(chunk(1, "return"))
     assert not stream.only_rambles(2)
-    stream.read(chunk(1, " 1", "stop"))
+    stream.read(chunk(1, " 1", stop=True))
     assert stream.only_rambles(1)
-    assert stream.usage.completion_tokens == 1
+    assert stream.usage.completion_tokens == 3

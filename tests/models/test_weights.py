@@ -116,7 +116,7 @@ def test_a_stalled_download_can_be_cancelled(hub, home, settings):
 
 def test_another_architecture_is_refused_before_its_weights_are_fetched(hub, settings):
     hub.offer("fake/other", tiny_files(model_type="qwen2"))
-    with pytest.raises(ModelUnavailable, match="only SmolLM2"):
+    with pytest.raises(ModelUnavailable, match="only SmolLM2 and SmolLM3"):
         fetch_weights(replace(settings, model="fake/other"), Watching())
     assert not any(visit.path.endswith(".safetensors") for visit in hub.requests)
 

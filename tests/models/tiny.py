@@ -30,7 +30,7 @@ def tiny_files(**changes):
         "eos_token_id": 2,
     }
     tokenizer = {
-        "added_tokens": [{"id": number} for number in range(3)],
+        "added_tokens": [{"id": number, "content": tokens[number], "special": True} for number in range(3)],
         "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
         "model": {"vocab": {token: number for number, token in enumerate(tokens)}, "merges": ["a b"]},
     }

@@ -1,4 +1,4 @@
-"""Writing a SmolLM2 model's safetensors as a GGUF file at Q4_0."""
+"""Writing a SmolLM2 or SmolLM3 model's safetensors as a GGUF file at Q4_0."""
 
 import json
 import os
@@ -16,8 +16,28 @@ from growshell.cancel import Cancel
 from growshell.errors import ModelUnavailable
 from growshell.events import Event, Progress
 
-DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 Kind = gguf.GGMLQuantizationType
+
+
+class Family(NamedTuple):
+    architecture: gguf.MODEL_ARCH
+    splitter: str
+    """llama.cpp's name for the rule that splits text before it is merged into tokens."""
+
+
+FAMILIES = {
+    ("llama", "Digits", "ByteLevel"): Family(gguf.MODEL_ARCH.LLAMA, "smollm"),
+    ("smollm3", "Split", "ByteLevel"): Family(gguf.MODEL_ARCH.SMOLLM3, "llama-bpe"),
+}
+"""By the config's model type and the tokenizer's splitting steps."""
+
+
+class Description(NamedTuple):
+    config: dict[str, Any]
+    tokenizer: dict[str, Any]
+    template: str
+    family: Family
 
 
 class Tensor(NamedTuple):
@@ -32,37 +52,35 @@ class Tensor(NamedTuple):
         return Kind.Q8_0 if "embed" in self.key or "lm_head" in self.key else Kind.Q4_0
 
 
-def check_convertible(folder: Path, name: str) -> None:
-    """Refuse what is not SmolLM2: with another tokenizer or rotary scheme, the file would load and talk nonsense."""
+def read_description(folder: Path, name: str) -> Description:
+    """Refuse an unknown family: with another tokenizer or rotary scheme, the file would load and talk nonsense."""
     try:
-        config, tokenizer, settings = _description(folder)
-        splitters = [step["type"] for step in tokenizer["pre_tokenizer"]["pretokenizers"]]
-        known = (
-            config["model_type"] == "llama"
-            and not config.get("rope_scaling")
-            and splitters == ["Digits", "ByteLevel"]
-            and isinstance(settings["chat_template"], str)
-        )
+        config = json.loads((folder / "config.json").read_bytes())
+        tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+        template = _chat_template(folder)
+        steps = [step["type"] for step in tokenizer["pre_tokenizer"]["pretokenizers"]]
+        family = FAMILIES[(config["model_type"], *steps)]
+        if isinstance(template, str) and not config.get("rope_scaling"):
+            return Description(config, tokenizer, template, family)
     except (FileNotFoundError, KeyError, TypeError, ValueError):
-        known = False
-    if not known:
-        raise ModelUnavailable(
-            f"{name} has no GGUF file, and growshell converts only SmolLM2 instruct models. "
-            "Choose a GGUF build of it: growshell model OWNER/NAME-GGUF:Q4_K_M"
-        )
+        pass
+    raise ModelUnavailable(
+        f"{name} has no GGUF file, and growshell converts only SmolLM2 and SmolLM3 chat models. "
+        "Choose a GGUF build of it: growshell model OWNER/NAME-GGUF:Q4_K_M"
+    )
 
 
 def convert(folder: Path, target: Path, emit: Callable[[Event], None], cancel: Cancel) -> None:
     """Write `target` whole or not at all, with one tensor in memory at a time. The caller holds its lock."""
-    check_convertible(folder, str(folder))
+    description = read_description(folder, str(folder))
+    config, architecture = description.config, description.family.architecture
     draft = target.with_suffix(".draft")
-    writer = gguf.GGUFWriter(draft, "llama")
+    writer = gguf.GGUFWriter(draft, gguf.MODEL_ARCH_NAMES[architecture])
     try:
-        config, tokenizer, settings = _description(folder)
         tensors = list(_tensors(folder))
         _add_architecture(writer, config)
-        _add_tokenizer(writer, config, tokenizer, settings["chat_template"])
-        _add_directory(writer, tensors, config["num_hidden_layers"])
+        _add_tokenizer(writer, description)
+        _add_directory(writer, tensors, gguf.get_tensor_name_map(architecture, config["num_hidden_layers"]))
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
@@ -82,8 +100,11 @@ def convert(folder: Path, target: Path, emit: Callable[[Event], None], cancel: C
         writer.close()
 
 
-def _description(folder: Path) -> list[dict[str, Any]]:
-    return [json.loads((folder / name).read_bytes()) for name in DESCRIPTION_FILES]
+def _chat_template(folder: Path) -> object:
+    own_file = folder / "chat_template.jinja"
+    if own_file.exists():
+        return own_file.read_text(encoding="utf-8")
+    return json.loads((folder / "tokenizer_config.json").read_bytes())["chat_template"]
 
 
 def _tensors(folder: Path) -> Iterator[Tensor]:
@@ -109,24 +130,25 @@ def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any], template: str) -> None:
-    vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    special = {token["id"] for token in tokenizer["added_tokens"]}
+def _add_tokenizer(writer: gguf.GGUFWriter, description: Description) -> None:
+    vocabulary = dict(description.tokenizer["model"]["vocab"])
+    merges = description.tokenizer["model"]["merges"]
+    kinds = {}
+    for token in description.tokenizer["added_tokens"]:
+        vocabulary[token["content"]] = token["id"]
+        kinds[token["id"]] = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(sorted(vocabulary, key=vocabulary.get))
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if number in special else gguf.TokenType.NORMAL for number in range(len(vocabulary))]
-    )
+    writer.add_tokenizer_pre(description.family.splitter)
+    writer.add_token_list(sorted(vocabulary, key=vocabulary.__getitem__))
+    writer.add_token_types([kinds.get(number, gguf.TokenType.NORMAL) for number in range(len(vocabulary))])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
-    writer.add_bos_token_id(config["bos_token_id"])
-    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_bos_token_id(description.config["bos_token_id"])
+    writer.add_eos_token_id(description.config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(template)
+    writer.add_chat_template(description.template)
 
 
-def _add_directory(writer: gguf.GGUFWriter, tensors: list[Tensor], layers: int) -> None:
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
+def _add_directory(writer: gguf.GGUFWriter, tensors: list[Tensor], names: gguf.TensorNameMap) -> None:
     for tensor in tensors:
         name = names.get_name(tensor.key, try_suffixes=(".weight",))
         if name is None:

@@ -5,6 +5,7 @@ The server is our own, so it is called with plain HTTP: the OpenAI client takes 
 
 import asyncio
 import json
+import math
 import time
 import zlib
 from collections import Counter
@@ -22,10 +23,12 @@ from growshell.models.calls import arriving, estimated_tokens, together
 from growshell.models.dialect import TOO_LONG, problem_of, read_objection, without_reasoning
 from growshell.models.interface import Meter, Prompt, Reply, Usage
 from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
+from growshell.models.tokens import Refused, Tokenized, tokenized
 from growshell.models.weights import fetch_weights, label, next_model
 from growshell.settings import Settings
 
 SAMPLES_AT_ONCE = 8
+LIKELIEST_TOKENS = 20
 _LONG = 700
 """Characters, below which no reply is taken to repeat itself or to outrun the others."""
 _LONGEST_WORD = 150
@@ -44,10 +47,6 @@ class Batch:
 
 
 class ServerLost(Exception):
-    pass
-
-
-class Refused(Exception):
     pass
 
 
@@ -114,12 +113,15 @@ class EmbeddedModel:
     ) -> None:
         prompt, seconds = batch.prompt, self._settings.model_timeout_seconds
         self._meter.check()
-        body = request_body(batch, slot_for(place_of(weights), prompt.purpose))
+        slot, asked = slot_for(place_of(weights), prompt.purpose), batch.wanted
         stream = Stream(prompt)
         try:
+            given = await tokenized(client, prompt)
+            stream = Stream(prompt, given.held_back)
+            body = request_body(batch, given, slot)
             async with asyncio.timeout(seconds), aclosing(_chunks(client, body)) as chunks:
                 async for chunk in chunks:
-                    for reply in stream.read(chunk):
+                    if reply := stream.read(chunk):
                         batch.wanted -= 1
                         deliver(reply)
                     if stream.only_rambles(batch.wanted):
@@ -128,7 +130,7 @@ class EmbeddedModel:
                 raise ServerLost
             problem = "the reply ran on without end"
         except TimeoutError:
-            if batch.wanted == body["n"]:
+            if batch.wanted == asked:
                 raise ModelUnavailable(
                     f"The embedded model gave no reply in {seconds:g} s. "
                     "Close other heavy programs, or raise model_timeout_seconds."
@@ -150,25 +152,25 @@ class EmbeddedModel:
 
 
 async def _chunks(client: httpx2.AsyncClient, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any]]:
-    async with client.sse("/chat/completions", method="POST", json=body) as events:
+    async with client.sse("/completion", method="POST", json=body) as events:
         if events.response.is_error:
             await events.response.aread()
             raise Refused(read_objection(events.response.status_code, events.response.text).message)
         async for event in events:
-            if event.data != "[DONE]":
-                chunk = json.loads(event.data)
-                if "error" in chunk:
-                    raise Refused(read_objection(500, event.data).message)
-                yield chunk
+            chunk = json.loads(event.data)
+            if "error" in chunk:
+                raise Refused(read_objection(500, event.data).message)
+            yield chunk
 
 
 class Stream:
     """Puts the interleaved chunks of one call together into replies."""
 
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: Prompt, held_back: str = "") -> None:
         self._prompt = prompt
+        self._held_back = held_back
         self._texts: dict[int, str] = {}
-        self._finished: list[Reply] = []
+        self._first_tokens: dict[int, dict[str, float]] = {}
         self.usage = Usage(calls=1)
         self.worked: list[float] = []
         self.abandoned = False
@@ -191,26 +193,33 @@ class Stream:
             self.worked += [self._started, time.monotonic()]
         return self.abandoned
 
-    def read(self, chunk: dict[str, Any]) -> list[Reply]:
-        """The replies that `chunk` completes. llama.cpp follows each sample's end with that sample's usage."""
-        for choice in chunk["choices"]:
-            text = self._texts.get(choice["index"], "") + (choice["delta"].get("content") or "")
-            self._texts[choice["index"]] = text
-            self._open_tokens[choice["index"]] += 1
-            if finish := choice["finish_reason"]:
-                del self._open_tokens[choice["index"]]
-                text = without_reasoning(text)
-                opening = prefill(self._prompt.opening)
-                # Whether llama.cpp repeats the opening depends on its version.
-                text = text if text.startswith(opening) else opening + text
-                self._finished.append(Reply(self._prompt, text, problem_of(text, finish)))
-        if not (counted := chunk.get("usage")):
-            return []
-        self.usage = Usage(1, counted["prompt_tokens"], self.usage.completion_tokens + counted["completion_tokens"])
+    def read(self, chunk: dict[str, Any]) -> Reply | None:
+        """The reply that `chunk` completes, if any."""
+        index = chunk["index"]
+        before = self._texts.get(index, "")
+        self._texts[index] = before + chunk["content"]
+        self._open_tokens[index] += 1
+        if not chunk["stop"]:
+            if chunk.get("completion_probabilities") and self._held_back.startswith(before):
+                self._first_tokens[index] = likeliest(chunk, self._held_back.removeprefix(before))
+            return None
+        del self._open_tokens[index]
+        self.usage = Usage(1, chunk["tokens_evaluated"], self.usage.completion_tokens + chunk["tokens_predicted"])
         now, timings = time.monotonic(), chunk["timings"]
         self.worked += [now - (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, now]
-        finished, self._finished = self._finished, []
-        return finished
+        text = without_reasoning(self._prompt.opening + self._texts[index][len(self._held_back) :])
+        problem = problem_of(text, "length" if chunk["stop_type"] == "limit" else "stop")
+        return Reply(self._prompt, text, problem, self._first_tokens.get(index, {}))
+
+
+def likeliest(chunk: dict[str, Any], owed: str) -> dict[str, float]:
+    """The probability of each token that goes past `owed`, which is what the model had yet to write of the opening."""
+    probabilities: dict[str, float] = {}
+    for candidate in chunk["completion_probabilities"][0]["top_logprobs"]:
+        if candidate["token"].startswith(owed) and candidate["token"] != owed:
+            token = candidate["token"].removeprefix(owed)
+            probabilities[token] = probabilities.get(token, 0) + math.exp(candidate["logprob"])
+    return probabilities
 
 
 def rambles(text: str, ended: Sequence[str], asked: str = "") -> bool:
@@ -238,29 +247,23 @@ def waves(batches: list[Batch]) -> list[list[Batch]]:
     return grouped
 
 
-def prefill(opening: str) -> str:
-    """A line break and the indentation after it are one token, and a model given half of it indents wrongly."""
-    bare = opening.rstrip()
-    indents = bare.endswith(":") or bare.rpartition("\n")[2].startswith(" ") or opening.endswith(" ")
-    return bare if indents else opening
-
-
-def request_body(batch: Batch, slot: int) -> dict[str, Any]:
+def request_body(batch: Batch, given: Tokenized, slot: int) -> dict[str, Any]:
     prompt = batch.prompt
-    messages = [{"role": message.role, "content": message.content} for message in prompt.messages]
     body: dict[str, Any] = {
-        "messages": messages,
-        "max_tokens": prompt.max_tokens,
+        "prompt": given.tokens,
+        "n_predict": prompt.max_tokens,
         "temperature": prompt.temperature,
         "seed": batch.seed,
-        "n": batch.wanted,
+        "n_cmpl": batch.wanted,
         "id_slot": slot,
         "stop": list(prompt.stop),
         "stream": True,
-        "stream_options": {"include_usage": True},
     }
-    if prompt.opening:
-        messages.append({"role": "assistant", "content": prefill(prompt.opening)})
-    if prompt.schema is not None:
-        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+    if prompt.probabilities:
+        body["n_probs"] = LIKELIEST_TOKENS
+    if given.held_back:
+        body["grammar"] = given.grammar
+        body["n_predict"] += 1
+    elif prompt.schema is not None and not prompt.opening:
+        body["json_schema"] = prompt.schema
     return body

@@ -18,7 +18,7 @@ import requests
 from growshell.cancel import Cancel
 from growshell.errors import ModelUnavailable
 from growshell.events import Event, Progress
-from growshell.models.convert import DESCRIPTION_FILES, check_convertible
+from growshell.models.convert import DESCRIPTION_FILES, read_description
 from growshell.models.weights import HubName
 
 REFUSALS = (401, 403, 404, 451)
@@ -53,7 +53,7 @@ def download(model: HubName, folder: Path, emit: Callable[[Event], None], cancel
         for name in DESCRIPTION_FILES:
             if name in files:
                 _fetch(files[name], folder, lambda event: None, cancel)
-        check_convertible(folder, model.repository)
+        read_description(folder, model.repository)
         for name in files:
             if name.startswith("model") and name.endswith(".safetensors") and "/" not in name:
                 _fetch(files[name], folder, emit, cancel)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from growshell.errors import BudgetSpent
@@ -24,11 +24,13 @@ class Prompt:
     samples: int = 1
     seed: int = 0
     schema: Mapping[str, Any] | None = None
-    """A JSON schema that the server is asked to follow. Not every server does."""
+    """A JSON schema that the server is asked to follow. Not every server does, and none beside an `opening`."""
     opening: str = ""
     """How the reply should begin. A server that can continue a reply is given it, and the text then includes it."""
     stop: tuple[str, ...] = ()
     """Where a reply that was given its opening may end."""
+    probabilities: bool = False
+    """Whether to fill each reply's `first_token`. Only the embedded model does."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Reply:
     text: str
     problem: str = ""
     """Why the text is unusable, such as a cut at the token limit."""
+    first_token: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """The probabilities of the likeliest first tokens after the opening, before temperature and sampling."""
 
 
 @dataclass(frozen=True)

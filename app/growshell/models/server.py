@@ -22,7 +22,8 @@ from growshell.models.endpoint import Endpoint
 from growshell.settings import Settings
 from growshell.storage import locked, read_record, write_record
 
-CONTEXT_TOKENS = 12288
+CONTEXT_TOKENS = 16384
+"""One pool for all slots: about 10,000 for the prompts that are kept, and the rest for a round's samples."""
 SAMPLE_SLOTS = 12
 """The first slots, from which llama.cpp takes one for each sample after a prompt's first."""
 PREFIX_SLOTS = 12
@@ -150,7 +151,7 @@ def _reach(place: Place, weights: Path, settings: Settings, front: Front) -> End
         with locked(place.lock):
             if _alive(place):
                 if address := read_record(place.address):
-                    return Endpoint(f"{address['url']}/v1", address["key"])
+                    return Endpoint(address["url"], address["key"])
             elif started:
                 raise ModelUnavailable(explain_failure(place.log.read_text(errors="replace")))
             else:

@@ -19,6 +19,8 @@ from growshell.storage import locked
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
 APPROXIMATE_BYTES = {
+    "ggml-org/SmolLM3-3B-GGUF:Q4_K_M": 1_920_000_000,
+    "HuggingFaceTB/SmolLM3-3B": 6_170_000_000,
     "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF:Q4_K_M": 1_120_000_000,
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 3_420_000_000,
 }
