@@ -23,6 +23,10 @@ class Home:
     def state(self) -> Path:
         return self.root / "state"
 
+    @property
+    def database(self) -> Path:
+        return self.state / "state.sqlite"
+
 
 def open_home(given: str | Path | None = None) -> Home:
     """The home at `given`, else at GROWSHELL_HOME, else in the platform's data folder. It is made if it is new."""

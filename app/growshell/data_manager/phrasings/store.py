@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from growshell.data_manager.index.shards import shard_of
 from growshell.data_manager.phrasings.slots import adapt
 from growshell.data_manager.phrasings.spans import shape
-from growshell.data_manager.state.database import connected
+from growshell.data_manager.search.cache_file import connected
 from growshell.home import Home
 
 FORMAT = 1

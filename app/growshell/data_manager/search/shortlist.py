@@ -13,7 +13,7 @@ from growshell.data_manager.index.cache import Index
 from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.phrasings.store import Phrasings
 from growshell.data_manager.search import keywords
-from growshell.data_manager.state.database import Damaged, connected
+from growshell.data_manager.search.cache_file import Damaged, connected
 from growshell.errors import Cancelled, StorageFailed
 from growshell.events import Notice
 from growshell.front import Front
