@@ -14,8 +14,10 @@ from growshell.errors import SandboxUnavailable
 from growshell.runner.sandbox.protocol import END, START, Order, read_frame, write_frame
 from growshell.runner.sandbox.scratch import remove_tree
 
+# It starts its own session: `posix_spawn` cannot in a Python that is built for old systems, as conda's and uv's are.
 _BOOT = (
-    "import sys; sys.path.append(sys.argv[1]); import growshell; sys.path.pop();"
+    "import os, sys; os.setsid();"
+    "sys.path.append(sys.argv[1]); import growshell; sys.path.pop();"
     "from growshell.runner.sandbox.guest.warden import serve; serve(sys.argv[2], sys.argv[3:])"
 )
 _ENVIRONMENT = {
@@ -50,7 +52,6 @@ class Sandbox:
                     (os.POSIX_SPAWN_OPEN, 1, str(self.root / "log"), os.O_WRONLY | os.O_CREAT, 0o600),
                     (os.POSIX_SPAWN_DUP2, 1, 2),
                 ],
-                setsid=True,
             )
         except OSError as error:
             self._control.close()
@@ -73,6 +74,7 @@ class Sandbox:
     def kill(self) -> None:
         """End the warden and its guest, which cannot leave the group. Any thread may call this."""
         with suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a group of zombies
+            os.kill(self._pid, signal.SIGKILL)  # it may not have made its group yet
             os.killpg(self._pid, signal.SIGKILL)
 
     @contextmanager

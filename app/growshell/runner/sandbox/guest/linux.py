@@ -5,6 +5,7 @@ The system calls are made directly, because importing the libraries that wrap th
 
 import ctypes
 import os
+import resource
 import stat
 import struct
 
@@ -23,6 +24,7 @@ _READ = _READ_FILE | _READ_DIR
 _WRITE = _READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _MAKE_LINK | _REFER | _TRUNCATE
 _OF_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
 _RIGHTS_KNOWN = {1: 13, 2: 14, 3: 15, 4: 15}  # by Landlock version; 16 after that
+_SPARE_DESCRIPTORS = 512
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -45,6 +47,9 @@ def restrict(readable: list[str], writable: list[str], warden: int) -> None:
 
 
 def _restrict_files(version: int, readable: list[str], writable: list[str]) -> None:
+    """Each rule's descriptor stays open: on a 9p mount, such as WSL's /mnt/c, a rule lapses once it is closed."""
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     handled = (1 << _RIGHTS_KNOWN.get(version, 16)) - 1
     ruleset = _call("Landlock", "syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
     for paths, rights in ((readable, _READ), (writable, _WRITE)):
@@ -56,7 +61,8 @@ def _restrict_files(version: int, readable: list[str], writable: list[str]) -> N
             allowed = rights & handled & (~0 if stat.S_ISDIR(os.fstat(target).st_mode) else _OF_FILES)
             rule = struct.pack("=Qi", allowed, target)
             _call(f"Landlock on {path}", "syscall", _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
-            os.close(target)
+            if target >= most - _SPARE_DESCRIPTORS:
+                os.close(target)  # the code needs some too, and a rule that lapses only denies more
     _call("Landlock", "syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
