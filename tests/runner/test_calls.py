@@ -88,7 +88,7 @@ def test_ordinary_python_works_with_no_false_alarm(run, monkeypatch):
 def test_data_comes_back_only_if_the_call_changed_it_and_succeeded(run):
     data = {"db": {"_default": {"1": {"n": 1}}}}
     added = run("return db.insert({'on': day})", {"day": date(2024, 3, 1)}, data=data)
-    assert (added.value, added.data) == (2, {"_default": {"1": {"n": 1}, "2": {"on": "2024-03-01"}}})
+    assert (added.value, added.data) == (2, {"_default": {"1": {"n": 1}, "2": {"on": {"\0": ["date", "2024-03-01"]}}}})
     assert run("return db.all()", data=data)[::4] == ([{"n": 1}], None)
     assert run("db.truncate(); 1 / 0", data=data).data is None
 

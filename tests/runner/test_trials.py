@@ -93,7 +93,8 @@ def test_files_are_effects_that_two_cells_can_share(trials):
 def test_a_later_call_finds_the_data_as_it_would_be_stored(trials):
     candidate = "def add(db, day): db.insert({'day': day})\ndef days(db): return [row['day'] for row in db]"
     result = cell(trials, candidate, "add(db, date(2024, 3, 1)); days(db)")
-    assert result == Cell(True, (None, ["2024-03-01"]), {"data": {"_default": {"1": {"day": "2024-03-01"}}}})
+    day = date(2024, 3, 1)
+    assert result == Cell(True, (None, [day]), {"data": {"_default": {"1": {"day": day}}}})
 
 
 def test_the_users_files_are_staged_afresh_and_never_changed(trials, tmp_path):

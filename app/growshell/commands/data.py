@@ -5,6 +5,7 @@ import click
 from growshell.report import Report, Section
 from growshell.runner.data import read_data, rows_of
 from growshell.runner.tables import write_rows
+from growshell.runner.values import plain
 from growshell.shell import Shell
 
 
@@ -19,6 +20,6 @@ def command(shell: Shell, name: str, written_as: Literal["csv", "json"] | None) 
         read_data(shell.home, shell.entry(name).name)
     )
     if written_as:
-        text = write_rows(rows, written_as)
+        text = write_rows(plain(rows), written_as)
         return Report(rows, [Section(text.replace("\r\n", "\n"))], export=text)
     return Report(rows, [Section(rows or f"{name} keeps no data.")])

@@ -8,9 +8,11 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from growshell.data_manager.index.entries import Entry, Needs
+from growshell.data_manager.library.evidence import read_evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput, Declined
 from growshell.front import Question, Unanswered
+from growshell.runner.data import has_text_data
 from growshell.runner.sandbox.jobs import HttpRequest, Program
 from growshell.shell import Shell
 
@@ -28,6 +30,8 @@ class Code(NamedTuple):
 
     name: str
     modules: Mapping[str, Module]
+    text_data: bool = False
+    """Whether what it stores comes back as plain JSON."""
 
     @property
     def digests(self) -> dict[str, str]:
@@ -56,7 +60,17 @@ def code_of(shell: Shell, entry: Entry, proposed: Mapping[str, Module] | None = 
         else:
             continue
         waiting += modules[name].entry.dependencies
-    return Code(entry.name, modules)
+    return Code(entry.name, modules, _has_text_data(shell, entry.name))
+
+
+def _has_text_data(shell: Shell, name: str) -> bool:
+    if not name.isidentifier():
+        return False
+    evidence = None
+    for stored in shell.index.named(name):
+        if any(each.is_data for function in stored.public for each in function.signature.parameters):
+            evidence = read_evidence(shell.library, stored)
+    return has_text_data(shell.home, name, evidence)
 
 
 def needs_in_words(needs: Needs) -> list[str]:
@@ -111,7 +125,7 @@ def program_of(shell: Shell, code: Code, grant: Grant) -> Program:
 
         environment = {secret: placeholder(secret) for secret in secrets}
     imports = {name: module.source for name, module in code.modules.items() if name != code.name}
-    return Program(code.name, code.modules[code.name].source, imports, packages, environment)
+    return Program(code.name, code.modules[code.name].source, imports, packages, environment, code.text_data)
 
 
 def broker_for(

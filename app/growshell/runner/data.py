@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from growshell.data_manager.library.evidence import Evidence
 from growshell.errors import BadInput
 from growshell.home import Home
-from growshell.storage import locked, read_record, write_record
+from growshell.runner.data_file import holds_text, read_tables, write_tables
+from growshell.runner.values import from_stored
+from growshell.storage import locked, write_atomic
 
 Tables = dict[str, dict[str, dict[str, Any]]]
-"""Documents by table and number, as TinyDB stores them."""
+"""Documents by table and number, as TinyDB stores them. They are JSON: `values.from_stored` gives their values."""
 
 _held: set[tuple[int, Path]] = set()
 
@@ -29,13 +32,37 @@ def _file(home: Home, name: str) -> Path:
 
 
 def read_data(home: Home, name: str) -> Tables:
-    record = read_record(_file(home, name))
-    return record["tables"] if record else {}
+    tables: Tables = read_tables(_file(home, name))
+    return tables
 
 
 def write_data(home: Home, name: str, tables: Tables) -> None:
     """Replace the data, with no undo. The caller is `holding` it."""
-    write_record(_file(home, name), {"tables": tables})
+    if holds_text(_file(home, name)):
+        _mark_as_text(home, name)
+    write_tables(_file(home, name), tables)
+
+
+def has_text_data(home: Home, name: str, evidence: Evidence | None) -> bool:
+    """Whether the capability gets what it stores back as plain JSON, with dates as text.
+
+    All data did before format 2, and code from then may count on it. Once found, this holds for every later version
+    of the capability, since they share its rows. `evidence` is that of the version in the library.
+    """
+    if _text_mark(home, name).exists():
+        return True
+    if holds_text(_file(home, name)) or (evidence and not evidence.typed_data and not _file(home, name).exists()):
+        _mark_as_text(home, name)
+        return True
+    return False
+
+
+def _text_mark(home: Home, name: str) -> Path:
+    return _file(home, name).with_suffix(".text")
+
+
+def _mark_as_text(home: Home, name: str) -> None:
+    write_atomic(_text_mark(home, name), b"")
 
 
 @contextmanager
@@ -57,8 +84,9 @@ def holding(home: Home, name: str) -> Iterator[None]:
 def rows_of(tables: Tables) -> list[dict[str, Any]]:
     """Every document with its number, and with its table where there are several."""
     several = sum(map(bool, tables.values())) > 1
-    return [
-        ({"_table": table} if several else {}) | {"_id": int(number)} | document
-        for table, documents in tables.items()
-        for number, document in documents.items()
-    ]
+    rows = []
+    for table, documents in tables.items():
+        place = {"_table": table} if several else {}
+        for number, document in documents.items():
+            rows.append({**place, "_id": int(number), **from_stored(document)})
+    return rows

@@ -14,6 +14,7 @@ from growshell.runner.access import Code, code_of, program_of
 from growshell.runner.arguments.binding import bind
 from growshell.runner.data import Tables
 from growshell.runner.sandbox.trials import Trials
+from growshell.runner.values import to_stored
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell, Origin, Test
 from growshell_validators.signature import Signature
@@ -80,7 +81,7 @@ def replay(shell: Shell, subject: Subject, tests: Sequence[Test], clock: datetim
 
 
 def data_left(cell: Cell) -> Tables:
-    tables: Tables = cell.effects.get("data", {})  # type: ignore[assignment]
+    tables: Tables = to_stored(cell.effects.get("data", {}))
     return tables
 
 

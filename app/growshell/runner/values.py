@@ -1,4 +1,4 @@
-"""Values as tagged JSON, the only form in which anything leaves the sandbox, and as the plain JSON that users see.
+"""Values as tagged JSON, in which they leave the sandbox and are stored, and as the plain JSON that users see.
 
 The guest imports this too, so it recognises classes by name and imports their modules only to rebuild a value.
 """
@@ -11,6 +11,8 @@ from collections.abc import Iterable, Mapping, Set
 from functools import cache
 from itertools import chain
 from typing import Any
+
+from growshell.runner.frames import from_pandas
 
 MAX_DEPTH = 80
 MAX_INTEGER_BITS = 1_000_000
@@ -44,6 +46,20 @@ def decode(encoded: bytes) -> Any:
         raise BadValue(f"the value is malformed ({error})") from error
 
 
+def to_stored(value: object) -> Any:
+    """Strict JSON, with a tag for each value that JSON lacks. Equal values give equal JSON."""
+    return json.loads(encode(value), parse_constant=lambda name: {TAG: ["float", name]})
+
+
+def from_stored(stored: Any) -> Any:
+    """A copy, with each tag turned back into its value."""
+    if type(stored) is list:
+        return [from_stored(item) for item in stored]
+    if type(stored) is dict:
+        return _untagged({key: from_stored(item) for key, item in stored.items()})
+    return stored
+
+
 def plain(value: Any) -> Any:
     """Strict JSON: dates in ISO form, sets as sorted lists, bytes as text or else base64, other oddities as text."""
     kind: type = type(value)
@@ -69,6 +85,8 @@ def plain(value: Any) -> Any:
 
             return b2a_base64(value, newline=False).decode()
     names = _ancestry(kind)
+    if kind.__name__ == "NaTType":
+        return None
     if names & {"datetime.date", "datetime.time"}:
         return value.isoformat()
     if "decimal.Decimal" in names:
@@ -106,7 +124,10 @@ def _tagged(value: Any, depth: int) -> Any:
             return {key: _tagged(item, depth) for key, item in value.items()}
         return {TAG: ["dict", *(_tagged(part, depth) for pair in value.items() for part in pair)]}
     if kind in (tuple, set, frozenset):
-        return {TAG: [kind.__name__, *(_tagged(item, depth) for item in value)]}
+        items = [_tagged(item, depth) for item in value]
+        if kind is not tuple:
+            items.sort(key=lambda item: repr(_with_huge_integers_tagged(item)))
+        return {TAG: [kind.__name__, *items]}
     if leaf := _leaf(value):
         return {TAG: leaf}
     return _tagged(_simpler(value), depth)
@@ -142,8 +163,10 @@ def _bounded(number: int) -> int:
 def _leaf(value: Any) -> list[object] | None:
     kind: type = type(value)
     names = _ancestry(kind)
-    if "enum.Enum" in names:
+    if "enum.Enum" in names or kind.__name__ == "NaTType":  # pandas' missing date claims to be a datetime
         return None
+    if "datetime.datetime" in names and getattr(value.tzinfo, "key", None):
+        return ["datetime", value.isoformat(), value.tzinfo.key]
     for name in ("datetime", "date", "time"):
         if f"datetime.{name}" in names:
             return [name, value.isoformat()]
@@ -183,9 +206,12 @@ def _simpler(value: Any) -> object:
             return builtin(value)
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
-    if kind.__module__.startswith("pandas") and hasattr(value, "to_dict"):
-        return value.to_dict("records") if kind.__name__ == "DataFrame" else value.to_dict()
+    if kind.__module__.partition(".")[0] == "pandas":
+        return from_pandas(value)
     if hasattr(kind, "tolist"):
+        dtype = str(getattr(value, "dtype", ""))
+        if dtype in ("datetime64[ns]", "timedelta64[ns]"):  # numpy would give bare counts of nanoseconds
+            return value.astype(dtype.replace("[ns]", "[us]")).tolist()
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value.items())
@@ -213,6 +239,10 @@ def _untagged(entry: dict[str, Any]) -> object:
             return dict(zip(map(_hashable, parts[::2]), parts[1::2], strict=True))
         case "int", [str(digits)]:
             return _bounded(int(digits, 16))
+        case "float", [str(name)]:
+            return float(name)
+        case "datetime", [str(text), str(zone)]:
+            return _in_zone(text, zone)
         case "complex", [float(real), float(imaginary)]:
             return complex(real, imaginary)
         case "datetime" | "date" | "time", [str(text)]:
@@ -240,6 +270,19 @@ def _untagged(entry: dict[str, Any]) -> object:
 
             return Path(text)
     raise BadValue("an unknown tag")
+
+
+def _in_zone(text: str, zone: str) -> object:
+    """The moment keeps its bare offset where the zone is unknown here, or would now show another time."""
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
+    moment = datetime.fromisoformat(text)
+    try:
+        readings = [moment.replace(tzinfo=ZoneInfo(zone), fold=fold) for fold in (0, 1)]
+    except (KeyError, OSError):
+        return moment
+    return next((each for each in readings if each.utcoffset() == moment.utcoffset()), moment)
 
 
 def _hashable(key: object) -> object:

@@ -46,7 +46,7 @@ class Bundled:
 
 if __name__ == "__main__":
     sys.meta_path.insert(0, Bundled())
-    sys.exit(import_module(ENTRY).main(NAME, FUNCTIONS, sys.argv[1:]))
+    sys.exit(import_module(ENTRY).main(NAME, FUNCTIONS, TEXT_DATA, sys.argv[1:]))
 '''
 
 
@@ -67,6 +67,8 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
         for each in entry.public
     }
     imported = {name.partition(".")[0] for source in modules.values() for name in _imports(source)}
+    if not any("zoneinfo" in module.source for module in code.modules.values()):
+        imported.discard("zoneinfo")  # our own modules need a zone only to give back one that the capability made
     provided = [f"{name}>={version(name)}" for module, name in _DISTRIBUTIONS.items() if module in imported]
     lines = [
         "# /// script",
@@ -81,6 +83,7 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
         "",
         f"NAME = {code.name!r}",
         f"FUNCTIONS = {functions!r}",
+        f"TEXT_DATA = {code.text_data}  # whether stored dates and the like come back as text",
         f"ENTRY = '_{_ENTRY}'",
         "MODULES = {}  # the capability, those that it imports, and then the command line",
         *(f"\nMODULES[{name!r}] = {as_literal(source)}" for name, source in modules.items()),

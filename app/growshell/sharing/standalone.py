@@ -12,15 +12,16 @@ from typing import Any
 
 from growshell.errors import BadInput, ExitCode, GrowshellError
 from growshell.runner.arguments.binding import bind, parse_options, usage
+from growshell.runner.data_file import TAGGED_FORMAT, TEXT_FORMAT, holds_text, read_tables, write_tables
 from growshell.runner.values import plain
-from growshell.storage import locked, read_record, write_record
+from growshell.storage import locked
 from growshell_validators.signature import Parameter, Signature
 
 Parameters = Sequence[tuple[str, str, str | None]]
 """The name, annotation and default of each."""
 
 
-def main(name: str, functions: Mapping[str, tuple[str, Parameters]], words: Sequence[str]) -> int:
+def main(name: str, functions: Mapping[str, tuple[str, Parameters]], text_data: bool, words: Sequence[str]) -> int:
     """`functions` has the description and parameters of each public function of the module `name`."""
     signatures = {
         function.replace("_", "-"): Signature(function, tuple(Parameter(*each) for each in parameters), "")
@@ -35,7 +36,7 @@ def main(name: str, functions: Mapping[str, tuple[str, Parameters]], words: Sequ
         signature, options = _chosen(signatures, words)
         arguments = bind(signature, parse_options(signature, options, lambda: sys.stdin.buffer.read()))
         with redirect_stdout(sys.stderr):
-            result = _run(name, signature, arguments)
+            result = _run(name, signature, arguments, text_data)
     except GrowshellError as error:
         print(error, file=sys.stderr)
         return error.exit_code
@@ -54,7 +55,7 @@ def _chosen(signatures: Mapping[str, Signature], words: Sequence[str]) -> tuple[
     return next(iter(signatures.values())), words
 
 
-def _run(name: str, signature: Signature, arguments: dict[str, object]) -> object:
+def _run(name: str, signature: Signature, arguments: dict[str, object], text_data: bool) -> object:
     function = getattr(import_module(name), signature.name)
     if not (takers := [parameter.name for parameter in signature.parameters if parameter.is_data]):
         return _call(function, arguments)
@@ -62,10 +63,11 @@ def _run(name: str, signature: Signature, arguments: dict[str, object]) -> objec
 
     folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "growshell-skills")
     with locked(folder / f"{name}.lock"):
-        record = read_record(folder / f"{name}.json")
-        database = open_database(record["tables"] if record else {})
+        file = folder / f"{name}.json"
+        text_data = text_data or holds_text(file)
+        database = open_database(read_tables(file), text_data)
         result = _call(function, arguments | dict.fromkeys(takers, database))
-        write_record(folder / f"{name}.json", {"tables": settle(database)})
+        write_tables(file, settle(database), TEXT_FORMAT if text_data else TAGGED_FORMAT)
     return result
 
 

@@ -30,6 +30,8 @@ class Evidence(NamedTuple):
     origin: str = ""
     verified: bool = True
     """False if its tests could not be run here."""
+    typed_data: bool = True
+    """False if it was accepted when stored dates and the like still came back as text."""
 
     def to_bytes(self) -> bytes:
         return json.dumps({"format": FORMAT, **self._asdict()}, indent=2).encode() + b"\n"
@@ -46,7 +48,7 @@ def parse_evidence(content: bytes) -> Evidence | None:
         if record["format"] != FORMAT:
             return None
         evidence = Evidence(**{field: record[field] for field in Evidence._fields if field in record})
-        evidence = evidence._replace(matrix=tuple(evidence.matrix))
+        evidence = evidence._replace(matrix=tuple(evidence.matrix), typed_data=record.get("typed_data") is True)
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     return evidence if _well_formed(evidence) else None

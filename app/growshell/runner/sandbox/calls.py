@@ -13,7 +13,7 @@ from growshell.runner.sandbox.jobs import Fault, Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.protocol import CallTask, Job, Order
 from growshell.runner.sandbox.selftest import proven_sandbox
-from growshell.runner.values import plain
+from growshell.runner.values import TAG, to_stored
 from growshell.settings import Settings
 
 if TYPE_CHECKING:
@@ -67,10 +67,12 @@ def _returned(transcript: Transcript) -> Returned:
     match [message for message in transcript.messages if message[:1] != ["web failure"]]:
         case [["returned", value]]:
             return returned._replace(value=value)
-        case [["returned", value], ["data", dict(tables)]] if all(map(_is_table, tables.values())):
-            return returned._replace(value=value, data=plain(tables))
+        case [["returned", value], ["data", dict(tables)]] if all(map(_is_table, tables, tables.values())):
+            return returned._replace(value=value, data=to_stored(tables))
     return returned._replace(fault=GARBLED)
 
 
-def _is_table(table: object) -> bool:
-    return isinstance(table, dict) and all(str(key).isdecimal() and type(row) is dict for key, row in table.items())
+def _is_table(name: object, table: object) -> bool:
+    if not isinstance(name, str) or name == TAG or not isinstance(table, dict):
+        return False
+    return all(isinstance(key, str) and key.isdecimal() and type(row) is dict for key, row in table.items())

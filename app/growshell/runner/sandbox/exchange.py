@@ -49,7 +49,8 @@ class Transcript(NamedTuple):
 
 def code_of(program: Program) -> Code:
     packages = str(program.packages.resolve()) if program.packages else None
-    return Code(program.name, {**program.imports, program.name: program.source}, packages, dict(program.environment))
+    sources = {**program.imports, program.name: program.source}
+    return Code(program.name, sources, packages, dict(program.environment), program.text_data)
 
 
 def confinement(home: Home, settings: Settings, folder: Path, stage: "Stage | None" = None) -> Confinement:

@@ -18,6 +18,8 @@ class Program:
     """A folder of installed packages."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Placeholders for secrets, by name."""
+    text_data: bool = False
+    """Whether what it stores comes back as plain JSON."""
 
 
 class Fault(NamedTuple):

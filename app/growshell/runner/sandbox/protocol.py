@@ -38,6 +38,7 @@ class Code(NamedTuple):
     """By module name, the main module included."""
     packages: str | None
     environment: Mapping[str, str]
+    text_data: bool = False
 
 
 class CallTask(NamedTuple):

@@ -9,24 +9,25 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from growshell.runner.sandbox.guest.channel import Channel
-from growshell.runner.sandbox.protocol import CallTask
+from growshell.runner.sandbox.protocol import CallTask, Code
+from growshell.runner.values import from_stored
 
 
-def run_call(name: str, task: CallTask, channel: Channel) -> None:
+def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     arguments = dict(task.arguments)
     if task.data:
         from growshell.runner.sandbox.guest.database import open_database, settle
 
         tables = next(iter(task.data.values()))
         before = json.dumps(tables)
-        database = open_database(tables)
+        database = open_database(tables, code.text_data)
         arguments.update(dict.fromkeys(task.data, database))
-    function = getattr(import_module(name), task.function)
+    function = getattr(import_module(code.name), task.function)
     value = function(*_take_positional(function, arguments), **arguments)
     channel.report("returned", list(value) if isinstance(value, Iterator) else value)
     _finish()
     if task.data and json.dumps(after := settle(database)) != before:
-        channel.report("data", after)
+        channel.report("data", from_stored(after))
 
 
 def _take_positional(function: object, arguments: dict[str, object]) -> list[object]:

@@ -15,6 +15,7 @@ from typing import Any
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.guest.modules import fault_of
 from growshell.runner.sandbox.protocol import CellTask, Code
+from growshell.runner.values import from_stored
 
 SHOWN_CHARACTERS = 300
 
@@ -25,7 +26,7 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         import time_machine
 
         time_machine.travel(task.clock, tick=False).start()
-    trial = _Trial(channel, task.with_data)
+    trial = _Trial(channel, task.with_data, code.text_data)
     scope: dict[str, Any] = {
         "date": date,
         "datetime": datetime,
@@ -51,11 +52,11 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         channel.report("failed", fault_of(error, {})[1])
     finally:
         if tables := trial.settle():
-            channel.report("data", tables)
+            channel.report("data", from_stored(tables))
 
 
 class _Trial:
-    def __init__(self, channel: Channel, with_data: bool) -> None:
+    def __init__(self, channel: Channel, with_data: bool, text_data: bool) -> None:
         self.channel = channel
         self.raised: list[BaseException] = []
         self.database = None
@@ -63,7 +64,7 @@ class _Trial:
         if with_data:
             from growshell.runner.sandbox.guest.database import open_database
 
-            self.database = open_database({})
+            self.database = open_database({}, text_data)
 
     def load(self, name: str) -> dict[str, object]:
         """The module's own public names. A test that imports it gets the same recorded functions."""

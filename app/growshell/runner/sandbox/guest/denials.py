@@ -26,6 +26,7 @@ _CHANGED_ARGUMENTS = {
     **dict.fromkeys(("os.chmod", "os.chown", "os.utime", "os.setxattr", "os.removexattr"), (0,)),
     "os.rename": (0, 1),
 }
+_MACHINE_FACTS = ("/proc/", "/sys/")
 _WATCHED = {*_NEVER, *_CHANGED_ARGUMENTS, "open", "os.listdir", "os.scandir", "os.kill", "socket.__new__"}
 
 
@@ -69,6 +70,8 @@ class Watch:
         path = _named(arguments[0])
         if event == "open" and arguments[2] & _WRITING:
             return f"writing {path}" if path and self._is_outside(_realpath(path)) else ""
+        if path.startswith(_MACHINE_FACTS) and self._in_library():
+            return ""
         return f"reading {path}" if path and _is_closed(path) else ""
 
     def _is_outside(self, path: str) -> bool:
@@ -76,6 +79,16 @@ class Watch:
             return False
         folder, name = os.path.split(os.path.abspath(path))
         return not f"{os.path.join(_realpath(folder), name)}/".startswith(self._writable)
+
+    def _in_library(self) -> bool:
+        """Whether a package made the call. Many look up the machine's cores or memory, and do without an answer."""
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_filename.removesuffix(".py") not in self._modules:
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            if package != "growshell" and package not in sys.stdlib_module_names:
+                return True
+            frame = frame.f_back
+        return False
 
     def _in_library_import(self) -> bool:
         """Libraries probe the system as they load, and do without what they cannot have."""

@@ -64,7 +64,7 @@ def _perform(job: Job, channel: Channel, kept: Mapping[int, object]) -> None:
     if isinstance(job.task, CallTask):
         from growshell.runner.sandbox.guest.call import run_call
 
-        run_call(job.code.name, job.task, channel)
+        run_call(job.code, job.task, channel)
     elif isinstance(job.task, CellTask):
         from growshell.runner.sandbox.guest.cell import run_cell
 
