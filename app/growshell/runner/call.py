@@ -16,6 +16,7 @@ from growshell.runner.access import Code, code_of, obtain, program_of
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import Piped, bind, paths_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
+from growshell.runner.arguments.missing import NoSuchFolder
 from growshell.runner.data import DataChange, holding, read_data
 from growshell.runner.sandbox.calls import call as call_in_sandbox
 from growshell.runner.sandbox.jobs import Fault
@@ -130,6 +131,7 @@ def execute(
             data=dict.fromkeys(data_parameters, before) or None,
             stage=stage,
             web=sender,
+            seed=sender.seed,
             seconds=shell.time_limit,
             cancel=shell.front.cancel,
         )
@@ -143,6 +145,8 @@ def execute(
             notes=notes,
         )
         sender.check()
+        if returned.fault and returned.fault.exception == NoSuchFolder.__name__:
+            return outcome._replace(error=BadInput(returned.fault.message.partition(": ")[2]))
         if returned.fault:
             return outcome._replace(error=Crashed(code.name, returned.fault, bool(notes)))
         outcome = outcome._replace(result=returned.value)

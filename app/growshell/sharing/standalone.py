@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from growshell.errors import BadInput, ExitCode, GrowshellError
 from growshell.runner.arguments.binding import bind, parse_options, usage
+from growshell.runner.arguments.missing import NoSuchFolder, call_checking_folders
 from growshell.runner.data_file import TAGGED_FORMAT, TEXT_FORMAT, holds_text, read_tables, write_tables
 from growshell.runner.values import plain
 from growshell.storage import locked
@@ -72,10 +73,13 @@ def _run(name: str, signature: Signature, arguments: dict[str, object], text_dat
 
 
 def _call(function: Callable[..., Any], arguments: dict[str, object]) -> object:
+    given = list(arguments.values())
     parameters = inspect.signature(function).parameters.values()
     placed = [arguments.pop(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_ONLY]
-    result = function(*placed, **arguments)
-    return list(result) if isinstance(result, Iterator) else result
+    try:
+        return call_checking_folders(lambda: function(*placed, **arguments), given)
+    except NoSuchFolder as error:
+        raise BadInput(str(error)) from error
 
 
 def _text(result: object) -> str:

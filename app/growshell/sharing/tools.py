@@ -171,7 +171,8 @@ def _once(shell: Shell, stop: Waiting) -> Waiting:
         return stop
     new = find(shell.home, stop.pending.id)
     alike = (held for held in all_held(shell.home) if (held.kind, held.question) == (new.kind, new.question))
-    first = next(held for held in alike if held.work == new.work)
+    # The answers are left out, since they hold the random values of a request that waits.
+    first = next(held for held in alike if held.work | {"answers": None} == new.work | {"answers": None})
     if first.id != new.id:
         reject(shell, new)
     return first.stop()

@@ -190,14 +190,24 @@ def expand(value: object) -> list[Path]:
         if name.lower() == "here":
             return [Path.cwd()]
         if re.search(r"[*?[]", name):
-            import glob
-
             # A link that a pattern happens to match is not followed: the user did not name its target.
-            if found := sorted(map(Path, glob.glob(name, recursive=True))):
+            if found := _matches(name):
                 return [Path(os.path.normpath(path.parent.resolve() / path.name)) for path in found]
             if re.search(r"[*?]", name):
                 raise BadInput(f"nothing matches {str(value)!r}")
     return [Path(os.path.realpath(name))]
+
+
+def _matches(pattern: str) -> list[Path]:
+    """The folders at its start that exist are names. Other brackets are names too, if as a set they match nothing."""
+    import glob
+
+    folder = os.path.dirname(pattern)
+    while folder and not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    start, rest = glob.escape(folder), pattern[len(folder) :]
+    found = glob.glob(start + rest, recursive=True) or glob.glob(start + rest.replace("[", "[[]"), recursive=True)
+    return sorted(map(Path, found))
 
 
 def _path(value: object) -> Path:

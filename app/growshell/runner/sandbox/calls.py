@@ -40,13 +40,21 @@ def call(
     data: Mapping[str, dict[str, Any]] | None = None,
     stage: Stage | None = None,
     web: Web | None = None,
+    seed: str = "",
     seconds: float | None,
     cancel: Cancel,
 ) -> Returned:
     """`data` holds TinyDB's tables by parameter name. A capability has one set of them, shared by such parameters."""
     code = code_of(program)
-    task = CallTask(function, stage.arguments_inside(arguments) if stage else dict(arguments), dict(data or {}))
-    order = Order((f"{GUEST}.call", *([f"{GUEST}.database"] if data else []), *imported_by(code.sources.values())))
+    preload = [f"{GUEST}.call", *imported_by(code.sources.values())]
+    if data:
+        preload.append(f"{GUEST}.database")
+    if seed and "requests" in preload:
+        preload.append(f"{GUEST}.chance")
+    else:
+        seed = ""  # only a call that waits on a request is made twice
+    task = CallTask(function, stage.arguments_inside(arguments) if stage else dict(arguments), dict(data or {}), seed)
+    order = Order(tuple(preload))
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None)
         transcript = run_job(sandbox, order, job, Limits(seconds, settings.output_mb * MB), web, cancel)

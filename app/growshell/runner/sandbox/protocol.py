@@ -45,6 +45,8 @@ class CallTask(NamedTuple):
     function: str
     arguments: Mapping[str, object]
     data: Mapping[str, dict[str, Any]]
+    seed: str = ""
+    """What its random values come from, if they must be repeatable."""
 
 
 class CellTask(NamedTuple):

@@ -5,9 +5,9 @@ import gc
 import io
 import json
 import sys
-from collections.abc import Iterator
 from importlib import import_module
 
+from growshell.runner.arguments.missing import call_checking_folders
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.protocol import CallTask, Code
 from growshell.runner.values import from_stored
@@ -22,9 +22,14 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
         before = json.dumps(tables)
         database = open_database(tables, code.text_data)
         arguments.update(dict.fromkeys(task.data, database))
+    if task.seed:
+        from growshell.runner.sandbox.guest.chance import seed_randomness
+
+        seed_randomness(task.seed)
     function = getattr(import_module(code.name), task.function)
-    value = function(*_take_positional(function, arguments), **arguments)
-    channel.report("returned", list(value) if isinstance(value, Iterator) else value)
+    positional = _take_positional(function, arguments)
+    value = call_checking_folders(lambda: function(*positional, **arguments), task.arguments.values())
+    channel.report("returned", value)
     _finish()
     if task.data and json.dumps(after := settle(database)) != before:
         channel.report("data", from_stored(after))

@@ -41,16 +41,23 @@ class Broker:
         self._hosts, self._secrets, self._approve, self._cancel = hosts, secrets, approve, cancel
         self._lock = threading.Lock()
         self._count = 0
-        self.troubles: list[str] = []
-        """What went wrong, in words for the user, whatever the code made of it."""
+        self._troubles: dict[tuple[str, str], str] = {}
+
+    @property
+    def troubles(self) -> list[str]:
+        """What went wrong, in words for the user, whatever the code made of it. A retry that worked clears it."""
+        with self._lock:
+            return list(dict.fromkeys(self._troubles.values()))[:MOST_TROUBLES]
 
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
         origin = self.admit(request)
         outcome = origin if isinstance(origin, HttpFailure) else self._send(request, origin)
         trouble = outcome.message if isinstance(outcome, HttpFailure) else trouble_with(request, outcome)
         with self._lock:
-            if trouble and trouble not in self.troubles and len(self.troubles) < MOST_TROUBLES:
-                self.troubles.append(trouble)
+            if not trouble and only_reads(request):
+                self._troubles.pop((request.method, request.url), None)
+            elif trouble and self._count <= MOST_REQUESTS + 1:
+                self._troubles[request.method, request.url] = trouble
         return outcome
 
     def admit(self, request: HttpRequest) -> Origin | HttpFailure:
