@@ -150,7 +150,7 @@ def kill_many(folder: Path, kills: int, seed: int) -> Counter[tuple[str, str]]:
         old, new = state_of(scene.home), state_of(copy)
         for _ in range(place, kills, 3):
             play(scene, copy, chance.uniform(0, seconds * _PAST_THE_END))
-            interrupted = (copy / "state" / "landing").exists()
+            interrupted = (copy / "state" / "incoming").exists()
             state = state_of(copy)
             left[scene.name, "old" if state == old else "new" if state == new else "torn"] += 1
             left[scene.name, "in mid-write"] += interrupted

@@ -10,6 +10,7 @@ from growshell.data_manager.index.cache import Index
 from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.repository import Library
 from growshell.data_manager.state.grants import Grants
+from growshell.data_manager.state.landing import finish_landing
 from growshell.data_manager.state.ledger import Ledger
 from growshell.errors import BadInput
 from growshell.events import Notice, Status
@@ -42,10 +43,7 @@ class Shell:
 
     def settle(self) -> None:
         """Finish or undo an acceptance that a killed process left between its commit and its private state."""
-        if (self.home.state / "landing").exists():
-            from growshell.data_manager.state.landing import finish_landing
-
-            finish_landing(self.home)
+        finish_landing(self.home)
 
     @cached_property
     def settings(self) -> Settings:
@@ -55,10 +53,6 @@ class Shell:
     def library(self) -> Library:
         library = Library(self.home)
         library.recover()
-        if (self.home.state / "journal.json").exists():
-            from growshell.runner.staging.journal import recover
-
-            recover(self.home)
         return library
 
     @cached_property

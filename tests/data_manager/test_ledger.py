@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from growshell.data_manager.state import ledger as module
+from growshell.data_manager.state.database import query
 from growshell.data_manager.state.ledger import Bill, Count, Ledger, Use
 
 BUILT = Use(1.0, "build", "built", "one", "one", {"n": 1}, None, 2.0, 3, 100, 10)
@@ -16,23 +17,14 @@ def test_the_bill_counts_calls_tokens_and_reuses_with_no_model(home):
     assert Ledger(home).recent(2) == [failed, REUSED]
 
 
-def test_a_torn_line_spoils_no_other(home):
-    ledger = Ledger(home)
-    ledger.record(BUILT)
-    with (home.state / "ledger.jsonl").open("ab") as file:
-        file.write(b'{"format": 1, "ti')
-    assert ledger.recent(9) == [BUILT]
-    ledger.record(REUSED)
-    assert ledger.recent(9) == [REUSED, BUILT]
-
-
-def test_the_file_stays_bounded_and_the_totals_exact_under_several_writers(home, monkeypatch):
-    monkeypatch.setattr(module, "MAX_BYTES", 3000)
+def test_the_list_stays_bounded_and_the_totals_exact_under_several_writers(home, monkeypatch):
+    monkeypatch.setattr(module, "MAX_USES", 10)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(Ledger(home).record, [BUILT, REUSED] * 50))
     assert Ledger(home).bill() == Bill(100, 150, 5000, 500, 125.0, 50)
     assert Ledger(home).counts()["one"].uses == 100
-    assert (home.state / "ledger.jsonl").stat().st_size < 4000
+    assert len(Ledger(home).recent(100)) == 10
+    assert query(home, "SELECT count(*) FROM uses") == [(10,)]
 
 
 def test_large_arguments_are_left_out(home):

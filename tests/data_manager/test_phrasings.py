@@ -52,10 +52,10 @@ def test_a_requests_values_stay_out_of_the_library(home, phrasings):
     before = working_files(library.root), library.head()
     phrasings.remember("hash 'MARKER'", "sha256", "digest", {"text": "MARKER"}, replayable=True)
     assert (working_files(library.root), library.head()) == before
-    assert b"MARKER" in (home.state / "phrasings.sqlite").read_bytes()
+    assert b"MARKER" in home.database.read_bytes()
 
 
 def test_a_damaged_store_is_named_and_left_alone(home, phrasings):
-    (home.state / "phrasings.sqlite").write_bytes(b"junk" * 999)
-    with pytest.raises(StorageFailed, match=r"phrasings.sqlite is damaged"):
+    home.database.write_bytes(b"junk" * 999)
+    with pytest.raises(StorageFailed, match=r"state.sqlite is damaged"):
         phrasings.recall("anything")

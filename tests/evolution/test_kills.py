@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.kills import kill_many
 from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.database import Records, Write
 from growshell.data_manager.state.landing import finish_landing, land
 from growshell.runner.data import read_data, write_data
 
@@ -21,17 +22,18 @@ def test_private_state_follows_the_commit_whichever_side_of_it_the_process_dies(
                 super().commit(files, message)
             os._exit(0)
 
-    def write_state(draft, mark):
+    def prepare(draft, mark):
         write_data(draft, "notes", {"_default": {"1": {"shape": "new"}}})
-        return []
+        return [Write("note", "shape", {"is": "new"})]
 
     write_data(home, "notes", {"_default": {"1": {"shape": "old"}}})
     if not (child := os.fork()):
         try:
-            land(home, Dying(home), {"notes.py": b"new"}, "Change", write_state)
+            land(home, Dying(home), {"notes.py": b"new"}, "Change", prepare)
         finally:
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
     finish_landing(home)
     found = Library(home).read("notes.py"), read_data(home, "notes")["_default"]["1"]["shape"]
     assert found == ((b"new", "new") if committed else (None, "old"))
+    assert Records(home, "note").get("shape") == ({"is": "new"} if committed else None)

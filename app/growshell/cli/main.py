@@ -17,7 +17,7 @@ from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, stor
 from growshell.home import open_home
 from growshell.outcome import Outcome
 from growshell.report import Report
-from growshell.shell import Shell
+from growshell.runner.startup import open_shell
 
 _HOME = click.Option(["--home"], metavar="DIR", help="The home to use, instead of GROWSHELL_HOME or the default.")
 _EVERYWHERE = (
@@ -58,7 +58,7 @@ def _for_this_front(command: click.Command) -> click.Command:
     ) -> int:
         context, terminal = click.get_current_context(), Terminal(yes)
         try:
-            context.obj = shell = Shell(open_home(home or context.find_root().params["home"]), terminal)
+            context.obj = shell = open_shell(open_home(home or context.find_root().params["home"]), terminal)
             shell.timeout = timeout
             assert command.callback
             ending: Outcome | Report = command.callback(**own)

@@ -6,10 +6,12 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.state.database import Write
 from growshell.data_manager.state.frozen import refuse_if_frozen
-from growshell.data_manager.state.grants import Grant, Grants
+from growshell.data_manager.state.grants import Grant, grant_write
+from growshell.data_manager.state.inbox import release_write
 from growshell.data_manager.state.landing import land
-from growshell.data_manager.state.private_tests import PrivateTests, read_private_tests, write_private_tests
+from growshell.data_manager.state.private_tests import PrivateTests, private_tests_write, read_private_tests
 from growshell.errors import Rejected
 from growshell.events import LibraryChanged
 from growshell.gate.checks import replaced_subject
@@ -17,7 +19,7 @@ from growshell.gate.health import Baseline, ailments
 from growshell.gate.history import as_text, committed, edited_by_hand, steps_of
 from growshell.gate.proposal import Proposal, Retirement, Version, base_of, paths_of
 from growshell.gate.rows import Move, rows_in
-from growshell.gate.snapshots import Past, move_for, write_past
+from growshell.gate.snapshots import Past, move_for, past_write
 from growshell.home import Home
 from growshell.runner.access import code_of
 from growshell.runner.data import holding, read_data, write_data
@@ -144,18 +146,17 @@ def _message(proposal: Proposal) -> str:
 
 
 def _land(shell: Shell, files: Files, message: str, state: Mapping[str, _Private], held_id: str = "") -> None:
-    def write_state(draft: Home, mark: str) -> list[str]:
+    def prepare(draft: Home, mark: str) -> list[Write]:
+        writes = [release_write(held_id)] if held_id else []
         for name, private in state.items():
-            Grants(draft).save(name, private.grant)
-            write_private_tests(draft, name, private.tests)
+            writes += [grant_write(name, private.grant), private_tests_write(name, private.tests)]
             if private.move:
                 write_data(draft, name, private.move.after)
             if files:
-                write_past(draft, name, mark, Past(read_private_tests(shell.home, name), private.move))
-        gone = [f"tests/{name}.json" for name, private in state.items() if not any(private.tests)]
-        return gone + [f"waiting/{held_id}.json"] * bool(held_id)
+                writes.append(past_write(name, mark, Past(read_private_tests(shell.home, name), private.move)))
+        return writes
 
-    land(shell.home, shell.library, files, message, write_state)
+    land(shell.home, shell.library, files, message, prepare)
     shell.index.update(files)
 
 

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.marks import mark_in
 from growshell.data_manager.library.repository import Library
-from growshell.data_manager.state.landing import mark_in
 from growshell.errors import BadInput
 from growshell.shell import Shell
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from growshell.data_manager.state.database import Records, Write
 from growshell.data_manager.state.private_tests import PrivateTests, read_private_tests
 from growshell.gate.history import Step, steps_of
 from growshell.gate.proposal import Version
@@ -10,7 +11,6 @@ from growshell.gate.rows import Move, migrated, undone
 from growshell.home import Home
 from growshell.runner.data import read_data
 from growshell.shell import Shell
-from growshell.storage import read_record, write_record
 
 
 class Past(NamedTuple):
@@ -18,9 +18,9 @@ class Past(NamedTuple):
     move: Move | None
 
 
-def write_past(home: Home, name: str, mark: str, past: Past) -> None:
+def past_write(name: str, mark: str, past: Past) -> Write:
     record = {"private": past.private._asdict(), "move": past.move and past.move._asdict()}
-    write_record(home.state / "pasts" / name / f"{mark}.json", record)
+    return Write("snapshot", f"{name}/{mark}", record)
 
 
 def private_tests_at(home: Home, steps: Sequence[Step], target: Step) -> PrivateTests:
@@ -52,5 +52,5 @@ def _moves_since(home: Home, steps: Sequence[Step], commit: str) -> list[Move]:
 
 
 def _past(home: Home, step: Step) -> Past | None:
-    record = read_record(home.state / "pasts" / step.entry.name / f"{step.mark}.json") if step.mark else None
+    record = Records(home, "snapshot").get(f"{step.entry.name}/{step.mark}") if step.mark else None
     return Past(PrivateTests(**record["private"]), record["move"] and Move(**record["move"])) if record else None

@@ -21,6 +21,7 @@ from growshell.front import Unattended
 from growshell.home import Home
 from growshell.outcome import Outcome
 from growshell.rendering.text import as_text, inert
+from growshell.runner.startup import open_shell
 from growshell.sharing.tools import Reach, list_tools, use_tool
 from growshell.shell import Shell
 
@@ -76,7 +77,7 @@ def server_for(home: Home, reach: Reach) -> Server[Any]:
             lambda step, text: asyncio.run_coroutine_threadsafe(session.report_progress(step, None, text), loop)
         )
         try:
-            outcome = await asyncio.to_thread(use_tool, Shell(home, front), reach, call.name, call.arguments or {})
+            outcome = await asyncio.to_thread(use_tool, open_shell(home, front), reach, call.name, call.arguments or {})
         except GrowshellError as error:
             outcome = Outcome(error=error)
         finally:

@@ -31,6 +31,6 @@ def read_pulse(home: Home) -> Pulse:
 
 def run_schedules(home: Home, front: Front) -> None:
     from growshell.leader.schedules import run_due
-    from growshell.shell import Shell
+    from growshell.runner.startup import open_shell
 
-    run_due(Shell(home, front))
+    run_due(open_shell(home, front))

@@ -7,9 +7,9 @@ from rich.terminal_theme import TerminalTheme
 from textual.color import Color
 from textual.theme import Theme
 
+from growshell.data_manager.state.database import Records
 from growshell.errors import StorageFailed
 from growshell.home import Home
-from growshell.storage import read_record, write_record
 
 DARK = Theme(
     "growshell-dark",
@@ -76,11 +76,11 @@ def colourless() -> bool:
 
 def saved_theme(home: Home) -> Theme:
     with suppress(StorageFailed, OSError):
-        if (read_record(home.state / "app.json") or {}).get("theme") == LIGHT.name:
+        if Records(home, "app").get("theme") == {"name": LIGHT.name}:
             return LIGHT
     return DARK
 
 
 def save_theme(home: Home, name: str) -> None:
-    with suppress(OSError):  # the theme still holds until the app closes
-        write_record(home.state / "app.json", {"theme": name})
+    with suppress(StorageFailed, OSError):  # the theme still holds until the app closes
+        Records(home, "app").put("theme", {"name": name})

@@ -1,4 +1,4 @@
-"""SQLite files in the private state, for what is looked up by key or by word."""
+"""The SQLite file that search keeps its words and vectors in. It can be rebuilt."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -1,11 +1,12 @@
-"""Saved conversations, one file each."""
+"""Saved conversations."""
 
+import json
 import os
 import time
 from typing import Any, NamedTuple
 
+from growshell.data_manager.state.database import query, transaction
 from growshell.home import Home
-from growshell.storage import locked, read_record, write_record
 
 MOST_TURNS = 500
 COMMAND_LINE = "command-line"
@@ -38,24 +39,47 @@ class Summary(NamedTuple):
 
 class Conversations:
     def __init__(self, home: Home) -> None:
-        self._folder = home.state / "conversations"
+        self._home = home
 
     def new(self) -> str:
         """An id. Nothing is stored until the first turn."""
         return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
     def turns(self, conversation: str) -> list[Turn]:
-        record = read_record(self._folder / f"{conversation}.json") or {"turns": []}
-        return [Turn(**turn) for turn in record["turns"]]
+        """Oldest first."""
+        rows = query(self._home, "SELECT record FROM turns WHERE conversation = ? ORDER BY id", [conversation])
+        return [_turn(record) for (record,) in rows]
+
+    def latest(self) -> Turn | None:
+        """The last turn of any conversation."""
+        rows = query(self._home, "SELECT record FROM turns ORDER BY id DESC LIMIT 1")
+        return _turn(rows[0][0]) if rows else None
 
     def append(self, conversation: str, turn: Turn) -> None:
-        with locked(self._folder / "lock"):
-            turns = [*self.turns(conversation), turn][
-                -(_COMMAND_LINE_TURNS if conversation == COMMAND_LINE else MOST_TURNS) :
-            ]
-            write_record(self._folder / f"{conversation}.json", {"turns": [each._asdict() for each in turns]})
+        kept = _COMMAND_LINE_TURNS if conversation == COMMAND_LINE else MOST_TURNS
+        with transaction(self._home) as database:
+            database.execute("INSERT INTO turns VALUES (NULL, ?, ?)", [conversation, json.dumps(turn._asdict())])
+            database.execute(
+                "DELETE FROM turns WHERE id IN"
+                " (SELECT id FROM turns WHERE conversation = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                [conversation, kept],
+            )
 
     def recent(self, limit: int = 50) -> list[Summary]:
-        paths = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime, reverse=True)[:limit]
-        saved = ((path.stem, self.turns(path.stem)) for path in paths)
-        return [Summary(name, turns[0].request, turns[-1].time, len(turns)) for name, turns in saved if turns]
+        """Newest first."""
+        statement = """
+            SELECT span.conversation, opening.record, closing.record, span.length
+            FROM (
+                SELECT conversation, min(id) AS first_id, max(id) AS last_id, count(*) AS length
+                FROM turns GROUP BY conversation ORDER BY last_id DESC LIMIT ?
+            ) AS span
+            JOIN turns AS opening ON opening.id = span.first_id
+            JOIN turns AS closing ON closing.id = span.last_id
+            ORDER BY span.last_id DESC
+        """
+        rows = query(self._home, statement, [limit])
+        return [Summary(name, _turn(first).request, _turn(last).time, length) for name, first, last, length in rows]
+
+
+def _turn(record: str) -> Turn:
+    return Turn(**json.loads(record))

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from growshell.data_manager.state.database import Records
 from growshell.home import Home
-from growshell.storage import read_record, write_record
 
 
 class Crash(NamedTuple):
@@ -26,14 +26,14 @@ class Crash(NamedTuple):
 
 
 def note_crash(home: Home, crash: Crash) -> None:
-    write_record(home.state / "crashes" / f"{crash.capability}.json", crash._asdict())
+    Records(home, "crash").put(crash.capability, crash._asdict())
 
 
 def noted_crashes(home: Home) -> list[Crash]:
     """Newest first."""
-    records = map(read_record, (home.state / "crashes").glob("*.json"))
-    return sorted((Crash(**record) for record in records if record), key=lambda crash: -crash.time)
+    crashes = [Crash(**record) for record in Records(home, "crash").all().values()]
+    return sorted(crashes, key=lambda crash: crash.time, reverse=True)
 
 
 def forget_crash(home: Home, name: str) -> None:
-    (home.state / "crashes" / f"{name}.json").unlink(missing_ok=True)
+    Records(home, "crash").delete(name)

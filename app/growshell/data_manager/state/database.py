@@ -17,13 +17,15 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from growshell.errors import StorageFailed
 from growshell.home import Home
 from growshell.storage import locked
 
 FORMAT = 1
+OLD_FILES = "migrating"
+"""The folder of the state that holds the files of an earlier growshell while they are being taken in."""
 _WAIT_SECONDS = 120
 _SCHEMA = """
 CREATE TABLE records (
@@ -59,6 +61,15 @@ class _OpenTransactions(threading.local):
 _open = _OpenTransactions()
 
 
+class Write(NamedTuple):
+    """A record to put, or to delete if it is None. It is a value, so it can be stored now and applied later."""
+
+    kind: str
+    key: str
+    record: Mapping[str, Any] | None
+    version: int = 1
+
+
 class Records:
     """The JSON records of one kind, by key. Give the kind a new `version` when their shape changes."""
 
@@ -68,7 +79,8 @@ class Records:
         self._version = version
 
     def get(self, key: str) -> dict[str, Any] | None:
-        rows = query(self._home, "SELECT version, record FROM records WHERE kind = ? AND key = ?", [self._kind, key])
+        statement = "SELECT version, record FROM records WHERE kind = ? AND key = ?"
+        rows = query(self._home, statement, [self._kind, _storable(key)])
         return self._decode(*rows[0]) if rows else None
 
     def all(self) -> dict[str, dict[str, Any]]:
@@ -77,23 +89,37 @@ class Records:
         return {key: self._decode(version, text) for key, version, text in rows}
 
     def put(self, key: str, record: Mapping[str, Any]) -> None:
-        with transaction(self._home) as database:
-            database.execute(
-                "INSERT INTO records (kind, key, version, record) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (kind, key) DO UPDATE SET version = excluded.version, record = excluded.record",
-                [self._kind, key, self._version, json.dumps(dict(record))],
-            )
+        apply(self._home, Write(self._kind, key, record, self._version))
 
     def delete(self, key: str) -> bool:
         """Whether there was such a record."""
-        with transaction(self._home) as database:
-            return database.execute("DELETE FROM records WHERE kind = ? AND key = ?", [self._kind, key]).rowcount > 0
+        return apply(self._home, Write(self._kind, key, None))
 
     def _decode(self, version: int, text: str) -> dict[str, Any]:
         if version != self._version:
             raise _other_format(f"A record of the kind {self._kind!r} in {self._home.database}", version, self._version)
         record: dict[str, Any] = json.loads(text)
         return record
+
+
+def apply(home: Home, write: Write) -> bool:
+    """Whether it touched a record."""
+    key = _storable(write.key)
+    with transaction(home) as database:
+        if write.record is None:
+            cursor = database.execute("DELETE FROM records WHERE kind = ? AND key = ?", [write.kind, key])
+        else:
+            cursor = database.execute(
+                "INSERT INTO records (kind, key, version, record) VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (kind, key) DO UPDATE SET version = excluded.version, record = excluded.record",
+                [write.kind, key, write.version, json.dumps(dict(write.record))],
+            )
+        return cursor.rowcount > 0
+
+
+def _storable(key: str) -> str:
+    """A word from the command line may hold bytes that are no UTF-8."""
+    return key.encode(errors="backslashreplace").decode()
 
 
 @contextmanager
@@ -130,7 +156,7 @@ def query(home: Home, statement: str, values: Sequence[object] = ()) -> list[Any
 def connect(home: Home) -> sqlite3.Connection:
     """A connection that the caller closes, and may use from any thread. It commits each statement by itself."""
     with _explaining_errors(home):
-        if not home.database.exists():
+        if not home.database.exists() or (home.state / OLD_FILES).exists():
             _create(home)
         database = _connect_to(home.database)
         try:
@@ -150,19 +176,35 @@ def _connect_to(file: Path) -> sqlite3.Connection:
 
 
 def _create(home: Home) -> None:
-    """Make the database under another name, so that it is whole from the moment that it exists."""
+    """Make the database, with the records that an earlier growshell left in files. Safe to interrupt and repeat."""
+    from growshell.data_manager.state import migration
+
+    old_files = home.state / OLD_FILES
+    migration.shut_out_earlier_versions(home)
     with locked(home.state / "database.lock"):
-        if home.database.exists():
-            return
-        draft = home.state / "state.draft"
-        for leftover in home.state.glob("state.draft*"):
-            leftover.unlink()
-        # SQLite gives its log the mode of the database.
-        os.close(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600))
-        with closing(_connect_to(draft)) as database:
-            database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT")
-            database.execute("PRAGMA journal_mode = WAL")
-        draft.replace(home.database)
+        if not home.database.exists():
+            migration.gather(home, old_files)
+            with _draft(home) as database:
+                migration.take_in(home, old_files, database)
+        migration.discard(old_files)
+
+
+@contextmanager
+def _draft(home: Home) -> Iterator[sqlite3.Connection]:
+    """An empty database under another name, so that the real one is whole from the moment that it exists."""
+    draft = home.state / "state.draft"
+    for leftover in home.state.glob("state.draft*"):
+        leftover.unlink()
+    for leftover in home.state.glob("state.sqlite-*"):  # the log of a database that the user moved away
+        leftover.unlink()
+    # SQLite gives its log the mode of the database.
+    os.close(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600))
+    with closing(_connect_to(draft)) as database:
+        database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT};")
+        yield database
+        database.execute("COMMIT")
+        database.execute("PRAGMA journal_mode = WAL")
+    draft.replace(home.database)
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """The capabilities that the user has closed to every change."""
 
+from growshell.data_manager.state.database import Records
 from growshell.errors import Rejected
 from growshell.home import Home
-from growshell.storage import locked, read_record, write_record
 
 
 class Frozen(Rejected):
@@ -11,14 +11,14 @@ class Frozen(Rejected):
 
 
 def frozen_names(home: Home) -> list[str]:
-    names: list[str] = (read_record(home.state / "frozen.json") or {"names": []})["names"]
-    return names
+    return sorted(Records(home, "frozen").all())
 
 
 def set_frozen(home: Home, name: str, frozen: bool) -> None:
-    with locked(home.state / "frozen.lock"):
-        others = set(frozen_names(home)) - {name}
-        write_record(home.state / "frozen.json", {"names": sorted(others | {name} if frozen else others)})
+    if frozen:
+        Records(home, "frozen").put(name, {})
+    else:
+        Records(home, "frozen").delete(name)
 
 
 def refuse_if_frozen(home: Home, *names: str) -> None:

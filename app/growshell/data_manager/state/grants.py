@@ -1,12 +1,13 @@
 """What the user allowed each capability, bound to the code that they allowed it for."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from growshell.data_manager.index.entries import Needs
+from growshell.data_manager.state.database import Records, Write, apply
 from growshell.home import Home
-from growshell.storage import read_record, write_record
+
+_KIND = "grant"
 
 
 class Grant(NamedTuple):
@@ -28,33 +29,39 @@ class Grant(NamedTuple):
         packages = tuple(package for package in needs.packages if package not in self.packages)
         return Needs(packages=packages, hosts=hosts, secrets=secrets)
 
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Grant":
+        lists = {field: tuple(values) for field, values in record.items() if field != "code"}
+        return cls(record.get("code", {}), **lists)
+
 
 class Grants:
     def __init__(self, home: Home) -> None:
-        self._folder = home.state / "grants"
-
-    def _path(self, name: str) -> Path:
-        return self._folder / f"{name}.json"
+        self._home = home
+        self._records = Records(home, _KIND)
 
     def stored(self, name: str) -> Grant:
-        record = read_record(self._path(name)) or {}
-        code = record.pop("code", {})
-        return Grant(code, **{key: tuple(values) for key, values in record.items()})
+        return Grant.from_record(self._records.get(name) or {})
 
     def valid(self, name: str, code: Mapping[str, str]) -> Grant:
         """The grant, unless any of `code` changed other than through this home's gate."""
         grant = self.stored(name)
-        known = all(
-            digest == grant.code.get(module) or (module != name and digest == self.stored(module).code.get(module))
-            for module, digest in code.items()
-        )
-        return grant if known else Grant()
+        for module, digest in code.items():
+            # An imported module may have passed the gate since, and then its own grant knows it.
+            if digest != grant.code.get(module) and digest != self.stored(module).code.get(module):
+                return Grant()
+        return grant
 
     def save(self, name: str, grant: Grant) -> None:
-        write_record(self._path(name), grant._asdict())
+        apply(self._home, grant_write(name, grant))
 
     def revoke(self, name: str) -> None:
-        self._path(name).unlink(missing_ok=True)
+        self._records.delete(name)
 
     def all(self) -> dict[str, Grant]:
-        return {path.stem: self.stored(path.stem) for path in sorted(self._folder.glob("*.json"))}
+        records = self._records.all()
+        return {name: Grant.from_record(records[name]) for name in sorted(records)}
+
+
+def grant_write(name: str, grant: Grant) -> Write:
+    return Write(_KIND, name, grant._asdict())

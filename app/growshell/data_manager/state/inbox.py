@@ -1,17 +1,17 @@
 """The inbox: what waits for the user, kept exactly as it was shown."""
 
 import os
-import re
 import time
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from growshell.data_manager.state.database import Records, Write, apply
 from growshell.errors import BadInput, Pending, Waiting
 from growshell.front import YES, Choice, Question
 from growshell.home import Home
-from growshell.storage import read_record, write_record
 
 Kind = Literal["proposal", "changes", "call", "request", "result"]
+_KIND = "inbox"
 
 
 @dataclass(frozen=True)
@@ -38,23 +38,38 @@ class Held:
 
 def hold(home: Home, kind: Kind, question: Question, work: dict[str, Any]) -> Held:
     held = Held(f"p{os.urandom(3).hex()}", kind, time.time(), question, work, os.getcwd())
-    write_record(home.state / "waiting" / f"{held.id}.json", asdict(held))
+    Records(home, _KIND).put(held.id, asdict(held))
     return held
 
 
 def find(home: Home, held_id: str) -> Held:
-    record = re.fullmatch(r"\w+", held_id) and read_record(home.state / "waiting" / f"{held_id}.json")
-    if not record:
+    record = Records(home, _KIND).get(held_id)
+    if record is None:
         raise BadInput(f"Nothing waits under {held_id!r}. `growshell proposals` lists what does.")
-    question = record.pop("question")
-    choices = tuple(Choice(**choice) for choice in question.pop("choices"))
-    return Held(question=Question(choices=choices, **question), **record)
+    return _from_record(record)
 
 
 def all_held(home: Home) -> list[Held]:
-    held = (find(home, path.stem) for path in (home.state / "waiting").glob("*.json"))
-    return sorted(held, key=lambda item: item.time)
+    """Oldest first."""
+    waiting = [_from_record(record) for record in Records(home, _KIND).all().values()]
+    return sorted(waiting, key=lambda held: held.time)
+
+
+def damage_report(home: Home) -> Held | None:
+    """What the migration of an old home left here, if it met records that it could not read."""
+    record = Records(home, _KIND).get("damaged")
+    return _from_record(record) if record else None
 
 
 def release(home: Home, held: Held) -> None:
-    (home.state / "waiting" / f"{held.id}.json").unlink(missing_ok=True)
+    apply(home, release_write(held.id))
+
+
+def release_write(held_id: str) -> Write:
+    return Write(_KIND, held_id, None)
+
+
+def _from_record(record: dict[str, Any]) -> Held:
+    question = record.pop("question")
+    choices = tuple(Choice(**choice) for choice in question.pop("choices"))
+    return Held(question=Question(choices=choices, **question), **record)

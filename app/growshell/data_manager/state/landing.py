@@ -1,23 +1,17 @@
 """A commit and the private state that belongs with it, changed together or not at all.
 
-The new private files are first written into a home of their own, inside the real one's state. The commit carries a
-mark. If that mark is in the history they are renamed into place, and otherwise thrown away.
+Git cannot take part in a transaction, so the private changes are first stored as an intent, and the commit carries the
+intent's mark. If that mark is in the history the intent is carried out, and otherwise it is dropped.
 """
 
 import os
-import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 
+from growshell.data_manager.library.marks import is_committed, with_mark
 from growshell.data_manager.library.repository import Library
+from growshell.data_manager.state.database import Records, Write, apply, transaction
 from growshell.home import Home
-from growshell.storage import read_record, write_record
-
-_MARK = re.compile(r"^Change: ([0-9a-f]{16})$", re.MULTILINE)
-
-
-def mark_in(message: str) -> str:
-    return "".join(_MARK.findall(message)[-1:])
 
 
 def land(
@@ -25,49 +19,55 @@ def land(
     library: Library,
     files: Mapping[str, bytes | None],
     message: str,
-    write_state: Callable[[Home, str], Sequence[str]],
+    prepare: Callable[[Home, str], Sequence[Write]],
 ) -> None:
-    """Commit `files`, if there are any, with the state.
+    """Commit `files`, if there are any, with the private state.
 
-    `write_state` is given a home to write to and the commit's mark, and returns the paths of the state to delete.
-    Whoever changes a capability's data this way is holding it.
+    `prepare` is given a draft home and the commit's mark, and returns the records to write. Capabilities' data is in
+    files, which it writes into the draft home. Whoever changes a capability's data this way is holding it.
     """
-    draft, mark = _draft(home), os.urandom(8).hex()
+    draft = _draft(home)
+    mark = os.urandom(8).hex()
     with library.writing():
         finish_landing(home)
         try:
-            deleted = write_state(draft, mark)
-            write_record(draft.root / "intent.json", {"mark": mark if files else None, "deleted": deleted})
+            draft.root.mkdir()
+            writes = prepare(draft, mark)
+            Records(home, "landing").put("intent", {"mark": mark if files else None, "writes": writes})
             if files:
-                library.commit(files, f"{message}\n\nChange: {mark}")
+                library.commit(files, with_mark(message, mark))
         finally:
             finish_landing(home)
 
 
 def finish_landing(home: Home) -> None:
     """Wait out, finish or undo a landing that is under way or was interrupted. Safe to interrupt and repeat."""
-    draft, library = _draft(home), Library(home)
+    draft = _draft(home)
     if not draft.root.exists():
         return
+    library = Library(home)
+    intents = Records(home, "landing")
     with library.writing():
-        if intent := read_record(draft.root / "intent.json"):
-            if intent["mark"] is None or _is_committed(library, intent["mark"]):
-                for file in list(draft.state.rglob("*.json")):
-                    place = home.state / file.relative_to(draft.state)
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                    file.replace(place)
-                for path in intent["deleted"]:
-                    (home.state / path).unlink(missing_ok=True)
-            (draft.root / "intent.json").unlink()
+        intent = intents.get("intent")
+        if intent and (intent["mark"] is None or is_committed(library, intent["mark"])):
+            _move_files(draft, home)
+            with transaction(home):
+                for write in intent["writes"]:
+                    apply(home, Write(*write))
+                intents.delete("intent")
+        elif intent:
+            intents.delete("intent")
         if draft.root.exists():
             shutil.rmtree(draft.root)
 
 
 def _draft(home: Home) -> Home:
-    return Home(home.state / "landing")
+    """It exists from before the intent is stored until after it is deleted."""
+    return Home(home.state / "incoming")
 
 
-def _is_committed(library: Library, mark: str) -> bool:
-    if not (library.root / ".git").exists():
-        return False
-    return bool(library.git("rev-list", "--max-count=1", f"--grep=^Change: {mark}$", "--ignore-missing", "HEAD", "--"))
+def _move_files(draft: Home, home: Home) -> None:
+    for file in list(draft.state.rglob("*.json")):
+        place = home.state / file.relative_to(draft.state)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(place)

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from growshell.data_manager.state.database import Records, Write, apply
 from growshell.home import Home
-from growshell.storage import read_record, write_record
+
+_KIND = "private-tests"
 
 
 class PrivateTests(NamedTuple):
@@ -21,12 +23,13 @@ class Suite(NamedTuple):
 
 
 def read_private_tests(home: Home, name: str) -> PrivateTests:
-    return PrivateTests(**read_record(home.state / "tests" / f"{name}.json") or {})
+    return PrivateTests(**(Records(home, _KIND).get(name) or {}))
 
 
 def write_private_tests(home: Home, name: str, private: PrivateTests) -> None:
-    path = home.state / "tests" / f"{name}.json"
-    if any(private):
-        write_record(path, private._asdict())
-    else:
-        path.unlink(missing_ok=True)
+    apply(home, private_tests_write(name, private))
+
+
+def private_tests_write(name: str, private: PrivateTests) -> Write:
+    is_empty = private == PrivateTests()
+    return Write(_KIND, name, None if is_empty else private._asdict())

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from cronsim import CronSim, CronSimError
 
+from growshell.data_manager.state.database import Records, transaction
 from growshell.errors import BadInput
 from growshell.home import Home
-from growshell.storage import locked, read_record, write_record
+from growshell.storage import locked
 
 
 class Schedule(NamedTuple):
@@ -47,16 +48,25 @@ def next_time(cron: str, after: datetime) -> str:
 
 
 def read_schedules(home: Home) -> dict[str, Schedule]:
-    record = read_record(home.state / "schedules.json")
-    stored = (Schedule(**each) for each in (record["schedules"] if record else ()))
-    return {schedule.id: schedule._replace(inbox=tuple(schedule.inbox)) for schedule in stored}
+    schedules = {}
+    for schedule_id, record in Records(home, "schedule").all().items():
+        schedule = Schedule(**record)
+        schedules[schedule_id] = schedule._replace(inbox=tuple(schedule.inbox))
+    return schedules
 
 
 @contextmanager
 def changing_schedules(home: Home) -> Iterator[dict[str, Schedule]]:
     """The schedules by id, kept from other processes, and saved as the block leaves them."""
+    # A lock and no transaction: the block may wait for a process that is changing files and has yet to record that.
     with locked(home.state / "schedules.lock"):
         before = read_schedules(home)
-        yield (schedules := dict(before))
-        if schedules != before:
-            write_record(home.state / "schedules.json", {"schedules": [each._asdict() for each in schedules.values()]})
+        schedules = dict(before)
+        yield schedules
+        records = Records(home, "schedule")
+        with transaction(home):
+            for schedule_id in before.keys() - schedules.keys():
+                records.delete(schedule_id)
+            for schedule_id, schedule in schedules.items():
+                if schedule != before.get(schedule_id):
+                    records.put(schedule_id, schedule._asdict())

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from growshell.data_manager.state.database import Records
 from growshell.errors import BadInput
 from growshell.home import Home
-from growshell.storage import locked, read_record, write_record
 
 PLACEHOLDER_MARK = "growshell-secret-"
 SHORTEST = 4
@@ -33,30 +33,22 @@ def set_secret(home: Home, name: str, value: str) -> None:
     value = value.strip()
     if not (SHORTEST <= len(value) <= LONGEST and value.isprintable()):
         raise BadInput(f"The value of {name} must be one line of {SHORTEST} to {LONGEST} characters. It was not saved.")
-    with locked(home.state / "secrets.lock"):
-        _save(home, _values(home) | {name: value})
+    _records(home).put(name, {"value": value})
 
 
 def remove_secret(home: Home, name: str) -> None:
-    with locked(home.state / "secrets.lock"):
-        values = _values(home)
-        if values.pop(name, None) is None:
-            raise BadInput(f"There is no secret named {name}. The secrets are: {', '.join(sorted(values)) or 'none'}.")
-        _save(home, values)
+    if not _records(home).delete(name):
+        raise BadInput(f"There is no secret named {name}. The secrets are: {', '.join(secret_names(home)) or 'none'}.")
 
 
 def secret_names(home: Home) -> list[str]:
-    return sorted(_values(home))
+    return sorted(_records(home).all())
 
 
 def load_secret(home: Home, name: str, hosts: Collection[str]) -> Secret | None:
-    value = _values(home).get(name)
-    return None if value is None else Secret(name, value, tuple(hosts))
+    record = _records(home).get(name)
+    return Secret(name, record["value"], tuple(hosts)) if record else None
 
 
-def _values(home: Home) -> dict[str, str]:
-    return dict((read_record(home.state / "secrets.json") or {}).get("secrets", {}))
-
-
-def _save(home: Home, values: dict[str, str]) -> None:
-    write_record(home.state / "secrets.json", {"secrets": values})
+def _records(home: Home) -> Records:
+    return Records(home, "secret")

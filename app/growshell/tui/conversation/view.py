@@ -169,12 +169,12 @@ class Conversation(VerticalScroll):
 
 def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
     from growshell.rendering.chart import series_of
-    from growshell.shell import Shell
+    from growshell.runner.startup import open_shell
     from growshell.tui.conversation.answer import Answer, from_end, from_error
 
     try:
         job.cancel.check()
-        answer = from_end(work(Shell(home, job)))
+        answer = from_end(work(open_shell(home, job)))
     except GrowshellError as error:
         answer = from_error(error)
     except Exception as error:  # one broken job must not take the app, and the other jobs, with it
