@@ -18,7 +18,7 @@ class Damaged(StorageFailed):
 def connected(file: Path, schema: str, version: int) -> Iterator[sqlite3.Connection]:
     """A connection of the caller's own. What follows a BEGIN is committed at the end, or rolled back on an error."""
     try:
-        with closing(sqlite3.connect(file, _PATIENCE_SECONDS, isolation_level=None)) as database, database:
+        with closing(sqlite3.connect(file, timeout=_PATIENCE_SECONDS, isolation_level=None)) as database, database:
             (stored,) = database.execute("PRAGMA user_version").fetchone()
             if not stored:
                 database.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT")
