@@ -40,7 +40,9 @@ class Settings:
     test_timeout_seconds: float = _setting("The time limit of one candidate on one test", 0.1)
     memory_mb: int = _setting("The memory limit of sandboxed code", 128)
     output_mb: int = _setting("The largest result of a run")
-    undo_history: int = _setting("How many runs can be undone")
+    undo_history: int = _setting("How many runs can be undone; scheduled runs are counted apart")
+    undo_days: float = _setting("How long the deleted and overwritten files of earlier runs are kept", 0)
+    undo_mb: int = _setting("How much of such files is kept before the oldest go", 0)
 
 
 FIELDS = {setting.name: setting for setting in fields(Settings)}

@@ -25,7 +25,7 @@ async def test_a_change_to_a_file_is_previewed_refused_by_default_approved_by_on
             await user.sees(expected)
         assert notes.read_text() == "first\nstamped\n"
         await user.press("ctrl+z")
-        await user.sees("Undo the file and data changes")
+        await user.sees("Undo stamp: restore 1 file?", "restore notes.txt")
         await user.press("y")
         await user.until(lambda: notes.read_text() == "first\n")
 

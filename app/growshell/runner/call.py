@@ -14,7 +14,7 @@ from growshell.front import YES, Question
 from growshell.outcome import Outcome
 from growshell.runner.access import Code, code_of, obtain, program_of
 from growshell.runner.arguments.annotations import parse_type
-from growshell.runner.arguments.binding import Piped, bind, paths_in
+from growshell.runner.arguments.binding import Piped, bind, paths_in, tables_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
 from growshell.runner.arguments.missing import NoSuchFolder
 from growshell.runner.data import DataChange, holding, read_data
@@ -25,6 +25,7 @@ from growshell.shell import Shell
 from growshell_validators.signature import Signature
 
 if TYPE_CHECKING:
+    from growshell.runner.staging.inputs import Stamps
     from growshell.runner.staging.stage import Stage
 
 
@@ -114,13 +115,16 @@ def execute(
     program = program_of(shell, code, grant)
     with ExitStack() as stack:
         stage: Stage | None = None
+        tables: Stamps = {}
         if data_parameters:
             stack.enter_context(holding(shell.home, code.name))
             _check_still_current(shell, code.modules[code.name].entry)
         if paths := paths_in(arguments):
             from growshell.runner.effects import staged
+            from growshell.runner.staging.inputs import stamps_of_tables
 
             stage = stack.enter_context(staged(shell, paths))
+            tables = stamps_of_tables(tables_in(signature, call.arguments))
         before = read_data(shell.home, code.name) if data_parameters else {}
         returned = call_in_sandbox(
             shell.home,
@@ -155,12 +159,11 @@ def execute(
         from growshell.runner.effects import settle
         from growshell.runner.staging.changesets import keep
 
-        changes = keep(
-            shell.home,
-            code.name,
-            stage,
-            None if returned.data is None else DataChange(code.name, before, returned.data),
-        )
+        after = before if returned.data is None else returned.data
+        data = DataChange(code.name, before, after) if data_parameters else None
+        changes = keep(shell.home, code.name, stage, data, tables)
+        if stage and stage.only_endings and not changes.files:
+            notes += (f"{stage.only_endings[0]} would differ only in its line endings, so it was left as it is.",)
         if changes.files:
             stack.close()  # other calls need not wait for the user's answer
         try:

@@ -8,10 +8,13 @@ from pathlib import Path
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.inbox import Held, hold
 from growshell.errors import Declined
-from growshell.front import ALWAYS, NO, YES, Question, Unanswered
+from growshell.front import ALWAYS, NO, YES, Question, Scheduled, Unanswered
 from growshell.runner.staging.changesets import ChangeSet, discard, load, new_stage_folder
+from growshell.runner.staging.databases import refuse_open_databases
 from growshell.runner.staging.journal import apply
-from growshell.runner.staging.preview import preview
+from growshell.runner.staging.outputs import own_outputs
+from growshell.runner.staging.preview import Preview, preview
+from growshell.runner.staging.retention import expire
 from growshell.runner.staging.stage import Stage, stage
 from growshell.shell import Shell
 
@@ -27,32 +30,39 @@ def staged(shell: Shell, paths: Sequence[Path]) -> Iterator[Stage]:
 
 def settle(shell: Shell, grant: Grant, changes: ChangeSet) -> tuple[str, ...]:
     """Apply the changes, those to files only with approval, and say what was done."""
+    if changes.is_empty:
+        return ()
+    shown = preview(changes, own_outputs(shell.home, changes))
     if changes.files:
-        shown = preview(changes)
-        if shown.loses_content or not any(_folder_of(changes).is_relative_to(folder) for folder in grant.changes_in):
-            _approve(
-                shell, grant, changes, Question(f"Apply this? {shown.summary}", (NO, YES, ALWAYS), shown.text, "diff")
-            )
-    return apply_changes(shell, changes)
+        is_allowed = any(_folder_of(changes).is_relative_to(folder) for folder in grant.changes_in)
+        if shown.loses_content or not is_allowed:
+            _approve(shell, grant, changes, shown)
+    return _apply(shell, changes, shown)
 
 
 def accept_changes(shell: Shell, held: Held, answer: str) -> tuple[str, ...]:
     """Apply changes that waited in the inbox, and say what was done."""
     changes = load(shell.home, held.work["changes"])
-    done = apply_changes(shell, changes)
+    done = _apply(shell, changes, preview(changes, own_outputs(shell.home, changes)))
     if answer == ALWAYS.key:
         approve_always(shell, held.work["code"], changes)
     return done
 
 
-def apply_changes(shell: Shell, changes: ChangeSet) -> tuple[str, ...]:
-    done = (f"Applied: {preview(changes).summary.rstrip('.')}. To reverse it: growshell undo",) if changes.files else ()
-    apply(shell.home, changes.id, shell.settings.undo_history)
-    return done
+def _apply(shell: Shell, changes: ChangeSet, shown: Preview) -> tuple[str, ...]:
+    scheduled = isinstance(shell.front, Scheduled)
+    apply(shell.home, changes.id, shell.settings.undo_history, scheduled)
+    warnings = expire(shell.home, shell.settings)
+    if not changes.files:
+        return warnings
+    command = f"growshell undo {changes.id}" if scheduled else "growshell undo"
+    return (f"Applied: {shown.summary.rstrip('.')}. To reverse it: {command}", *warnings)
 
 
-def _approve(shell: Shell, grant: Grant, changes: ChangeSet, question: Question) -> None:
+def _approve(shell: Shell, grant: Grant, changes: ChangeSet, shown: Preview) -> None:
+    question = Question(f"Apply this? {shown.summary}", (NO, YES, ALWAYS), shown.text, "diff")
     try:
+        refuse_open_databases(changes.files)
         answer = shell.ask(question)
     except Unanswered:
         raise hold(shell.home, "changes", question, {"changes": changes.id, "code": grant.code}).stop() from None

@@ -8,6 +8,7 @@ from growshell.runner.sandbox.calls import call
 from growshell.runner.sandbox.jobs import Program
 from growshell.runner.staging.changesets import keep, new_stage_folder
 from growshell.runner.staging.stage import stage
+from tests.libraries import module, stock
 
 LONG_AGO = 1_500_000_000
 
@@ -61,3 +62,15 @@ def change(home, run):
         return keep(home, "act", made, data)
 
     return change
+
+
+@pytest.fixture
+def capability(home):
+    """Stock a capability with one function, from its parameters and statements."""
+
+    def capability(name, parameters, body):
+        imports = "import os, shutil\nfrom pathlib import Path\nfrom tinydb import TinyDB, Query\n\n\n"
+        statements = textwrap.indent(textwrap.dedent(body), "    ")
+        stock(home, name, module(f"{imports}def {name}({parameters}) -> object:\n{statements}"))
+
+    return capability

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from growshell.errors import BadInput, StorageFailed
 from growshell.runner.data import DataChange, read_data, write_data
-from growshell.runner.staging.changesets import applied, discard, keep, new_stage_folder
+from growshell.runner.staging.changesets import discard, keep, new_stage_folder
+from growshell.runner.staging.history import runs
 from growshell.runner.staging.journal import apply, recover, undo
 from growshell.runner.staging.stage import stage
 
@@ -34,7 +35,7 @@ def state(home, snapshot):
     return lambda: (
         {name: value[:2] if name.endswith("/a.txt") else value for name, value in snapshot().items()},
         read_data(home, "ledger"),
-        len(applied(home)),
+        len(runs(home)),
     )
 
 
@@ -211,7 +212,8 @@ def test_any_changes_are_applied_exactly_and_undone_exactly(home, folder, snapsh
             if act == "write":
                 path.write_text(other)
     expected, changeset = contents(inside), keep(home, "act", made, None)
-    apply(home, changeset.id, 5)
+    if not changeset.is_empty:
+        apply(home, changeset.id, 5)
     assert contents(folder) == expected
     if not changeset.is_empty:
         undo(home)

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -52,12 +53,19 @@ def test_staged_files_look_like_the_originals(run, folder):
         "(p / 'a.txt').chmod(0o400); os.utime(p / 'a.txt', (5, 6)); (p / 'a.txt').rename(p / 'z')",
         "(p / 'x').touch(); (p / 'x').chmod(0o700); (p / 'x').unlink(); (p / 'y').touch()",
         "(p / 'b.txt').rename(p / 'z'); (p / 'z').write_text('moved and changed')",
+        "os.chdir(p); os.rename('a.txt', 'sub/a'); open('new', 'w').close()",
+        "import io\nwith io.FileIO(p / 'a.txt', 'w') as file: file.write(b'raw')",
+        "import tempfile\nwith tempfile.NamedTemporaryFile('w', dir=p, delete=False) as t: t.write('x')\n"
+        "os.chmod(t.name, 0o640); os.replace(t.name, p / 'a.txt')",
+        "import glob\n(p / 'n.txt').touch()\n(p / 'count').write_text(str(len(glob.glob(f'{p}/*.txt'))))",
+        "(p / 'n.txt').touch(); (p / 'count').write_text(str(len(list(p.rglob('*.txt')))))",
         "import sqlite3\nwith sqlite3.connect(p / 'db') as db: db.execute('create table t (a)')",
     ],
 )
 def test_ordinary_python_has_the_effect_that_it_has_unstaged(home, change, folder, snapshot, tmp_path, body):
     shutil.copytree(folder, twin := tmp_path / "twin")
-    exec(body, {"p": twin, "os": os, "shutil": shutil})
+    with chdir(tmp_path):
+        exec(body, {"p": twin, "os": os, "shutil": shutil})
     before = snapshot()
     changeset = change(body, folder)
     assert snapshot() == before
@@ -73,17 +81,33 @@ def test_ordinary_python_has_the_effect_that_it_has_unstaged(home, change, folde
 @pytest.mark.parametrize(
     "body",
     [
-        "shutil.rmtree(p.parent)",
+        "shutil.rmtree(p); p.parent.rmdir()",
         "(p.parent / 'neighbour.txt').write_text('x')",
         "(p.parent / 'other.txt').write_text('x')",
-        "(p / 'a.txt').rename(p.parent.parent / 'a.txt')",
-        "p.parent.rename(p.parent.with_name('elsewhere'))",
+        "(p / 'a.txt').rename(p.parent / 'a.txt')",
     ],
 )
 def test_a_change_aimed_at_the_parent_of_a_named_folder_is_blocked(change, folder, snapshot, body):
     before = snapshot()
     with pytest.raises(CapabilityFailed, match="Blocked"):
         change(body, folder)
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "shutil.rmtree(p.parent)",
+        "(p / 'a.txt').rename(p.parent.parent / 'a.txt')",
+        "p.parent.rename(p.parent.with_name('elsewhere'))",
+    ],
+)
+def test_a_change_aimed_further_up_fails(run, folder, snapshot, body):
+    before = snapshot()
+    made, returned = run(body, folder)
+    if not returned.fault:
+        with pytest.raises(CapabilityFailed, match="Blocked"):
+            made.changes()
     assert snapshot() == before
 
 

@@ -53,7 +53,9 @@ def call(
         preload.append(f"{GUEST}.chance")
     else:
         seed = ""  # only a call that waits on a request is made twice
-    task = CallTask(function, stage.arguments_inside(arguments) if stage else dict(arguments), dict(data or {}), seed)
+    task = CallTask(
+        function, stage.arguments_for(program, arguments) if stage else dict(arguments), dict(data or {}), seed
+    )
     order = Order(tuple(preload))
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None)

@@ -140,10 +140,11 @@ class Trials:
             folder = stack.enter_context(lane.folder())
             paths = [path for value in task.given.values() for path in _paths_in(value)]
             staged = stage(paths, stack.enter_context(lane.folder()), self._home) if paths else None
+            program = replace(self._program, source=source)
             job = Job(
                 confinement(self._home, self._settings, folder, staged),
-                code_of(replace(self._program, source=source)),
-                task._replace(given=staged.arguments_inside(task.given)) if staged else task,
+                code_of(program),
+                task._replace(given=staged.arguments_for(program, task.given)) if staged else task,
                 str(staged.root) if staged else None,
             )
             transcript = run_job(lane, order, job, limits, web, self._cancel, _normalising(folder))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from growshell.errors import CapabilityFailed
+from growshell.runner.staging.protocol import LINK_MARK, Use
 from growshell.runner.staging.scope import Scope, Stamp, stamp_of
-from growshell.runner.staging.shim import LINK_MARK
 
 Kind = Literal["create", "modify", "replace", "move", "delete", "attributes", "create_folder", "delete_folder"]
 Attributes = tuple[int | None, int | None]
@@ -50,16 +50,31 @@ def blocked(problem: str) -> CapabilityFailed:
     return CapabilityFailed(f"Blocked: the capability {problem}. Nothing was changed.")
 
 
-def read_records(path: Path) -> dict[int, Attributes]:
-    """The shim's log of modes and times, by inode. A forged line can do no more than chmod or utime could."""
-    if not (stamp := stamp_of(str(path))):
-        return {}
+def _read_log(path: Path) -> bytes:
+    stamp = stamp_of(str(path))
+    if not stamp:
+        return b""
     if not stat.S_ISREG(stamp.mode) or stamp.size > MAX_RECORDS_BYTES:
         raise blocked("damaged the record of its changes")
-    return {
-        int(inode): (None if mode == b"-" else int(mode), None if mtime == b"-" else int(mtime))
-        for inode, mode, mtime in re.findall(rb"(?m)^(\d{1,20}) (-|\d{1,4}) (-|-?\d{1,19})$", path.read_bytes())
-    }
+    return path.read_bytes()
+
+
+def read_records(path: Path) -> dict[int, Attributes]:
+    """The sandbox's log of modes and times, by inode. A forged line can do no more than chmod or utime could."""
+    records = {}
+    for inode, mode, mtime in re.findall(rb"(?m)^(\d{1,20}) (-|\d{1,4}) (-|-?\d{1,19})$", _read_log(path)):
+        records[int(inode)] = (None if mode == b"-" else int(mode), None if mtime == b"-" else int(mtime))
+    return records
+
+
+def read_uses(path: Path) -> dict[Use, set[str]]:
+    """The sandbox's log of the real paths that were used. A forged entry opens nothing."""
+    uses: dict[Use, set[str]] = {use: set() for use in Use}
+    by_letter = {use.value: paths for use, paths in uses.items()}
+    for entry in os.fsdecode(_read_log(path)).split("\0"):
+        if entry[:1] in by_letter and entry[1:2] == "/":
+            by_letter[entry[0]].add(entry[1:])
+    return uses
 
 
 def same_content(first: str, second: str) -> bool:

@@ -7,34 +7,44 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from growshell.data_manager.state.database import Records, transaction
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
 from growshell.runner.data import DataChange
 from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import FileChange
+from growshell.runner.staging.history import find_run, remove_run
+from growshell.runner.staging.inputs import Inputs, Stamps, read_on
+from growshell.runner.staging.protocol import Use
+from growshell.runner.staging.rows import digest_of_data, touched_rows
 from growshell.runner.staging.scope import Stamp
 from growshell.runner.staging.stage import Stage, digest_of
 from growshell.runner.staging.steps import copy_owner, move
-from growshell.storage import locked, read_record, write_record
-
-__all__ = ["ChangeSet", "DataChange", "applied", "changing", "discard", "keep", "load", "new_stage_folder"]
+from growshell.storage import locked, read_record
 
 ABANDONED_SECONDS = 3600
+JOURNAL_FORMAT = 2
 
 
 class ChangeSet(NamedTuple):
     id: str
     label: str
     folder: Path
-    """Holds its record, its new content and, once it is applied, what it displaced."""
+    """Holds its new content and, once it is applied, what it displaced."""
     files: tuple[FileChange, ...]
     data: DataChange | None
-    inputs: dict[str, Stamp]
-    """The files that the user named one by one, from which the changes were computed."""
+    """Only the rows that it touches."""
+    inputs: Inputs
+    edited: frozenset[str] = frozenset()
+    """Files that it read and then changed."""
 
     @property
     def is_empty(self) -> bool:
         return not self.files and self.data is None
+
+
+def _records(home: Home) -> Records:
+    return Records(home, "changeset")
 
 
 def new_stage_folder(home: Home) -> Path:
@@ -61,19 +71,32 @@ def _unknown(id: str) -> BadInput:
     return BadInput(f"No change {id!r} is waiting. Run the request again.")
 
 
-def keep(home: Home, label: str, stage: Stage | None, data: DataChange | None) -> ChangeSet:
-    """Store what a run changed, and remove its stage. Raises CapabilityFailed if a change is out of bounds."""
+def keep(
+    home: Home, label: str, stage: Stage | None, data: DataChange | None, tables: Stamps | None = None
+) -> ChangeSet:
+    """Store what a run changed, if anything, and remove its stage. Raises CapabilityFailed if it is out of bounds.
+
+    `data` is given even if it was only read. `tables` are the files that were read into the arguments.
+    """
     id = os.urandom(6).hex()
     folder = folder_of(home, id)
     try:
-        folder.mkdir(parents=True)
-        files = tuple(_held(change, folder, number) for number, change in enumerate(stage.changes() if stage else ()))
-        if data and stage:
-            data = data._replace(after=stage.outside(data.after))
-        data = data if data and data.before != data.after else None
-        named = {path: stage.scope.originals.get(path) for path in stage.scope.named} if stage and files else {}
-        inputs = {path: stamp for path, stamp in named.items() if stamp and not stamp.is_folder}
-        write_record(folder / "changeset.json", {"label": label, "files": files, "data": data, "inputs": inputs})
+        files: tuple[FileChange, ...] = ()
+        inputs, edited = Inputs({}, {}, {}), frozenset[str]()
+        changes = stage.changes() if stage else ()
+        if stage and changes:
+            folder.mkdir(parents=True)
+            files = tuple(_held(change, folder, number) for number, change in enumerate(changes))
+            inputs = read_on(stage)
+            modified = frozenset(change.path for change in files if change.kind == "modify")
+            edited = modified & stage.uses[Use.READ]
+        inputs = inputs._replace(files={**inputs.files, **(tables or {})})
+        if data:
+            inputs = inputs._replace(data={data.name: digest_of_data(data.before)})
+            data = touched_rows(data._replace(after=stage.outside(data.after)) if stage else data)
+        changeset = ChangeSet(id, label, folder, files, data, inputs, edited)
+        if not changeset.is_empty:
+            save(home, changeset)
     except BaseException as error:
         remove_tree(str(folder))
         if isinstance(error, OSError):
@@ -84,7 +107,7 @@ def keep(home: Home, label: str, stage: Stage | None, data: DataChange | None) -
     finally:
         if stage:
             stage.remove()
-    return ChangeSet(id, label, folder, files, data, inputs)
+    return changeset
 
 
 def _held(change: FileChange, folder: Path, number: int) -> FileChange:
@@ -106,13 +129,30 @@ def _held(change: FileChange, folder: Path, number: int) -> FileChange:
     return change._replace(source=held, digest=digest_of(held))
 
 
+def save(home: Home, changeset: ChangeSet) -> None:
+    record = {
+        "label": changeset.label,
+        "files": changeset.files,
+        "data": changeset.data,
+        "inputs": changeset.inputs._asdict(),
+        "edited": sorted(changeset.edited),
+    }
+    _records(home).put(changeset.id, record)
+
+
 def load(home: Home, id: str) -> ChangeSet:
     folder = folder_of(home, id)
-    if not (record := read_record(folder / "changeset.json")):
+    record = _records(home).get(id)
+    if not record:
         raise _unknown(id)
     files = tuple(_file_change(folder, *fields) for fields in record["files"])
-    inputs = {path: Stamp(*stamp) for path, stamp in record["inputs"].items()}
-    return ChangeSet(id, record["label"], folder, files, record["data"] and DataChange(*record["data"]), inputs)
+    data = DataChange(*record["data"]) if record["data"] else None
+    inputs = Inputs.from_record(record["inputs"])
+    return ChangeSet(id, record["label"], folder, files, data, inputs, frozenset(record["edited"]))
+
+
+def is_kept(home: Home, id: str) -> bool:
+    return _records(home).get(id) is not None
 
 
 def _file_change(folder: Path, kind: Any, path: str, source: str, before: list[int] | None, *rest: Any) -> FileChange:
@@ -125,19 +165,23 @@ def changing(home: Home) -> AbstractContextManager[None]:
     return locked(home.state / "changes.lock")
 
 
-def applied(home: Home) -> list[str]:
-    """The ids of the change sets that can be undone, oldest first."""
-    record = read_record(home.state / "undo.json")
-    return record["applied"] if record else []
+def journal_file(home: Home) -> Path:
+    """It exists while a change set is half applied or half undone."""
+    return home.state / "journal.json"
 
 
-def save_applied(home: Home, ids: list[str]) -> None:
-    write_record(home.state / "undo.json", {"applied": ids})
+def forget(home: Home, id: str) -> None:
+    """Remove a change set and all that it holds. The caller is `changing`."""
+    folder = folder_of(home, id)
+    with transaction(home):
+        remove_run(home, id)
+        _records(home).delete(id)
+    remove_tree(str(folder))
 
 
 def discard(home: Home, id: str) -> None:
     """Forget a change set that was not applied. The user's files are not touched."""
     with changing(home):
-        journal = read_record(home.state / "journal.json")
-        if id not in applied(home) and not (journal and journal["id"] == id):
-            remove_tree(str(folder_of(home, id)))
+        journal = read_record(journal_file(home), JOURNAL_FORMAT)
+        if not find_run(home, id) and not (journal and journal["run"]["id"] == id):
+            forget(home, id)

@@ -5,44 +5,33 @@ done. Files change first. Writing the data is the last act, so it decides whethe
 """
 
 import os
+import time
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from growshell.data_manager.state.database import transaction
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
-from growshell.runner.data import DataChange, holding, read_data, write_data
-from growshell.runner.sandbox.scratch import remove_tree
-from growshell.runner.staging.changes import FileChange
-from growshell.runner.staging.changesets import ChangeSet, applied, changing, load, save_applied
-from growshell.runner.staging.preview import Preview, preview_of_undo
-from growshell.runner.staging.scope import stamp_of
-from growshell.runner.staging.stage import digest_of
+from growshell.runner.data import Tables, holding, read_data, write_data
+from growshell.runner.staging.changesets import JOURNAL_FORMAT, ChangeSet, changing, forget, is_kept, journal_file, load
+from growshell.runner.staging.conflicts import changed_since_applied, changed_since_preview, is_edited, later_overlap
+from growshell.runner.staging.databases import refuse_open_databases
+from growshell.runner.staging.history import Run, find_run, follow_data, remove_run, runs, save_run, too_many
+from growshell.runner.staging.outputs import own_outputs, remember_outputs
+from growshell.runner.staging.preview import Preview, losses, preview_of_undo, summary_of
+from growshell.runner.staging.rows import digest_of_data, with_change, without_change
 from growshell.runner.staging.steps import Move, Step, plan
 from growshell.storage import read_record, write_record
 
-COARSEST_CLOCK_NS = 2 * 10**9
-"""FAT keeps times to two seconds."""
 
-
-class Transaction(NamedTuple):
-    changeset: ChangeSet
+class Journal(NamedTuple):
+    run: Run
     undoing: bool
-    history: int = 0
-
-    @property
-    def steps(self) -> list[Step]:
-        steps = plan(self.changeset.files, self.changeset.folder)
-        return [step.inverse() for step in reversed(steps)] if self.undoing else steps
-
-    @property
-    def data(self) -> DataChange | None:
-        data = self.changeset.data
-        return DataChange(data.name, data.after, data.before) if data and self.undoing else data
-
-
-def _journal(home: Home) -> Path:
-    return home.state / "journal.json"
+    data_before: str = ""
+    data_after: str = ""
+    """Digests of the whole data."""
+    own_outputs: tuple[str, ...] = ()
 
 
 def _progress(home: Home) -> Path:
@@ -53,7 +42,7 @@ def _holding_data(home: Home, changeset: ChangeSet) -> AbstractContextManager[No
     return holding(home, changeset.data.name) if changeset.data else nullcontext()
 
 
-def apply(home: Home, id: str, history: int) -> None:
+def apply(home: Home, id: str, history: int, scheduled: bool = False) -> None:
     """Make exactly the changes that were kept, and let the last `history` change sets be undone.
 
     It takes the data lock itself, and the calling thread may already hold it. A change set that is out of date, or
@@ -62,145 +51,179 @@ def apply(home: Home, id: str, history: int) -> None:
     changeset = load(home, id)
     with _holding_data(home, changeset), changing(home):
         _settle(home)
-        if id in applied(home) or not changeset.folder.exists():
+        if find_run(home, id) or not is_kept(home, id):
             raise BadInput(f"Change {id} was already applied or rejected. Nothing more was changed.")
-        stale = _changed_since_preview(home, changeset)
-        if stale or changeset.is_empty:
-            remove_tree(str(changeset.folder))
-        if stale:
-            raise BadInput(f"{stale} changed since the preview. Nothing was changed. Run the request again.")
-        if not changeset.is_empty:
-            _carry_out(home, Transaction(changeset, undoing=False, history=history))
+        try:
+            refuse_open_databases(changeset.files)
+            stale = changed_since_preview(home, changeset)
+            if stale:
+                raise BadInput(f"{stale} changed since the preview. Nothing was changed. Run the request again.")
+        except BadInput:
+            forget(home, id)
+            raise
+        own = own_outputs(home, changeset)
+        # The earlier versions of a scheduled report would crowd out the user's files.
+        lost = losses(changeset, own if scheduled else ())
+        run = Run(
+            id,
+            changeset.label,
+            time.time(),
+            summary_of(changeset, "apply"),
+            scheduled,
+            data_name=changeset.data.name if changeset.data else "",
+            kept_files=tuple(change.path for change in lost),
+            kept_bytes=sum(change.before.size for change in lost if change.before),
+        )
+        _carry_out(home, changeset, Journal(run, undoing=False, own_outputs=tuple(own)))
+        _trim(home, history)
 
 
-def undo(home: Home) -> Preview:
-    """Reverse the last change set that was applied, unless that would overwrite a later edit."""
+def run_to_undo(home: Home, id: str | None = None) -> Run:
+    """The run with that id, or else the user's own last one."""
     recover(home)
-    while ids := applied(home):
-        changeset = load(home, ids[-1])
-        with _holding_data(home, changeset), changing(home):
-            _settle(home)
-            if applied(home)[-1:] != ids[-1:]:
-                continue
-            if edited := _changed_since_applied(home, changeset):
-                raise BadInput(
-                    f"Cannot undo {changeset.label}: {edited} has changed since. Nothing was changed. "
-                    f"Put it back as that run left it, or take the earlier versions from {changeset.folder}."
-                )
-            _carry_out(home, Transaction(changeset, undoing=True))
-            return preview_of_undo(changeset)
+    known = runs(home)
+    if id is not None:
+        matching = [run for run in known if run.id == id]
+        if not matching:
+            raise BadInput(f"There is no run {id!r} to undo. `growshell undo --list` lists them.")
+        return matching[0]
+    own = [run for run in known if run.recent and not run.scheduled]
+    if own:
+        return own[-1]
+    if known:
+        raise BadInput("There is nothing to undo but scheduled or older runs. `growshell undo --list` lists them.")
     raise BadInput("There is nothing to undo.")
+
+
+def undo(home: Home, id: str | None = None) -> Preview:
+    """Reverse that run, or the user's own last one, unless that would overwrite something later."""
+    changeset = load(home, run_to_undo(home, id).id)
+    with _holding_data(home, changeset), changing(home):
+        _settle(home)
+        run = find_run(home, changeset.id)
+        if not run:
+            raise BadInput(f"Run {changeset.id} has just been undone. Nothing more was changed.")
+        _refuse_conflicts(home, run, changeset)
+        _carry_out(home, changeset, Journal(run, undoing=True))
+    return preview_of_undo(changeset, "undone")
 
 
 def recover(home: Home) -> None:
     """Finish or roll back what a killed process left half done."""
-    if _journal(home).exists():
+    if journal_file(home).exists():
         with changing(home):
             _settle(home)
 
 
-def _changed_since_preview(home: Home, changeset: ChangeSet) -> str:
-    if changeset.data and read_data(home, changeset.data.name) != changeset.data.before:
-        return f"The data of {changeset.data.name}"
-    expected = changeset.inputs | {change.origin: change.before for change in changeset.files if change.before}
-    for change in changeset.files:
-        if change.path not in expected and os.path.lexists(change.path) and not _is_same_file(change):
-            return change.path
-    return _relinked(changeset) or next((path for path, stamp in expected.items() if stamp_of(path) != stamp), "")
-
-
-def _is_same_file(change: FileChange) -> bool:
-    """Whether a move only changes letter case, on a file system that ignores it."""
-    return change.path.casefold() == change.source.casefold() and stamp_of(change.path) == change.before
-
-
-def _relinked(changeset: ChangeSet) -> str:
-    """A folder that has become a link would lead the changes somewhere that nobody approved."""
-    folders = {path.rpartition("/")[0] or "/" for change in changeset.files for path in (change.origin, change.path)}
-    ours = {change.path for change in changeset.files if change.kind in ("create_folder", "delete_folder")}
-    return next((folder for folder in sorted(folders - ours) if os.path.realpath(folder) != folder), "")
-
-
-def _changed_since_applied(home: Home, changeset: ChangeSet) -> str:
-    if changeset.data and read_data(home, changeset.data.name) != changeset.data.after:
-        return f"the data of {changeset.data.name}"
-    return _relinked(changeset) or next((change.path for change in changeset.files if _is_edited(change)), "")
-
-
-def _is_edited(change: FileChange) -> bool:
-    if change.writes:
-        is_readable = (
-            os.path.isfile(change.path) and not os.path.islink(change.path) and os.access(change.path, os.R_OK)
+def _refuse_conflicts(home: Home, run: Run, changeset: ChangeSet) -> None:
+    later = later_overlap(home, run, changeset)
+    if later:
+        raise BadInput(
+            f"Cannot undo {run.label}: a later run of {later.label} changed the same files. Nothing was changed. "
+            f"Undo that first: growshell undo {later.id}"
         )
-        return not is_readable or digest_of(change.path) != change.digest
-    if change.kind not in ("move", "attributes") or not change.before or change.before.is_folder:
-        return False
-    now, mtime_ns = stamp_of(change.path), change.before.mtime_ns if change.mtime_ns is None else change.mtime_ns
-    return not now or now.size != change.before.size or abs(now.mtime_ns - mtime_ns) > COARSEST_CLOCK_NS
+    refuse_open_databases(changeset.files)
+    edited = changed_since_applied(home, run, changeset)
+    if edited:
+        way_out = "`growshell undo --list` lists the runs since."
+        if changeset.files:
+            way_out = f"Put it back as that run left it, or take the earlier versions from {changeset.folder}."
+        raise BadInput(f"Cannot undo {run.label}: {edited} has changed since. Nothing was changed. {way_out}")
 
 
-def _carry_out(home: Home, transaction: Transaction) -> None:
-    changeset, undoing, history = transaction
+def _steps(changeset: ChangeSet, undoing: bool) -> list[Step]:
+    steps = plan(changeset.files, changeset.folder)
+    return [step.inverse() for step in reversed(steps)] if undoing else steps
+
+
+def write_journal(home: Home, journal: Journal) -> None:
+    write_record(journal_file(home), journal._asdict() | {"run": journal.run._asdict()}, JOURNAL_FORMAT)
+
+
+def _carry_out(home: Home, changeset: ChangeSet, journal: Journal) -> None:
+    tables: Tables = {}
+    if changeset.data:
+        before = read_data(home, changeset.data.name)
+        tables = without_change(before, changeset.data) if journal.undoing else with_change(before, changeset.data)
+        journal = journal._replace(data_before=digest_of_data(before), data_after=digest_of_data(tables))
     try:
         with _progress(home).open("wb", buffering=0) as progress:
-            write_record(_journal(home), {"id": changeset.id, "undoing": undoing, "history": history})
-            for step in transaction.steps:
+            write_journal(home, journal)
+            for step in _steps(changeset, journal.undoing):
                 step.check()
                 progress.write(b".")
                 step.take()
             progress.write(b".")
-        if data := transaction.data:
-            write_data(home, data.name, data.after)
+        if changeset.data:
+            write_data(home, changeset.data.name, tables)
     except OSError as error:
         _settle(home)
-        verb, place = "undo" if undoing else "apply", error.filename or home.state
+        verb, place = "undo" if journal.undoing else "apply", error.filename or home.state
         raise StorageFailed(
             f"Cannot {verb} {changeset.label}: {place}: {error.strerror}. Nothing was changed. Mend that and try again."
         ) from error
     except BaseException:
         _settle(home)
         raise
-    _finish(home, transaction)
+    _finish(home, changeset, journal)
 
 
 def _settle(home: Home) -> None:
-    if not (journal := read_record(_journal(home))):
+    record = read_record(journal_file(home), JOURNAL_FORMAT)
+    if not record:
         return
-    transaction = Transaction(load(home, journal["id"]), journal["undoing"], journal["history"])
-    steps, data = transaction.steps, transaction.data
+    journal = Journal(Run(**record.pop("run")), **record)
+    changeset = load(home, journal.run.id)
+    steps = _steps(changeset, journal.undoing)
     try:
-        if _progress(home).stat().st_size > len(steps) and (not data or read_data(home, data.name) != data.before):
-            _finish(home, transaction)
+        is_done = _progress(home).stat().st_size > len(steps)
+        if is_done and journal.data_before != journal.data_after:
+            is_done = digest_of_data(read_data(home, journal.run.data_name)) != journal.data_before
+        if is_done:
+            _finish(home, changeset, journal)
         else:
-            _roll_back(home, transaction, steps)
+            _roll_back(home, changeset, journal, steps)
     except OSError as error:
         raise StorageFailed(
-            f"{transaction.changeset.label} is half done, and cannot be put right: {error.filename}: {error.strerror}. "
-            f"Nothing is lost: displaced files are in {transaction.changeset.folder}. Mend that and try again."
+            f"{changeset.label} is half done, and cannot be put right: {error.filename}: {error.strerror}. "
+            f"Nothing is lost: displaced files are in {changeset.folder}. Mend that and try again."
         ) from error
 
 
-def _roll_back(home: Home, transaction: Transaction, steps: list[Step]) -> None:
-    changeset = transaction.changeset
+def _roll_back(home: Home, changeset: ChangeSet, journal: Journal, steps: list[Step]) -> None:
     written = {change.source: change for change in changeset.files if change.writes}
     with _progress(home).open("r+b", buffering=0) as progress:
         for number in reversed(range(min(len(steps), progress.seek(0, os.SEEK_END)))):
             step = steps[number]
             ours = written.get(step.source) if isinstance(step, Move) else None
             # A file that the user edited after the kill stays where it is.
-            if not (ours and ours.path == step.path and os.path.lexists(ours.path) and _is_edited(ours)):
+            if not (ours and ours.path == step.path and os.path.lexists(ours.path) and is_edited(ours)):
                 step.take_back()
             progress.truncate(number)
-    _journal(home).unlink()
-    if not transaction.undoing:
-        remove_tree(str(changeset.folder))
+    journal_file(home).unlink()
+    if not journal.undoing:
+        forget(home, changeset.id)
 
 
-def _finish(home: Home, transaction: Transaction) -> None:
-    id = transaction.changeset.id
-    ids = [*(other for other in applied(home) if other != id), id]
-    kept = ids[:-1] if transaction.undoing else ids[-max(transaction.history, 1) :]
-    save_applied(home, kept)
-    _journal(home).unlink()
-    for old in set(ids) - set(kept):
-        remove_tree(str(transaction.changeset.folder.with_name(old)))
+def _finish(home: Home, changeset: ChangeSet, journal: Journal) -> None:
+    """Safe to repeat."""
+    run = journal.run
+    with transaction(home):
+        if changeset.data:
+            follow_data(home, run.data_name, journal.data_before, journal.data_after)
+        if journal.undoing:
+            remove_run(home, run.id)
+        else:
+            save_run(home, run._replace(data_digest=journal.data_after))
+            remember_outputs(home, changeset, set(journal.own_outputs))
+    journal_file(home).unlink()
+    if journal.undoing:
+        forget(home, run.id)
+
+
+def _trim(home: Home, history: int) -> None:
+    for run in too_many(runs(home), history):
+        if run.kept_files:
+            save_run(home, run._replace(recent=False))
+        else:
+            forget(home, run.id)

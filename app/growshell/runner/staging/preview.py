@@ -1,31 +1,48 @@
 """A change set in words: bounded in size, with every loss of content first."""
 
+import json
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from growshell.runner.data import DataChange
 from growshell.runner.staging.changes import FileChange, starts_with
 from growshell.runner.staging.changesets import ChangeSet
+from growshell.runner.staging.protocol import SIDE_SUFFIXES
 from growshell.runner.staging.scope import stamp_of
+from growshell.runner.staging.sqlite_files import database_of
 
 LISTED = 40
 """Lines shown for each kind of change, so that no kind can hide behind another."""
 DIFFS, DIFF_LINES, LINE_WIDTH = 10, 40, 200
 COMPARED_BYTES, COMPARED_LINES = 8 * 2**20, 1000
+
+
+class Verbs(NamedTuple):
+    apply: str
+    undo: str
+    undone: str
+
+
+Form = Literal["apply", "undo", "undone"]
 VERBS = {
-    "delete": ("delete", "restored"),
-    "replace": ("replace", "restored"),
-    "modify": ("change", "restored"),
-    "move": ("move", "moved back"),
-    "create": ("create", "removed"),
-    "attributes": ("set the mode or time of", "reset the mode or time of"),
-    "create_folder": ("create", "removed"),
-    "delete_folder": ("delete", "restored"),
+    "delete": Verbs("delete", "restore", "restored"),
+    "replace": Verbs("replace", "restore", "restored"),
+    "modify": Verbs("change", "restore", "restored"),
+    "move": Verbs("move", "move back", "moved back"),
+    "create": Verbs("create", "remove", "removed"),
+    "attributes": Verbs("set the mode or time of", "reset the mode or time of", "reset the mode or time of"),
+    "create_folder": Verbs("create", "remove", "removed"),
+    "delete_folder": Verbs("delete", "restore", "restored"),
+}
+ROW_VERBS = {
+    "add": Verbs("add", "remove", "removed"),
+    "change": VERBS["modify"],
+    "delete": Verbs("delete", "bring back", "brought back"),
 }
 
 
@@ -36,40 +53,54 @@ class Preview(NamedTuple):
     loses_content: bool
 
 
-def preview(changeset: ChangeSet) -> Preview:
+def preview(changeset: ChangeSet, own_outputs: Container[str] = ()) -> Preview:
     files = changeset.files
     base = _shared_folder(files)
     moved_in = {change.path: change.source for change in files if change.kind == "move"}
-    losses = [change for change in files if _loses_content(change)]
+    lost = losses(changeset, own_outputs)
     lines = [f"In {base}"] if files else []
-    lines += [_loss(change, base, moved_in.get(change.path)) for change in losses[:LISTED]]
-    lines += _more(len(losses) - LISTED, "losses")
-    lines += _listing(files, base, undone=False)
+    lines += [_loss(change, base, moved_in.get(change.path)) for change in lost[:LISTED]]
+    lines += more(len(lost) - LISTED, "losses")
+    lines += _listing(files, base, "apply")
     for change in [change for change in files if change.writes][:DIFFS]:
         lines += _diff(change, base)
-    summary = _summary(changeset, undone=False).capitalize() or "No changes"
-    if losses:
-        summary += f". Content of {_count(len(losses), 'file')} is lost"
-    return Preview(summary + ".", "\n".join(map(_printable, lines)), bool(losses))
+    summary = summary_of(changeset, "apply").capitalize() or "No changes"
+    if lost:
+        summary += f". Content of {count(len(lost), 'file')} is lost"
+    return Preview(summary + ".", "\n".join(map(printable, lines)), bool(lost))
 
 
-def preview_of_undo(changeset: ChangeSet) -> Preview:
+def preview_of_undo(changeset: ChangeSet, form: Literal["undo", "undone"]) -> Preview:
+    """What an undo will do, or what it did."""
     base = _shared_folder(changeset.files)
-    lines = [f"In {base}", *_listing(changeset.files, base, undone=True)] if changeset.files else []
-    summary = f"Undid {changeset.label}: {_summary(changeset, undone=True)}."
-    return Preview(_printable(summary), "\n".join(map(_printable, lines)), False)
+    lines = [f"In {base}", *_listing(changeset.files, base, form)] if changeset.files else []
+    if changeset.data:
+        lines += _row_listing(changeset.data, form)
+    summary = f"{'Undo' if form == 'undo' else 'Undid'} {changeset.label}: {summary_of(changeset, form)}"
+    return Preview(printable(summary), "\n".join(map(printable, lines)), False)
 
 
-def _printable(line: str) -> str:
+def losses(changeset: ChangeSet, own_outputs: Container[str] = ()) -> list[FileChange]:
+    """The changes that lose content. Ask before they are applied."""
+    changes = [change for change in changeset.files if change.path not in own_outputs and _loses_content(change)]
+    databases = {change.path for change in changes}
+    return [c for c in changes if not (c.path.endswith(SIDE_SUFFIXES) and database_of(c.path) in databases)]
+
+
+def printable(line: str) -> str:
     return "".join(sign if sign.isprintable() or sign == "\t" else ascii(sign)[1:-1] for sign in line)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def _more(number: int, what: str) -> list[str]:
+def more(number: int, what: str) -> list[str]:
     return [f"… and {number:,} more {what}"] if number > 0 else []
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= LINE_WIDTH else line[:LINE_WIDTH] + "…"
 
 
 def _shared_folder(files: Sequence[FileChange]) -> str:
@@ -77,38 +108,52 @@ def _shared_folder(files: Sequence[FileChange]) -> str:
     return os.path.join(os.path.commonpath(folders or ["/"]), "")
 
 
-def _summary(changeset: ChangeSet, undone: bool) -> str:
-    counts = Counter((VERBS[c.kind][undone], "folder" if "folder" in c.kind else "file") for c in changeset.files)
-    parts = [f"{verb} {_count(number, noun)}" for (verb, noun), number in counts.items()]
-    return ", ".join(parts + (_data_summary(changeset.data, undone) if changeset.data else []))
+def summary_of(changeset: ChangeSet, form: Form) -> str:
+    counts: Counter[tuple[str, str]] = Counter()
+    for change in changeset.files:
+        counts[getattr(VERBS[change.kind], form), "folder" if "folder" in change.kind else "file"] += 1
+    rows = list(_changed_rows(changeset.data)) if changeset.data else []
+    for kind, _ in rows:
+        counts[getattr(ROW_VERBS[kind], form), "stored row"] += 1
+    parts = [f"{verb} {count(number, noun)}" for (verb, noun), number in counts.items()]
+    if changeset.data and not rows:
+        parts.append(f"{getattr(VERBS['modify'], form)} the stored tables")
+    return ", ".join(parts)
 
 
-def _data_summary(data: DataChange, undone: bool) -> list[str]:
-    before, after = (
-        {(table, number): row for table, rows in tables.items() for number, row in rows.items()}
-        for tables in (data.before, data.after)
-    )
-    counts = {
-        ("add", "removed"): len(after.keys() - before.keys()),
-        ("change", "restored"): sum(before[key] != after[key] for key in before.keys() & after.keys()),
-        ("delete", "brought back"): len(before.keys() - after.keys()),
-    }
-    parts = [f"{verbs[undone]} {_count(number, 'stored row')}" for verbs, number in counts.items() if number]
-    return parts or [f"{VERBS['modify'][undone]} the stored tables"]
+def _changed_rows(data: DataChange) -> Iterator[tuple[str, object]]:
+    """What happens to each row, and the row as it was, unless it is new."""
+    for table, rows in data.after.items():
+        old_rows = data.before.get(table, {})
+        for number, row in rows.items():
+            yield ("change", old_rows[number]) if number in old_rows else ("add", row)
+    for table, rows in data.before.items():
+        for number, row in rows.items():
+            if number not in data.after.get(table, {}):
+                yield "delete", row
 
 
-def _listing(files: Sequence[FileChange], base: str, undone: bool) -> Iterator[str]:
+def _row_listing(data: DataChange, form: Form) -> Iterator[str]:
+    rows = list(_changed_rows(data))
+    for kind, row in rows[:LISTED]:
+        yield _cut(f"{getattr(ROW_VERBS[kind], form)} {json.dumps(row, ensure_ascii=False)}")
+    yield from more(len(rows) - LISTED, "rows")
+
+
+def _listing(files: Sequence[FileChange], base: str, form: Form) -> Iterator[str]:
     for kind, verbs in VERBS.items():
         changes = [change for change in files if change.kind == kind]
         for change in changes[:LISTED]:
             names = [path.removeprefix(base) for path in dict.fromkeys((change.origin, change.path))]
-            name = " -> ".join(reversed(names) if undone else names) + "/" * ("folder" in kind)
-            yield f"{verbs[undone]} {name}{'' if undone else _details(change)}"
-        yield from _more(len(changes) - LISTED, "like that")
+            name = " -> ".join(names if form == "apply" else reversed(names))
+            if "folder" in kind:
+                name += "/"
+            yield f"{getattr(verbs, form)} {name}{_details(change) if form == 'apply' else ''}"
+        yield from more(len(changes) - LISTED, "like that")
 
 
 def _details(change: FileChange) -> str:
-    details = [_count(os.path.getsize(change.source), "byte")] if change.writes else []
+    details = [count(os.path.getsize(change.source), "byte")] if change.writes else []
     if change.mode is not None:
         details.append(f"mode {change.mode:o}")
     if change.mtime_ns is not None:
@@ -136,7 +181,7 @@ def _can_read_original(change: FileChange) -> bool:
 
 
 def _loss(change: FileChange, base: str, overwritten_by: str | None) -> str:
-    name, size = change.path.removeprefix(base), _count(change.before.size if change.before else 0, "byte")
+    name, size = change.path.removeprefix(base), count(change.before.size if change.before else 0, "byte")
     if change.kind == "modify":
         return f"LOSS: some of the content of {name} ({size}) is removed or rewritten"
     if change.kind == "replace":
@@ -148,7 +193,10 @@ def _loss(change: FileChange, base: str, overwritten_by: str | None) -> str:
 
 def _lines(path: str) -> list[str] | None:
     """None for a file that is binary or too large to compare."""
-    if os.path.getsize(path) > COMPARED_BYTES or b"\0" in (content := Path(path).read_bytes()):
+    if os.path.getsize(path) > COMPARED_BYTES:
+        return None
+    content = Path(path).read_bytes()
+    if b"\0" in content:
         return None
     return [line.decode(errors="backslashreplace") for line in content.splitlines()]
 
@@ -169,6 +217,13 @@ def _diff(change: FileChange, base: str) -> list[str]:
     end = start + COMPARED_LINES
     title = f"{name}, from line {start + 1}" if start else name
     lines = list(unified_diff(old[start:end], new[start:end], title, title, lineterm=""))
-    shown = [line[:LINE_WIDTH] + "…" * (len(line) > LINE_WIDTH) for line in lines[:DIFF_LINES]]
-    is_cut = len(lines) > DIFF_LINES or old[end:] != new[end:]
-    return ["", *shown, *["… the rest is not shown"] * is_cut]
+    shown = ["", *map(_cut, lines[:DIFF_LINES])]
+    if len(lines) > DIFF_LINES or old[end:] != new[end:]:
+        shown.append("… the rest is not shown")
+    if len(old) > 1 and len(new) > 1 and _uses_crlf(change.path) != _uses_crlf(change.source):
+        shown.append(f"{name}: its line endings change too")
+    return shown
+
+
+def _uses_crlf(path: str) -> bool:
+    return b"\r\n" in Path(path).read_bytes()

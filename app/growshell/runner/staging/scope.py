@@ -1,5 +1,6 @@
 """What the paths that a user named open to a capability, and what they held when it started."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Iterable
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.errors import BadInput
+from growshell.runner.staging.protocol import SIDE_SUFFIXES
+from growshell.runner.staging.sqlite_files import database_of, is_database
 
 MAX_ENTRIES = 500_000
 SYSTEM_FOLDERS = ("/proc", "/sys", "/dev")
@@ -36,13 +39,18 @@ def stamp_of(path: str) -> Stamp | None:
     return Stamp(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
+def digest_of_names(names: Iterable[str]) -> str:
+    return hashlib.sha256(os.fsencode("/".join(sorted(names)))).hexdigest()
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def ancestors(path: str) -> Iterable[str]:
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
+    while path != os.path.dirname(path):
+        path = os.path.dirname(path)
+        yield path
 
 
 class Scope:
@@ -56,9 +64,40 @@ class Scope:
         """Everything that exists at or beneath a named path, parents first."""
         self.sealed: set[str] = set()
         """Folders that the user cannot list."""
+        self.listings: dict[str, str] = {}
+        """The digest of the names in each folder that the capability can list."""
         for path in sorted(self.named):
             self._survey(path)
         self.above = {parent for path in self.named for parent in ancestors(path)}
+        self.complete = [folder for folder in {os.path.dirname(path) for path in self.named} if self._is_full(folder)]
+        """Folders that hold named paths and nothing else."""
+        self.side_files = self._side_files()
+        """What SQLite keeps beside the databases among the originals, whether or not it was named."""
+
+    def _is_full(self, folder: str) -> bool:
+        names = []
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.path not in self.named:
+                        return False
+                    names.append(entry.name)
+        except OSError:
+            return False
+        self.listings[folder] = digest_of_names(names)
+        return True
+
+    def _side_files(self) -> dict[str, Stamp]:
+        candidates = {path for path in self.originals if path.endswith(SIDE_SUFFIXES)}
+        candidates.update(path + suffix for path in self.named for suffix in SIDE_SUFFIXES)
+        found = {}
+        for path in candidates:
+            database = database_of(path)
+            if os.path.isfile(path) and database in self.originals and is_database(database):
+                stamp = stamp_of(path)
+                if stamp and stat.S_ISREG(stamp.mode):
+                    found[path] = stamp
+        return found
 
     def _checked(self, given: Path) -> str:
         path = os.path.normpath(os.path.join(os.path.realpath(given.parent), given.name))
@@ -77,7 +116,9 @@ class Scope:
                 try:
                     if not os.access(path, os.X_OK):
                         raise PermissionError
-                    waiting += [f"{path.rstrip('/')}/{name}" for name in os.listdir(path)]
+                    names = os.listdir(path)
+                    self.listings[path] = digest_of_names(names)
+                    waiting += [f"{path.rstrip('/')}/{name}" for name in names]
                 except PermissionError:
                     self.sealed.add(path)
             if len(self.originals) + len(waiting) > MAX_ENTRIES:
@@ -93,11 +134,11 @@ class Scope:
         """The named paths, with a folder that holds something hidden split into its other parts."""
         split = {parent for folder in self.hidden for parent in ancestors(folder) if parent in self.originals}
         parts = [path for path in self.originals if os.path.dirname(path) in split] if split else []
-        return [
-            Path(path)
-            for path in sorted({*self.named, *parts} - split)
-            if path in self.originals and stat.S_IFMT(self.originals[path].mode) in (stat.S_IFREG, stat.S_IFDIR)
-        ]
+        readable = []
+        for path in sorted({*self.named, *parts} - split):
+            if path in self.originals and stat.S_IFMT(self.originals[path].mode) in (stat.S_IFREG, stat.S_IFDIR):
+                readable.append(Path(path))
+        return readable + [Path(path) for path in self.side_files if path not in self.originals]
 
     def is_named(self, path: str) -> bool:
         return path in self.named or not self.named.isdisjoint(ancestors(path))
@@ -122,8 +163,8 @@ class Scope:
 
     def may_add(self, path: str) -> bool:
         """Whether something new may appear at a path that is not itself named."""
-        return any(
-            self.is_derived(step)
-            or (os.path.dirname(step) in self._beside_files and "/." not in path[step.rfind("/") :])
-            for step in (path, *ancestors(path))
-        )
+        for step in (path, *ancestors(path)):
+            is_dotted = "/." in path[step.rfind("/") :]
+            if self.is_derived(step) or (os.path.dirname(step) in self._beside_files and not is_dotted):
+                return True
+        return False

@@ -1,21 +1,28 @@
 """A stage: a writable mirror of the named paths, in which each file is a link to its read-only original."""
 
+import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from growshell.errors import BadInput
 from growshell.home import Home
+from growshell.runner.sandbox.jobs import Program
 from growshell.runner.sandbox.scratch import remove_tree
-from growshell.runner.staging.changes import Comparison, FileChange, blocked, read_records
+from growshell.runner.staging.changes import Comparison, FileChange, blocked, read_records, read_uses, same_content
+from growshell.runner.staging.databases import with_side_files
+from growshell.runner.staging.line_endings import restore_line_endings, sets_line_endings
+from growshell.runner.staging.native import opens_files_from_c, respell
+from growshell.runner.staging.protocol import LAYOUT, LINK_MARK, LOG_SUFFIXES, RECORDS, TREE, USES, Layout, Use
 from growshell.runner.staging.scope import Scope
-from growshell.runner.staging.shim import LINK_MARK, RECORDS
+from growshell.runner.staging.sqlite_files import database_of
 
 SHOWN_BYTES = 4096
 """`effects` gives text up to this size as it is, and anything else as a digest."""
-RESPELLED_BYTES = 64 * 2**20
 
 
 class Stage:
@@ -26,15 +33,28 @@ class Stage:
         """The one folder that the sandbox may write."""
         self.readable = tuple(scope.readable())
         """The real paths that the sandbox may read."""
-        self._tree = str(self.root / "files")
+        self.is_native = True
+        """Whether files may be opened from C, unseen. Such code is given the stage's own paths."""
+        self.only_endings: list[str] = []
+        """Files that were rewritten with other line endings and nothing else, which is taken for no change."""
+        self._keeps_endings = True
+        self._tree = str(self.root / TREE)
         self._folders: dict[int, str] = {}
 
     def inside(self, real_path: Path) -> Path:
-        return Path(self._tree + os.path.normpath(os.path.join(os.path.realpath(real_path.parent), real_path.name)))
+        return Path(self._tree + str(_absolute(real_path)))
 
-    def arguments_inside(self, arguments: Mapping[str, object]) -> dict[str, object]:
-        """The arguments, with every path staged."""
-        return {name: _mapped(value, self.inside, str) for name, value in arguments.items()}
+    def arguments_for(self, program: Program, arguments: Mapping[str, object]) -> dict[str, object]:
+        """The arguments as `program`, which is about to run on this stage, must get them."""
+        self.is_native = opens_files_from_c(program)
+        self._keeps_endings = not sets_line_endings(program, arguments.values())
+        place = self.inside if self.is_native else _absolute
+        return {name: _mapped(value, place, str) for name, value in arguments.items()}
+
+    @cached_property
+    def uses(self) -> dict[Use, set[str]]:
+        """Ask only once the sandboxed process has ended."""
+        return read_uses(self.root / USES)
 
     def outside(self, value: Any) -> Any:
         """A result, message or table, with each staged path replaced by the real one."""
@@ -46,20 +66,29 @@ class Stage:
     def changes(self) -> tuple[FileChange, ...]:
         """Raises CapabilityFailed if anything is out of bounds. Call it only once the sandboxed process has ended."""
         try:
-            changes = Comparison(self.scope, self._tree, self._folders, read_records(self.root / RECORDS)).changes()
-            for change in changes:
-                if change.writes:
-                    self._respell(Path(change.source))
+            found = Comparison(self.scope, self._tree, self._folders, read_records(self.root / RECORDS)).changes()
+            changes = []
+            for change in found:
+                if change.writes and self.is_native:
+                    respell(change, self._tree)
+                changes += self._with_endings_restored(change)
+            unreplaced = self.uses[Use.REMOVED] - {change.path for change in changes if change.writes}
+            if unreplaced:
+                raise blocked(f"would delete {min(unreplaced)}, which you did not name")
+            return with_side_files(changes, self.scope)
         except OSError as error:
             raise blocked(f"left files that cannot be read back ({error.strerror})") from error
-        return changes
 
-    def _respell(self, staged: Path) -> None:
-        """A listing or playlist that the capability wrote must name the real files."""
-        if staged.stat().st_size <= RESPELLED_BYTES:
-            content = staged.read_bytes()
-            if os.fsencode(self._tree) in content and b"\0" not in content:
-                staged.write_bytes(os.fsencode(self._real(os.fsdecode(content))))
+    def _with_endings_restored(self, change: FileChange) -> list[FileChange]:
+        """What is left of the change afterwards."""
+        is_text = change.kind == "modify" and change.path in self.uses[Use.AS_TEXT]
+        if not (is_text and self._keeps_endings and os.access(change.path, os.R_OK)):
+            return [change]
+        restore_line_endings(change.path, change.source)
+        if not same_content(change.path, change.source):
+            return [change]
+        self.only_endings.append(change.path)
+        return [] if change.mode is None else [change._replace(kind="attributes", source="")]
 
     def effects(self) -> dict[str, str]:
         """The changes by path, equal for two stages of the same paths that were left alike."""
@@ -80,6 +109,9 @@ class Stage:
                 os.symlink(LINK_MARK + path, self._tree + path)
         for path in self._folders.values():
             os.utime(self._tree + path, ns=(scope.originals[path].mtime_ns,) * 2)
+        logs = [path for path, stamp in scope.side_files.items() if stamp.size and path.endswith(LOG_SUFFIXES)]
+        layout = Layout(list(scope.named), scope.complete, [database_of(path) for path in logs])
+        (self.root / LAYOUT).write_text(json.dumps(layout))
 
 
 def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
@@ -98,9 +130,11 @@ def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
     return made
 
 
-def digest_of(path: str) -> str:
-    import hashlib
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(os.path.join(os.path.realpath(path.parent), path.name)))
 
+
+def digest_of(path: str) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -47,9 +47,19 @@ async def resume(workspace: Workspace) -> None:
 
 async def undo(workspace: Workspace) -> None:
     """The key is also the one that undoes typing, so it asks first."""
-    question = Question("Undo the file and data changes of the last run that made any?")
+    run_id, question = await asyncio.to_thread(_undo_question, workspace.home)
     if await workspace.app.push_screen_wait(QuestionDialog(question)) == YES.key:
-        workspace.start("/undo", lambda shell: run_command(shell, ["undo"]))
+        workspace.start("/undo", lambda shell: run_command(shell, ["undo", run_id]))
+
+
+def _undo_question(home: Home) -> tuple[str, Question]:
+    from growshell.runner.staging.changesets import load
+    from growshell.runner.staging.journal import run_to_undo
+    from growshell.runner.staging.preview import preview_of_undo
+
+    run = run_to_undo(home)
+    shown = preview_of_undo(load(home, run.id), "undo")
+    return run.id, Question(f"{shown.summary}? It ran at {when(run.time)}.", evidence=shown.text)
 
 
 async def copy_result(workspace: Workspace) -> None:

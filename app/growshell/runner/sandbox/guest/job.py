@@ -13,7 +13,7 @@ from growshell.runner.sandbox.guest.denials import Watch
 from growshell.runner.sandbox.guest.modules import fault_of, install
 from growshell.runner.sandbox.protocol import CallTask, CellTask, Job, read_frame
 from growshell.runner.services.web import shim as web_shim
-from growshell.runner.staging import shim as staging_shim
+from growshell.runner.staging.guest import shim as staging_shim
 
 
 def run_guest(warden: int, descriptor: int, output: int, system: list[str], kept: Mapping[int, object]) -> NoReturn:
@@ -24,7 +24,8 @@ def run_guest(warden: int, descriptor: int, output: int, system: list[str], kept
             job: Job = pickle.loads(read_frame(descriptor))
             sources = job.code.sources
             _enter(job, warden, channel, output, system)
-            _perform(job, channel, kept)
+            with staging_shim.installed(job.staged, job.confinement.folder, system, job.code.packages):
+                _perform(job, channel, kept)
             ending: tuple[str, ...] = ("done",)
         except BaseException as error:
             ending = ("fault", *fault_of(error, sources))
@@ -55,7 +56,6 @@ def _enter(job: Job, warden: int, channel: Channel, output: int, system: list[st
     channel.tell("confined")
     install(job.code)
     sys.addaudithook(Watch(writable, job.code.sources, channel).hook())
-    staging_shim.install(job.staged or limits.folder, limits.folder)
     web_shim.install(channel.send)
 
 

@@ -1,30 +1,22 @@
-"""Inside the sandbox, makes a stage's links look and act like the files that they stand for.
-
-This is a convenience and no defence: the kernel keeps the originals read-only, and denies chmod and utime everywhere.
-It imports only the standard library.
-"""
+"""Makes a stage's links look and act like the files that they stand for."""
 
 import errno
 import fcntl
 import os
 import stat
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-LINK_MARK = "/."
-"""Starts the target of a link that stands for an original, so that it is known wherever it is moved."""
-RECORDS = "records"
-"""A file in the root, with a line `INODE MODE MTIME_NS` for each chmod or utime. A dash means not set."""
+from growshell.runner.staging.protocol import LINK_MARK, RECORDS
 
 _lstat, _stat, _readlink, _scandir, _replace = os.lstat, os.stat, os.readlink, os.scandir, os.replace
-_chmod, _utime = os.chmod, os.utime
+_chmod, _utime, _unlink, _open = os.chmod, os.utime, os.unlink, open
 _UNSET = (None, None)
 
 
-def _original(path: Any, dir_fd: int | None = None) -> str | None:
+def original_of(path: Any, dir_fd: int | None = None) -> str | None:
     try:
         target = os.fsdecode(_readlink(path, dir_fd=dir_fd))
     except (OSError, TypeError, ValueError):
@@ -32,7 +24,7 @@ def _original(path: Any, dir_fd: int | None = None) -> str | None:
     return target.removeprefix(LINK_MARK) if target.startswith(LINK_MARK + "/") else None
 
 
-def _inode(path: Any, dir_fd: int | None = None) -> tuple[int, int] | None:
+def inode_of(path: Any, dir_fd: int | None = None) -> tuple[int, int] | None:
     try:
         status = _stat(path) if isinstance(path, int) else _lstat(path, dir_fd=dir_fd)
     except OSError:
@@ -40,25 +32,48 @@ def _inode(path: Any, dir_fd: int | None = None) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-class Shim:
-    def __init__(self, root: str, scratch: tuple[str, ...]) -> None:
+def exists(path: str) -> bool:
+    return "\0" not in path and inode_of(path) is not None
+
+
+def copy_content(source: Any, path: str) -> None:
+    with _open(source, "rb") as original, _open(path, "wb") as copy:
+        while chunk := original.read(1 << 20):
+            copy.write(chunk)
+
+
+class Links:
+    def __init__(self, root: str, scratch: str) -> None:
+        """chmod and utime also work in the `scratch` folder."""
         self.log = os.path.join(root, RECORDS)
-        self.writable = tuple(os.path.join(os.path.realpath(folder), "") for folder in (root, *scratch))
+        self.writable = tuple(os.path.join(os.path.realpath(folder), "") for folder in (root, scratch))
         self.records: dict[tuple[int, int] | None, tuple[int | None, int | None]] = {}
+
+    def patches(self) -> dict[str, Callable[..., Any]]:
+        """What takes the place of functions of `os`."""
+        patches = {name: getattr(self, name) for name in ("stat", "lstat", "readlink", "scandir", "chmod", "utime")}
+        patches["fchmod"] = self.chmod
+        for name in ("unlink", "remove", "rmdir"):
+            patches[name] = self.forgetting(getattr(os, name), 0, "path", "dir_fd")
+        for name in ("rename", "replace"):
+            patches[name] = self.forgetting(getattr(os, name), 1, "dst", "dst_dir_fd")
+        for name in ("symlink", "link", "setxattr"):
+            patches[name] = _unsupported
+        return patches
 
     def record(self, inode: tuple[int, int] | None, mode: int | None, mtime_ns: int | None) -> None:
         if inode is None or self.records.get(inode, _UNSET) == (mode, mtime_ns):
             return
         self.records[inode] = (mode, mtime_ns)
         if inode[0] == _stat(self.writable[0]).st_dev:
-            with open(self.log, "a") as log:
+            with _open(self.log, "a") as log:
                 print(inode[1], *("-" if value is None else value for value in (mode, mtime_ns)), file=log)
 
     def stat(self, path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
         status = _stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
-        if stat.S_ISLNK(status.st_mode) and (original := _original(path, dir_fd)):
+        if stat.S_ISLNK(status.st_mode) and (original := original_of(path, dir_fd)):
             status = _lstat(original)
-        if not self.records or (record := self.records.get(_inode(path, dir_fd), _UNSET)) == _UNSET:
+        if not self.records or (record := self.records.get(inode_of(path, dir_fd), _UNSET)) == _UNSET:
             return status
         mode, mtime_ns = record
         fields = list(status)
@@ -74,7 +89,7 @@ class Shim:
         return self.stat(path, dir_fd=dir_fd, follow_symlinks=False)
 
     def readlink(self, path: Any, *, dir_fd: int | None = None) -> Any:
-        return _readlink(_original(path, dir_fd) or path, dir_fd=dir_fd)
+        return _readlink(original_of(path, dir_fd) or path, dir_fd=dir_fd)
 
     def scandir(self, path: Any = None) -> "Listing":
         return Listing(_scandir(path), path if isinstance(path, int) else None)
@@ -99,7 +114,7 @@ class Shim:
 
     def existing(self, path: Any) -> tuple[int, int] | None:
         _stat(path)
-        return _inode(path if isinstance(path, int) else os.path.realpath(path))
+        return inode_of(path if isinstance(path, int) else os.path.realpath(path))
 
     def forgetting(self, remove: Callable[..., None], position: int, name: str, folder: str) -> Callable[..., None]:
         """`remove`, dropping the record of what it removes: the next new file may get the same inode."""
@@ -108,9 +123,9 @@ class Shim:
             if not self.records:
                 return remove(*arguments, **options)
             place = (arguments[position] if len(arguments) > position else options.get(name), options.get(folder))
-            inode = _inode(*place)
+            inode = inode_of(*place)
             remove(*arguments, **options)
-            return None if _inode(*place) == inode else self.record(inode, None, None)
+            return None if inode_of(*place) == inode else self.record(inode, None, None)
 
         return removing
 
@@ -123,32 +138,35 @@ class Shim:
         elif event in ("os.truncate", "sqlite3.connect") and not isinstance(arguments[0], int):
             self.before_write(arguments[0], keep_content=True)
 
+    def forget_time(self, path: Any) -> None:
+        inode = inode_of(path) if self.records else None
+        if inode in self.records:
+            self.record(inode, self.records[inode][0], None)
+
     def before_write(self, path: Any, keep_content: bool) -> None:
-        if _original(path) is None:
-            if self.records and (inode := _inode(path)) in self.records:
-                self.record(inode, self.records[inode][0], None)
+        if original_of(path) is None:
+            self.forget_time(path)
             return
         mode = self.lstat(path).st_mode
         if not stat.S_ISREG(mode) or not mode & 0o222:
             return  # the write reaches the original, and the kernel refuses it
         draft = os.path.join(os.path.dirname(os.fsdecode(path)), f".{os.urandom(6).hex()}.tmp")
         try:
-            with open(draft, "xb") as copy, open(path if keep_content else draft, "rb") as source:
-                while chunk := source.read(1 << 20):
-                    copy.write(chunk)
-            self.record(_inode(path), None, None)
+            copy_content(path if keep_content else os.devnull, draft)
+            self.record(inode_of(path), None, None)
             _replace(draft, path)
         finally:
             with suppress(FileNotFoundError):
-                os.unlink(draft)
-        self.record(_inode(path), stat.S_IMODE(mode), None)
+                _unlink(draft)
+        self.record(inode_of(path), stat.S_IMODE(mode), None)
 
 
 class Entry:
     """An os.DirEntry that describes the original."""
 
-    def __init__(self, entry: os.DirEntry[Any], dir_fd: int | None) -> None:
-        self.name, self.path, self.inode, self._entry, self._dir_fd = entry.name, entry.path, entry.inode, entry, dir_fd
+    def __init__(self, entry: os.DirEntry[Any], path: Any, dir_fd: int | None) -> None:
+        self.name, self.path, self.inode = entry.name, path, entry.inode
+        self._entry, self._dir_fd = entry, dir_fd
 
     def __fspath__(self) -> Any:
         return self.path
@@ -160,7 +178,10 @@ class Entry:
         return os.stat(self.path, dir_fd=self._dir_fd, follow_symlinks=follow_symlinks)
 
     def is_symlink(self) -> bool:
-        return self._entry.is_symlink() and stat.S_ISLNK(self.stat(follow_symlinks=False).st_mode)
+        if not self._entry.is_symlink():
+            return False
+        original = original_of(self._entry.path, self._dir_fd)
+        return original is None or stat.S_ISLNK(_lstat(original).st_mode)
 
     def is_dir(self, *, follow_symlinks: bool = True) -> bool:
         return self._entry.is_dir() and (follow_symlinks or not self.is_symlink())
@@ -177,9 +198,13 @@ class Listing(Iterator[Entry]):
 
     def __init__(self, entries: Any, dir_fd: int | None) -> None:
         self._entries, self._dir_fd, self.close = entries, dir_fd, entries.close
+        self.shown_as: Any = None
+        """The folder as the code named it, if that is not the one that is listed."""
 
     def __next__(self) -> Entry:
-        return Entry(next(self._entries), self._dir_fd)
+        entry = next(self._entries)
+        path = entry.path if self.shown_as is None else os.path.join(self.shown_as, entry.name)
+        return Entry(entry, path, self._dir_fd)
 
     def __enter__(self) -> "Listing":
         return self
@@ -190,21 +215,3 @@ class Listing(Iterator[Entry]):
 
 def _unsupported(*_: object, **__: object) -> None:
     raise OSError(errno.ENOTSUP, "Links and extended attributes cannot be staged")
-
-
-def install(root: str | os.PathLike[str], *scratch: str | os.PathLike[str]) -> None:
-    """Patch this process for good. chmod and utime also work in the `scratch` folders."""
-    shim = Shim(os.fspath(root), tuple(os.fspath(folder) for folder in scratch))
-    patches: dict[str, Callable[..., object]] = {
-        **{name: getattr(shim, name) for name in ("stat", "lstat", "readlink", "scandir", "chmod", "utime")},
-        **{name: shim.forgetting(getattr(os, name), 0, "path", "dir_fd") for name in ("unlink", "remove", "rmdir")},
-        **{name: shim.forgetting(getattr(os, name), 1, "dst", "dst_dir_fd") for name in ("rename", "replace")},
-        **dict.fromkeys(("symlink", "link", "setxattr"), _unsupported),
-        "fchmod": shim.chmod,
-    }
-    for name, patch in patches.items():
-        for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-            if getattr(os, name, None) in supported:
-                supported.add(patch)
-        setattr(os, name, patch)
-    sys.addaudithook(shim.audit)

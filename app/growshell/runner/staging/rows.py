@@ -1,0 +1,70 @@
+"""A change to a capability's data as the rows that it touches, so that it can be undone beneath later ones."""
+
+import hashlib
+import json
+
+from growshell.runner.data import DataChange, Tables
+
+
+def digest_of_data(tables: Tables) -> str:
+    return hashlib.sha256(_spelled(tables).encode()).hexdigest()
+
+
+def _spelled(value: object) -> str:
+    """Compared in this form, 1 is not True, and NaN is itself."""
+    return json.dumps(value, sort_keys=True)
+
+
+def touched_rows(change: DataChange) -> DataChange | None:
+    """The change without the rows that stay the same. None if they all do."""
+    if _spelled(change.before) == _spelled(change.after):
+        return None
+    return DataChange(change.name, _differing(change.before, change.after), _differing(change.after, change.before))
+
+
+def _differing(tables: Tables, others: Tables) -> Tables:
+    differing: Tables = {}
+    for table, rows in tables.items():
+        other_rows = others.get(table, {})
+        differing[table] = {}
+        for number, row in rows.items():
+            if number not in other_rows or _spelled(row) != _spelled(other_rows[number]):
+                differing[table][number] = row
+    return differing
+
+
+def is_intact(change: DataChange, tables: Tables) -> bool:
+    """Whether the rows that it added or changed are still as it left them."""
+    return not any(_differing(change.after, tables).values())
+
+
+def with_change(tables: Tables, change: DataChange) -> Tables:
+    result = {table: dict(rows) for table, rows in tables.items()}
+    for table, rows in change.before.items():
+        for number in rows.keys() - change.after.get(table, {}).keys():
+            del result[table][number]
+        if table not in change.after and not result.get(table):
+            result.pop(table, None)
+    for table, rows in change.after.items():
+        if rows or table not in change.before:
+            result.setdefault(table, {}).update(rows)
+    return result
+
+
+def without_change(tables: Tables, change: DataChange) -> Tables:
+    """A deleted row comes back under a new number if a later row has taken its own."""
+    restored: Tables = {}
+    for table, rows in change.before.items():
+        taken = tables.get(table, {}).keys() - change.after.get(table, {}).keys()
+        highest = max(map(int, [*rows, *taken]), default=0)
+        restored[table] = {}
+        for number, row in rows.items():
+            if number in taken:
+                highest += 1
+                number = str(highest)
+            restored[table][number] = row
+    result = with_change(tables, DataChange(change.name, change.after, restored))
+    for table, rows in restored.items():
+        if rows:
+            result[table] = dict(sorted(result[table].items(), key=lambda item: int(item[0])))
+    return result
