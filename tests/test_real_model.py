@@ -13,7 +13,7 @@ GROWSHELL = Path(sys.executable).with_name("growshell")
 
 @pytest.fixture
 def ask(home, monkeypatch):
-    monkeypatch.setenv("GROWSHELL_MODEL", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    monkeypatch.setenv("GROWSHELL_MODEL", "HuggingFaceTB/SmolLM3-3B")
 
     def ask(request):
         command = [GROWSHELL, "ask", "--json", request]

@@ -5,7 +5,7 @@ import pytest
 
 from growshell.errors import BadConfig, BadInput, ModelUnavailable
 from growshell.models.choice import check_model, choose_model, describe_model
-from growshell.models.endpoint import endpoint_of
+from growshell.models.endpoints.address import endpoint_of
 from growshell.settings import load_settings, save_settings
 
 ONE, OTHER = "https://one.invalid/v1", "https://other.invalid/v1"

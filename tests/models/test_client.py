@@ -5,7 +5,6 @@ import pytest
 
 from growshell.errors import BudgetSpent, Cancelled, ModelUnavailable
 from growshell.front import Unattended
-from growshell.models import client
 from growshell.models.choice import check_model, choose_model, open_model
 from growshell.models.interface import Message, Meter, Prompt
 from growshell.settings import load_settings, save_settings
@@ -16,7 +15,7 @@ PROMPT = Prompt("code", (Message("user", "Write it."),), 100, opening="```python
 
 @pytest.fixture
 def server(home, monkeypatch):
-    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr("growshell.models.endpoints.model.PAUSES", (0, 0, 0))
     with ScriptedServer() as server:
         choose_model(home, "scripted", server.url, None)
         yield server
@@ -48,7 +47,7 @@ def test_a_reply_cut_at_the_token_limit_names_the_cause(home, server):
     server.on("code", Cut("def half("))
     [reply] = ask(home)
     assert "token limit" in reply.problem
-    assert len(server.requests) == 1
+    assert len(server.requests) == 2
 
 
 def test_usage_equals_the_servers_own_count_retries_included(home, server):
@@ -81,24 +80,24 @@ def test_refused_parameters_are_adapted_and_remembered_for_that_model(home, serv
     ask(home, schema={"type": "object"})
     assert len(server.requests) == 5
     body = server.requests[-1].body
-    assert body["max_completion_tokens"] == 100
+    assert body["max_completion_tokens"] == 4196
     assert body["response_format"] == {"type": "json_object"}
     assert not {"max_tokens", "temperature"} & set(body)
     save_settings(home, {"model": "other"})
     ask(home)
-    assert server.requests[-1].body["max_tokens"] == 100
+    assert server.requests[-1].body["max_tokens"] == 4196
 
 
 def test_a_cap_eaten_by_reasoning_is_raised_and_remembered(home, server):
     server.on("code", Cut(""), "<think>so</think>\nanswer")
     assert [reply.text for reply in ask(home) + ask(home)] == ["answer", "answer"]
-    assert [request.body["max_tokens"] for request in server.requests] == [100, 4196, 4196]
+    assert [request.body["max_tokens"] for request in server.requests] == [4196, 16484, 16484]
 
 
 def test_endless_reasoning_ends_as_a_cut_reply(home, server):
     server.on("code", Cut("<think>and"))
     [reply] = ask(home)
-    assert (reply.text, len(server.requests)) == ("", 3)
+    assert (reply.text, len(server.requests)) == ("", 2)
     assert "token limit" in reply.problem
 
 
@@ -111,7 +110,7 @@ def test_endless_reasoning_ends_as_a_cut_reply(home, server):
         (Status(404, "no such model"), "name", 1),
         (Status(200, {"error": "Unexpected endpoint"}), "/v1", 1),
         (Status(200, b"<html>Welcome</html>"), "not that of an OpenAI-compatible", 1),
-        (Status(400, "max_tokens exceeds the context length"), "context length", 1),
+        (Status(400, "max_tokens exceeds the context length"), "context length", 4),
         (Status(503, "overloaded"), "overloaded", 4),
     ],
 )

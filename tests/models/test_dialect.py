@@ -4,16 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell.models.dialect import (
-    Completion,
-    Dialect,
-    Objection,
-    adapted,
-    read_reply,
-    request_body,
-    without_reasoning,
-)
+from growshell.models.endpoints.dialect import Dialect, request_body, without_refused
 from growshell.models.interface import Message, Prompt
+from growshell.models.responses import Completion, Objection, asked_wait, read_reply, without_reasoning
 
 KEYS = st.sampled_from(["choices", "message", "content", "error", "code", "usage", "prompt_tokens", "finish_reason"])
 JSON = st.recursive(
@@ -50,6 +43,22 @@ def test_adapting_ends_with_a_plain_request():
     dialect = Dialect()
     while dialect is not None:
         body = request_body(prompt, 0, "m", dialect)
-        dialect = adapted(dialect, body, Objection(400, everything, everything))
+        dialect = without_refused(dialect, prompt, body, Objection(400, everything, everything))
     assert set(body) == {"model", "messages"}
     assert '"type": "object"' in body["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("header", "message", "seconds"),
+    [
+        ("7", "Please retry in 55.98s.", 7),
+        ("", "Please retry in 55.98s.", 55.98),
+        ("", "Please try again in 1m2.5s. Need more tokens?", 62.5),
+        ("", "Please try again in 20ms.", 0.02),
+        ("", "Please retry after 20 seconds. Or buy 5 more.", 20),
+        ("", "Try again in a while.", None),
+        ("Thu, 01 Jan 1970 00:00:00 GMT", "", 0),
+    ],
+)
+def test_a_wait_is_read_from_the_header_or_else_the_message(header, message, seconds):
+    assert asked_wait(header, message) == seconds

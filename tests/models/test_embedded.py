@@ -1,5 +1,6 @@
 import asyncio
 import json
+import math
 import os
 import signal
 import subprocess
@@ -16,11 +17,11 @@ from hypothesis import strategies as st
 from growshell.errors import ModelUnavailable
 from growshell.front import Unattended
 from growshell.models.choice import open_model, prepare_model, stop_embedded
-from growshell.models.embedded import Batch, Stream, rambles, waves
+from growshell.models.embedded.model import Batch, Stream, first_token, rambles, waves
+from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
+from growshell.models.embedded.tokens import tokenized
+from growshell.models.embedded.weights import fetch_weights
 from growshell.models.interface import Message, Meter, Prompt
-from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
-from growshell.models.tokens import tokenized
-from growshell.models.weights import fetch_weights
 from growshell.settings import load_settings, save_settings
 from growshell.storage import locked
 from tests.models.tiny import TEMPLATE, tiny_files
@@ -171,10 +172,28 @@ def test_the_openings_last_token_is_left_for_the_model_to_write(settings):
 @pytest.mark.parametrize(
     "opening", ["```python\ndef f(x: int) -> int:\n", "assert f(", 'x = "', "\\", "if x:\n  ", "cab"]
 )
-def test_a_reply_starts_with_its_whole_opening(home, settings, opening):
-    replies = ask(home, settings, replace(PROMPT, samples=3, opening=opening))
-    assert [reply.text.startswith(opening) for reply in replies] == [True] * 3
-    assert any(reply.text != opening for reply in replies)
+def test_every_sample_writes_the_held_back_end_of_its_opening(home, settings, monkeypatch, opening):
+    written, read = ["", "", ""], Stream.read
+
+    def noting(stream, chunk):
+        written[chunk["index"]] += chunk["content"]
+        return read(stream, chunk)
+
+    monkeypatch.setattr(Stream, "read", noting)
+    prompt = replace(PROMPT, samples=3, opening=opening)
+    replies = ask(home, settings, prompt)
+    _, held_back = given_to_the_server(settings, prompt)
+    assert held_back and all(text.startswith(held_back) for text in written)
+    assert {reply.text for reply in replies} == {opening.removesuffix(held_back) + text for text in written}
+
+
+def test_the_first_token_is_the_one_that_goes_past_the_opening():
+    def token(text, **likeliest):
+        choices = [{"token": word.replace("_", " "), "logprob": math.log(share)} for word, share in likeliest.items()]
+        return {"token": text, "top_logprobs": choices}
+
+    written = [token(":", x=1), token(" yes", _yes=0.6, _no=0.3, _=0.05, no=0.05)]
+    assert first_token(written, ": ") == pytest.approx({"yes": 0.6, "no": 0.3})
 
 
 def test_a_template_adds_neither_the_date_nor_thinking(settings, tmp_path):

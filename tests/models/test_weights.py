@@ -1,4 +1,6 @@
 import hashlib
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -7,25 +9,17 @@ import pytest
 
 from growshell.errors import Cancelled, ModelUnavailable
 from growshell.events import Notice, Progress
-from growshell.front import Unattended
 from growshell.home import cache_folder
-from growshell.models.choice import describe_model
-from growshell.models.weights import fetch_weights
-from tests.models.tiny import tiny_files
+from growshell.models.choice import check_model, describe_model, stop_embedded
+from growshell.models.embedded.weights import EARLIER_DEFAULTS, fetch_weights
+from growshell.settings import load_settings, save_settings
+from tests.models.tiny import tiny_files, tiny_smollm3_files
+from tests.models.watching import Watching
 from tests.web_servers import WebServer
 
 WEIGHTS = bytes(range(256)) * 2000
 LISTING = "/api/models/fake/first/revision/main"
 FILE = "/fake/first/resolve/c0ffee/first-q4_k_m.gguf"
-
-
-class Watching(Unattended):
-    def __init__(self):
-        super().__init__()
-        self.events = []
-
-    def emit(self, event):
-        self.events.append(event)
 
 
 class Hub(WebServer):
@@ -134,3 +128,78 @@ def test_offline_mode_makes_no_request(hub, settings, monkeypatch):
     with pytest.raises(ModelUnavailable, match="HF_HUB_OFFLINE"):
         fetch_weights(settings, Watching())
     assert not hub.requests
+
+
+def test_an_expired_token_is_dropped_and_no_model_is_marked_refused(hub, settings):
+    def only_without_a_token(reply):
+        return lambda visit: (401, "The token has expired") if "authorization" in visit.headers else reply
+
+    for path, reply in list(hub.routes.items()):
+        hub.routes[path] = only_without_a_token(reply)
+    name, weights = fetch_weights(settings, Watching())
+    assert (name, weights.read_bytes()) == ("fake/first:Q4_K_M", WEIGHTS)
+    assert not list(cache_folder().rglob("*.refused"))
+
+
+def test_a_valid_token_is_sent(hub, settings):
+    fetch_weights(settings, Watching())
+    assert {visit.headers["authorization"] for visit in hub.requests} == {"Bearer fake-token"}
+
+
+def downloaded_earlier(name):
+    """Put weights where a release whose default was `name` kept them."""
+    folder = cache_folder() / "models" / name.replace("/", "--").replace(":", "--")
+    folder.mkdir(parents=True)
+    (folder / "model.gguf").write_bytes(WEIGHTS)
+
+
+@pytest.mark.parametrize("earlier", EARLIER_DEFAULTS)
+def test_an_earlier_default_is_kept_and_the_better_one_is_offered(hub, home, cli, earlier):
+    downloaded_earlier(earlier)
+    assert fetch_weights(load_settings(home), Watching())[0] == earlier
+    assert not hub.requests
+    for shown in (cli("model").out, check_model(home, load_settings(home))):
+        assert shown.startswith(f"{earlier}, embedded")
+        assert "SmolLM3" in shown and "growshell model --preset default" in shown
+
+
+def test_the_default_preset_replaces_an_earlier_default(hub, home, cli):
+    downloaded_earlier(EARLIER_DEFAULTS[0])
+    save_settings(home, {"embedded_threads": 1, "embedded_idle_seconds": 0})
+    hub.offer("HuggingFaceTB/SmolLM3-3B", tiny_smollm3_files())
+    try:
+        assert cli("model", "--preset", "default").code == 0
+    finally:
+        stop_embedded()
+    shown = cli("model").out
+    assert shown.startswith("HuggingFaceTB/SmolLM3-3B, embedded") and "better" not in shown
+    assert load_settings(home).model is None
+
+
+def test_a_better_default_that_the_hub_refuses_is_not_offered_again(hub, cli):
+    downloaded_earlier(EARLIER_DEFAULTS[0])
+    assert cli("model", "--preset", "default").code == 5
+    shown = cli("model").out
+    assert shown.startswith(EARLIER_DEFAULTS[0]) and "better" not in shown
+
+
+def test_a_list_of_the_users_own_is_followed_whatever_is_here(hub, settings):
+    downloaded_earlier(EARLIER_DEFAULTS[0])
+    assert fetch_weights(settings, Watching())[0] == "fake/first:Q4_K_M"
+
+
+def test_the_search_model_too_is_fetched_without_an_expired_token(hub):
+    def serve(visit):
+        if "authorization" in visit.headers:
+            return 401, "The token has expired"
+        return 200, b"content", {"ETag": '"e"', "X-Repo-Commit": "c" * 40}
+
+    for name in ("tokenizer.json", "onnx/model.onnx"):
+        hub.routes[f"/fake/search/resolve/main/{name}"] = serve
+    # In a new process, because the hub's client reads HF_ENDPOINT when it is imported.
+    code = (
+        "from growshell.data_manager.search.embedder import _downloaded; from growshell.front import Unattended;"
+        "_downloaded('fake/search', Unattended())"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert [file.read_bytes() for file in cache_folder().rglob("model.onnx")] == [b"content"]

@@ -45,3 +45,17 @@ def tiny_files(**changes):
         "tokenizer_config.json": json.dumps({"chat_template": TEMPLATE}).encode(),
         "model.safetensors": save(weights),
     }
+
+
+def tiny_smollm3_files():
+    """The same in SmolLM3's layout: the template has a file of its own, and added tokens are not in the vocabulary."""
+    files = tiny_files(model_type="smollm3")
+    tokenizer = json.loads(files["tokenizer.json"])
+    tokenizer["pre_tokenizer"]["pretokenizers"][0]["type"] = "Split"
+    for token in tokenizer["added_tokens"]:
+        del tokenizer["model"]["vocab"][token["content"]]
+    return files | {
+        "tokenizer.json": json.dumps(tokenizer).encode(),
+        "tokenizer_config.json": b"{}",
+        "chat_template.jinja": TEMPLATE.encode(),
+    }

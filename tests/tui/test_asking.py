@@ -100,6 +100,7 @@ async def test_with_no_model_a_request_first_offers_one_and_then_goes_on(home, s
     monkeypatch.delenv("OPENAI_BASE_URL")
     monkeypatch.delenv("GROWSHELL_MODEL")
     server.on("understand", Hang())
+    server.on("greeting", "OK")
     async with opened(home) as user:
         await user.sees("no model yet", "Load the demo's library", "Choose a model")
         await user.press("down", "enter")
@@ -113,8 +114,8 @@ async def test_with_no_model_a_request_first_offers_one_and_then_goes_on(home, s
         assert "sk-typed" not in user.screen
         await user.press("enter")
         await user.sees("scripted is ready")
-        await user.until(lambda: server.requests)
-    assert "Ada King Lovelace" in server.requests[0].text
+        await user.until(lambda: server.requests[1:])
+    assert "Ada King Lovelace" in server.requests[1].text
     assert server.requests[0].headers["authorization"] == "Bearer sk-typed-in-the-app"
     assert "sk-typed" not in home.config.read_text()
 

@@ -54,6 +54,7 @@ def _downloaded(model: str, front: Front) -> Path:
     folder = cache_folder() / "search" / model.replace("/", "--")
     if missing := [file for file in FILES if not (folder / file).exists()]:
         from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import HfHubHTTPError
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         front.emit(
@@ -62,5 +63,8 @@ def _downloaded(model: str, front: Front) -> Path:
         disable_progress_bars()
         for file in missing:
             front.cancel.check()
-            hf_hub_download(model, file, local_dir=folder)
+            try:
+                hf_hub_download(model, file, local_dir=folder)
+            except HfHubHTTPError:  # the hub refuses an expired token even for a model that needs none
+                hf_hub_download(model, file, local_dir=folder, token=False)
     return folder

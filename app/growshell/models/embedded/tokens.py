@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from growshell.models.dialect import read_objection
 from growshell.models.interface import Prompt
+from growshell.models.responses import read_objection
 
 BARE_SYSTEM_MESSAGE = "/system_override"
 """A chat template that knows this switch adds today's date without it, and so changes every prompt's beginning."""

@@ -14,12 +14,13 @@ from urllib.parse import quote
 
 import huggingface_hub
 import requests
+from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
 
 from growshell.cancel import Cancel
 from growshell.errors import ModelUnavailable
 from growshell.events import Event, Progress
-from growshell.models.convert import DESCRIPTION_FILES, read_description
-from growshell.models.weights import HubName
+from growshell.models.embedded.convert import DESCRIPTION_FILES, read_description
+from growshell.models.embedded.weights import HubName
 
 REFUSALS = (401, 403, 404, 451)
 USUAL_QUANTIZATION = "Q4_K_M"
@@ -86,10 +87,15 @@ def gguf_among(names: list[str], model: HubName) -> str | None:
 
 def _get(path: str, headers: dict[str, str]) -> requests.Response:
     hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    url = f"{hub.rstrip('/')}/{path}"
+    timeout = (15, max(60, HF_HUB_DOWNLOAD_TIMEOUT))
     if token := huggingface_hub.get_token():
-        headers = headers | {"Authorization": f"Bearer {token}"}
-    patience = max(60, huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    return requests.get(f"{hub.rstrip('/')}/{path}", headers=headers, stream=True, timeout=(15, patience))
+        signed = headers | {"Authorization": f"Bearer {token}"}
+        reply = requests.get(url, headers=signed, stream=True, timeout=timeout)
+        if reply.status_code not in (401, 403):
+            return reply
+        reply.close()  # the hub refuses an expired token even for a model that needs none
+    return requests.get(url, headers=headers, stream=True, timeout=timeout)
 
 
 def _listing(repository: str) -> dict[str, HubFile]:

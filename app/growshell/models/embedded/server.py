@@ -18,7 +18,7 @@ from growshell.errors import ModelUnavailable
 from growshell.events import Status
 from growshell.front import Front
 from growshell.home import cache_folder
-from growshell.models.endpoint import Endpoint
+from growshell.models.endpoints.address import Endpoint
 from growshell.settings import Settings
 from growshell.storage import locked, read_record, write_record
 
@@ -182,7 +182,7 @@ def _start(place: Place, weights: Path, settings: Settings) -> None:
     with place.pid.open("w") as pid, place.log.open("w") as log:
         fcntl.flock(pid, fcntl.LOCK_EX)
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "growshell.models.serve", *map(str, arguments)],
+            [sys.executable, "-P", "-m", "growshell.models.embedded.serve", *map(str, arguments)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -24,6 +24,15 @@ class Endpoint:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
     @property
+    def base(self) -> str:
+        """The URL without its query, which has to follow the path of each request."""
+        return urlsplit(self.url)._replace(query="", fragment="").geturl()
+
+    def route(self, path: str) -> str:
+        query = urlsplit(self.url).query
+        return f"{path}?{query}" if query else path
+
+    @property
     def plain_loopback(self) -> bool:
         parts = urlsplit(self.url)
         return parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost", "::1")

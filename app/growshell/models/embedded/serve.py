@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from growshell.models.server import CONTEXT_TOKENS, PREFIX_SLOTS, SAMPLE_SLOTS, Place
+from growshell.models.embedded.server import CONTEXT_TOKENS, PREFIX_SLOTS, SAMPLE_SLOTS, Place
 from growshell.storage import write_record
 
 

@@ -20,11 +20,11 @@ import httpx2
 from growshell.errors import ModelUnavailable
 from growshell.front import Front
 from growshell.models.calls import arriving, estimated_tokens, together
-from growshell.models.dialect import TOO_LONG, problem_of, read_objection, without_reasoning
+from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
+from growshell.models.embedded.tokens import Refused, Tokenized, tokenized
+from growshell.models.embedded.weights import fetch_weights, label, next_model
 from growshell.models.interface import Meter, Prompt, Reply, Usage
-from growshell.models.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
-from growshell.models.tokens import Refused, Tokenized, tokenized
-from growshell.models.weights import fetch_weights, label, next_model
+from growshell.models.responses import TOO_LONG, problem_of, read_objection, without_reasoning
 from growshell.settings import Settings
 
 SAMPLES_AT_ONCE = 8
@@ -170,7 +170,8 @@ class Stream:
         self._prompt = prompt
         self._held_back = held_back
         self._texts: dict[int, str] = {}
-        self._first_tokens: dict[int, dict[str, float]] = {}
+        self._tokens: dict[int, list[dict[str, Any]]] = {}
+        """Each sample's tokens with their likeliest alternatives, if the prompt asks for those."""
         self.usage = Usage(calls=1)
         self.worked: list[float] = []
         self.abandoned = False
@@ -196,12 +197,11 @@ class Stream:
     def read(self, chunk: dict[str, Any]) -> Reply | None:
         """The reply that `chunk` completes, if any."""
         index = chunk["index"]
-        before = self._texts.get(index, "")
-        self._texts[index] = before + chunk["content"]
+        self._texts[index] = self._texts.get(index, "") + chunk["content"]
         self._open_tokens[index] += 1
         if not chunk["stop"]:
-            if chunk.get("completion_probabilities") and self._held_back.startswith(before):
-                self._first_tokens[index] = likeliest(chunk, self._held_back.removeprefix(before))
+            for token in chunk.get("completion_probabilities", []):
+                self._tokens.setdefault(index, []).append(token)
             return None
         del self._open_tokens[index]
         self.usage = Usage(1, chunk["tokens_evaluated"], self.usage.completion_tokens + chunk["tokens_predicted"])
@@ -209,17 +209,22 @@ class Stream:
         self.worked += [now - (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, now]
         text = without_reasoning(self._prompt.opening + self._texts[index][len(self._held_back) :])
         problem = problem_of(text, "length" if chunk["stop_type"] == "limit" else "stop")
-        return Reply(self._prompt, text, problem, self._first_tokens.get(index, {}))
+        return Reply(self._prompt, text, problem, first_token(self._tokens.get(index, []), self._held_back))
 
 
-def likeliest(chunk: dict[str, Any], owed: str) -> dict[str, float]:
-    """The probability of each token that goes past `owed`, which is what the model had yet to write of the opening."""
-    probabilities: dict[str, float] = {}
-    for candidate in chunk["completion_probabilities"][0]["top_logprobs"]:
-        if candidate["token"].startswith(owed) and candidate["token"] != owed:
-            token = candidate["token"].removeprefix(owed)
-            probabilities[token] = probabilities.get(token, 0) + math.exp(candidate["logprob"])
-    return probabilities
+def first_token(written: list[dict[str, Any]], held_back: str) -> dict[str, float]:
+    """The probabilities of what could have come first after the opening. `written` begins with `held_back`."""
+    for token in written:
+        if held_back and held_back.startswith(token["token"]):
+            held_back = held_back.removeprefix(token["token"])
+            continue
+        probabilities: dict[str, float] = {}
+        for choice in token["top_logprobs"]:
+            if choice["token"].startswith(held_back) and choice["token"] != held_back:
+                text = choice["token"].removeprefix(held_back)
+                probabilities[text] = probabilities.get(text, 0) + math.exp(choice["logprob"])
+        return probabilities
+    return {}
 
 
 def rambles(text: str, ended: Sequence[str], asked: str = "") -> bool:

@@ -14,7 +14,7 @@ from growshell.errors import BadInput, ModelUnavailable
 from growshell.events import Notice
 from growshell.front import Front
 from growshell.home import cache_folder
-from growshell.settings import Settings
+from growshell.settings import Settings, defaults
 from growshell.storage import locked
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
@@ -23,7 +23,9 @@ APPROXIMATE_BYTES = {
     "HuggingFaceTB/SmolLM3-3B": 6_170_000_000,
     "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF:Q4_K_M": 1_120_000_000,
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 3_420_000_000,
+    "Qwen/Qwen3-8B-GGUF:Q4_K_M": 5_030_000_000,
 }
+EARLIER_DEFAULTS = ("Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF:Q4_K_M", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
 
 
 class HubName(NamedTuple):
@@ -69,10 +71,32 @@ def weights_at_hand(name: str) -> Path | None:
 
 
 def next_model(settings: Settings) -> str:
-    """The model that was named, else the first default that the hub has not refused."""
-    names = [settings.model] if settings.model else settings.embedded_models
-    usable = (name for name in names if weights_at_hand(name) or not _refusal_of(name).exists())
-    return next(usable, names[0])
+    """The model that was named, else a default that is here already, else the first that the hub has not refused."""
+    if settings.model:
+        return settings.model
+    for name in _ever_defaults(settings):
+        if weights_at_hand(name):
+            return name
+    for name in settings.embedded_models:
+        if weights_at_hand(name) or not _refusal_of(name).exists():
+            return name
+    return settings.embedded_models[0]
+
+
+def better_defaults(settings: Settings) -> list[str]:
+    """For a user who is kept on an earlier default, the later ones that the hub has not refused."""
+    if settings.model or next_model(settings) not in EARLIER_DEFAULTS:
+        return []
+    later = [name for name in _ever_defaults(settings) if name not in EARLIER_DEFAULTS]
+    return [name for name in later if not _refusal_of(name).exists()]
+
+
+def _ever_defaults(settings: Settings) -> list[str]:
+    """Today's and earlier defaults, the best first. None count for a user who has set a list of their own."""
+    if settings.embedded_models != defaults()["embedded_models"]:
+        return []
+    later = [name for name in settings.embedded_models if name not in EARLIER_DEFAULTS]
+    return [*later, *EARLIER_DEFAULTS]
 
 
 def fetch_weights(settings: Settings, front: Front) -> tuple[str, Path]:
@@ -101,7 +125,7 @@ def fetch_weights(settings: Settings, front: Front) -> tuple[str, Path]:
 
 
 def _first_served(settings: Settings, front: Front, cancel: Cancel) -> tuple[str, Path]:
-    from growshell.models.hub import Refused
+    from growshell.models.embedded.hub import Refused
 
     refusals = []
     for name in [settings.model] if settings.model else settings.embedded_models:
@@ -117,15 +141,16 @@ def _first_served(settings: Settings, front: Front, cancel: Cancel) -> tuple[str
                 f"Cannot keep {name} in {cache_folder()}: {error.strerror}. Make room there, and try again."
             ) from error
         else:
+            _refusal_of(name).unlink(missing_ok=True)
             front.emit(Notice(" ".join([*refusals, f"Using {label(name)}; `growshell model` changes that."])))
             return name, weights
-    advice = "Check the name, set HF_TOKEN if the model is gated, or choose another with `growshell model`."
+    advice = "Check the name, set a valid HF_TOKEN if the model is gated, or choose another with `growshell model`."
     raise ModelUnavailable(" ".join([*refusals, advice]))
 
 
 def _make(source: HubName | Path, front: Front, cancel: Cancel) -> Path:
-    from growshell.models.convert import convert
-    from growshell.models.hub import download
+    from growshell.models.embedded.convert import convert
+    from growshell.models.embedded.hub import download
 
     folder = _folder_of(source)
     weights, downloads = folder / "model.gguf", folder / "downloads"

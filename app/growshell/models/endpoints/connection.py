@@ -4,7 +4,7 @@ import httpx2
 import openai
 
 from growshell.errors import ModelUnavailable
-from growshell.models.endpoint import Endpoint
+from growshell.models.endpoints.address import Endpoint
 
 CONNECT_SECONDS = 10
 OWN_HEADERS = frozenset(
@@ -29,7 +29,7 @@ def connect(endpoint: Endpoint) -> openai.AsyncOpenAI:
             f"Cannot use the proxy or certificate settings: {error}. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
         ) from error
     return openai.AsyncOpenAI(
-        base_url=endpoint.url,
+        base_url=endpoint.base,
         api_key=endpoint.key or "none",  # given no key, the library would take the environment's
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
