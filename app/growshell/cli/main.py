@@ -95,7 +95,9 @@ def growshell(context: click.Context, home: str | None) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # An escape such as \xeb would spoil JSON, so only a terminal with a real charset keeps its own.
+        own = sys.stdout.isatty() and sys.stdout.encoding != "ascii"
+        sys.stdout.reconfigure(encoding=sys.stdout.encoding if own else "utf-8", errors="backslashreplace")
     try:
         if instruction := os.environ.get("_GROWSHELL_COMPLETE"):
             from growshell.sharing.completion import completions

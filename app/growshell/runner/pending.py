@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from growshell.data_manager.state.inbox import Held, hold, release
+from growshell.data_manager.state.inbox import Held, find, hold, release
 from growshell.errors import GrowshellError
 from growshell.front import Unanswered
 from growshell.outcome import Outcome
@@ -12,6 +12,7 @@ from growshell.runner.call import Call, Crashed, as_given, perform
 from growshell.runner.services.web.waiting import key_of
 from growshell.runner.values import plain
 from growshell.shell import Shell
+from growshell.storage import locked
 
 
 def perform_or_hold(shell: Shell, call: Call, words: str | None = None) -> Outcome:
@@ -35,13 +36,11 @@ def resume_call(shell: Shell, held: Held, answer: str) -> Outcome:
     """Make a call that waited. The working folder is the one that it was asked in."""
     shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: answer}
     call = call_from_record(held.work["call"])
-    request = key_of(call.capability)
-    had_request = request in shell.answers
-    try:
-        return perform_or_hold(shell, call, held.work["words"])
-    finally:
-        if had_request and request not in shell.answers:
-            release(shell.home, held)  # it was sent, so however the call ended, it must not be accepted again
+    if key_of(call.capability) in shell.answers:
+        # Taken out of the inbox first, so that neither a kill nor a second accept can send its request twice.
+        with locked(shell.home.state / "accepting.lock"):
+            release(shell.home, find(shell.home, held.id))
+    return perform_or_hold(shell, call, held.work["words"])
 
 
 def call_record(call: Call) -> dict[str, Any]:

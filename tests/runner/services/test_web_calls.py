@@ -4,7 +4,12 @@ import json
 
 import pytest
 
+from growshell.data_manager.state.inbox import find
+from growshell.errors import BadInput
+from growshell.front import Unattended
 from growshell.runner.data import read_data, rows_of
+from growshell.runner.pending import resume_call
+from growshell.shell import Shell
 from tests.libraries import module, stock
 
 READ = module("""
@@ -76,6 +81,15 @@ def test_a_request_that_waited_is_sent_as_it_was_shown_and_once(home, cli, site)
         tickets.append(json.loads(sent.body)["ticket"])
     assert [row["ticket"] for row in rows_of(read_data(home, "post"))] == tickets
     assert not set(tickets[0].split()) & set(tickets[1].split())
+
+
+def test_two_accepts_at_once_send_one_request(home, cli, site):
+    stock(home, "post", POST)
+    held = find(home, cli("run", "post", "--url", f"{site.origin}/sink").err.split()[-1])
+    assert resume_call(Shell(home, Unattended()), held, "y").result == 201
+    with pytest.raises(BadInput, match="Nothing waits"):
+        resume_call(Shell(home, Unattended()), held, "y")
+    assert len(site.posted) == 1
 
 
 def test_a_request_that_waited_is_not_sent_for_other_code_or_after_a_no(home, cli, site):
