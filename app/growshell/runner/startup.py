@@ -13,6 +13,11 @@ def open_shell(home: Home, front: Front) -> Shell:
     if report:
         front.emit(Notice(f"{report.question.text} To dismiss this: growshell proposals accept {report.id}"))
     shell = Shell(home, front)
+    earlier_changes = home.state / "earlier-changes"
+    if earlier_changes.exists():
+        from growshell.runner.staging.upgrade import take_in_earlier_changes
+
+        take_in_earlier_changes(home, earlier_changes)
     if (home.state / "journal.json").exists():
         from growshell.runner.staging.journal import recover
 

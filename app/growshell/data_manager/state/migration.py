@@ -123,6 +123,19 @@ def gather(home: Home, folder: Path) -> None:
         if (home.state / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (home.state / name).replace(folder / name)
+    _gather_changes(home)
+
+
+def _gather_changes(home: Home) -> None:
+    """Only the runner can convert the records of changes to files and data, and it does so before any command."""
+    folder = home.state / "earlier-changes"
+    places = {file: f"changes/{file.parent.name}.json" for file in home.state.glob("changes/*/changeset.json")}
+    places[home.state / "journal.json"] = "journal.json"
+    places[home.state / "undo.json"] = "undo.json"
+    for file, name in places.items():
+        if file.exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            file.replace(folder / name)
 
 
 def take_in(home: Home, folder: Path, database: sqlite3.Connection) -> None:

@@ -145,7 +145,7 @@ def load(home: Home, id: str) -> ChangeSet:
     record = _records(home).get(id)
     if not record:
         raise _unknown(id)
-    files = tuple(_file_change(folder, *fields) for fields in record["files"])
+    files = tuple(file_change(folder, *fields) for fields in record["files"])
     data = DataChange(*record["data"]) if record["data"] else None
     inputs = Inputs.from_record(record["inputs"])
     return ChangeSet(id, record["label"], folder, files, data, inputs, frozenset(record["edited"]))
@@ -155,7 +155,7 @@ def is_kept(home: Home, id: str) -> bool:
     return _records(home).get(id) is not None
 
 
-def _file_change(folder: Path, kind: Any, path: str, source: str, before: list[int] | None, *rest: Any) -> FileChange:
+def file_change(folder: Path, kind: Any, path: str, source: str, before: list[int] | None, *rest: Any) -> FileChange:
     change = FileChange(kind, path, source, Stamp(*before) if before else None, *rest)
     return change._replace(source=str(folder / os.path.basename(source))) if change.writes else change
 

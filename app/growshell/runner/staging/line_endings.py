@@ -32,7 +32,7 @@ def _names_an_ending(source: str) -> bool:
                 stripped.update(arguments)
             case ast.keyword(arg="newline", value=ast.Constant(value="\n")):
                 return True
-            case ast.Constant(value=str(text)) if node not in stripped and ("\r" in text or "\\r" in text):
+            case ast.Constant(value=str(text)) if node not in stripped and ("\r" in text or r"\r\n" in text):
                 return True
             case ast.Constant(value=bytes(content)) if node not in stripped and b"\r" in content:
                 return True

@@ -54,7 +54,7 @@ def _rebind(patches: dict[int, Any]) -> None:
         for name, value in list(getattr(module, "__dict__", {}).items()):
             if id(value) in patches:
                 setattr(module, name, patches[id(value)])
-            elif isinstance(value, type) and module_name.startswith(("glob", "pathlib")):
+            elif module_name.startswith(("glob", "pathlib")) and isinstance(value, type):
                 _rebind_static_methods(value, patches)
 
 
