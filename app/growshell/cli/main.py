@@ -16,6 +16,7 @@ from growshell.commands import command_names, load_command
 from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, storage_failure
 from growshell.home import open_home
 from growshell.outcome import Outcome
+from growshell.privacy.pushes import new_hook_problem
 from growshell.report import Report
 from growshell.runner.startup import open_shell
 
@@ -60,6 +61,8 @@ def _for_this_front(command: click.Command) -> click.Command:
         try:
             context.obj = shell = open_shell(open_home(home or context.find_root().params["home"]), terminal)
             shell.timeout = timeout
+            if problem := new_hook_problem(shell.home):
+                terminal.say(problem)
             assert command.callback
             ending: Outcome | Report = command.callback(**own)
         finally:

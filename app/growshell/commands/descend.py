@@ -17,15 +17,15 @@ from growshell.shell import Shell
 def command(shell: Shell, folder: Path, name: str, mission: str) -> Report:
     """Make a new home whose library descends from this one.
 
-    It gets the committed capabilities, once their tests have passed, and none of this home's private state.
+    It gets the committed capabilities, once they have passed their tests and the privacy check, and none of this
+    home's private state.
     """
     folder = folder.expanduser().resolve()
     identity, capabilities, unverified = descend(shell, folder, name, mission)
     count = counted(len(capabilities), "capability", "capabilities")
-    lines = [
-        f"{identity.name}, generation {identity.generation}, starts with {count}.",
-        *[f"Unverified until `growshell check` passes them there: {', '.join(unverified)}."] * bool(unverified),
-        f"Open it: growshell --home {shlex.quote(str(folder))}",
-    ]
+    lines = [f"{identity.name}, generation {identity.generation}, starts with {count}."]
+    if unverified:
+        lines.append(f"Unverified until `growshell check` passes them there: {', '.join(unverified)}.")
+    lines.append(f"Open it: growshell --home {shlex.quote(str(folder))}")
     facts = {"home": str(folder), "capabilities": capabilities, "unverified": unverified}
     return said("\n".join(lines), **identity.to_record(), **facts)

@@ -3,8 +3,17 @@ from collections.abc import Callable
 
 import click
 
-from growshell.errors import BadInput, ExitCode, GrowshellError, SandboxUnavailable, StorageFailed, storage_failure
+from growshell.errors import (
+    BadConfig,
+    BadInput,
+    ExitCode,
+    GrowshellError,
+    SandboxUnavailable,
+    StorageFailed,
+    storage_failure,
+)
 from growshell.models.choice import check_model
+from growshell.privacy.pushes import hook_problem
 from growshell.report import Report, Section
 from growshell.runner.sandbox.selftest import self_test
 from growshell.shell import Shell
@@ -15,11 +24,12 @@ _LEAST_FREE_BYTES = 50_000_000
 @click.command("doctor")
 @click.pass_obj
 def command(shell: Shell) -> Report:
-    """Check the home, the config, the sandbox and the model."""
+    """Check the home, the config, the pre-push hook, the sandbox and the model."""
     checks: dict[str, Callable[[Shell], str]] = {
         "home": _home,
         "config": lambda shell: str(shell.settings and shell.home.config),
         "library": _library,
+        "privacy": _privacy,
         "sandbox": _sandbox,
         "model": lambda shell: check_model(shell.home, shell.settings),
     }
@@ -49,6 +59,15 @@ def _library(shell: Shell) -> str:
     if problems := [f"{entry.path}: {entry.problem}" for entry in entries if entry.problem]:
         raise BadInput("; ".join(problems[:5]))
     return f"{len(entries)} capabilities, at commit {(shell.library.head() or 'none')[:8]}"
+
+
+def _privacy(shell: Shell) -> str:
+    problem = hook_problem(shell.home)
+    if problem:
+        raise BadConfig(problem)
+    if not shell.library.head():
+        return "the library gets its pre-push hook with its first commit"
+    return "the pre-push hook checks each `git push` of the library"
 
 
 def _sandbox(shell: Shell) -> str:

@@ -19,9 +19,7 @@ def command(shell: Shell, name: str, folder: Path, replacing: bool) -> Report:
     entry = shell.entry(name)
     script = export_skill(shell, entry, folder.expanduser(), replacing)
     skill, state = script.parents[1], standing(shell.library, entry)
-    lines = [
-        f"Wrote {skill}. Try it: uv run {shlex.quote(str(script))} --help",
-        NO_SANDBOX,
-        *[f"{entry.name} is {state}, so read it first."] * (state != "verified"),
-    ]
+    lines = [f"Wrote {skill}. Try it: uv run {shlex.quote(str(script))} --help", NO_SANDBOX]
+    if state != "verified":
+        lines.append(f"{entry.name} is {state}, so read it first.")
     return said("\n".join(lines), skill=str(skill), script=str(script))

@@ -1,6 +1,7 @@
 import click
 
 from growshell.data_manager.state.facts import facts, forget_fact, remember_fact
+from growshell.privacy.approval import note_forgotten_fact
 from growshell.report import Report, Section, said
 from growshell.shell import Shell
 
@@ -19,4 +20,7 @@ def command(shell: Shell, action: str, what: str | None) -> Report:
         return said(f"I will remember: {what}")
     if not (what and what.isdecimal()):
         raise click.UsageError("`add` takes the fact, and `forget` its number.")
-    return said(f"Forgot: {forget_fact(shell.home, int(what))}")
+    fact = forget_fact(shell.home, int(what))
+    if note_forgotten_fact(shell, fact):
+        shell.notice("Some of it stands in the library, and will not leave unasked. `growshell privacy` shows where.")
+    return said(f"Forgot: {fact}")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from growshell.data_manager.index.entries import Entry
 from growshell.errors import BadInput
+from growshell.privacy.approval import guard
+from growshell.privacy.check import Outgoing
 from growshell.runner.access import Code, code_of
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import usage
@@ -21,7 +23,7 @@ _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
 
 
 def export_skill(shell: Shell, entry: Entry, parent: Path, replacing: bool) -> Path:
-    """Write the skill's folder inside `parent`, and return its script. No private state goes into it."""
+    """Write the skill's folder inside `parent`, and return its script."""
     code = code_of(shell, entry)
     if broken := next((module.entry for module in code.modules.values() if module.entry.problem), None):
         raise BadInput(f"{broken.name} cannot be exported: {broken.problem}. Mend {shell.library.root / broken.path}.")
@@ -35,6 +37,8 @@ def export_skill(shell: Shell, entry: Entry, parent: Path, replacing: bool) -> P
     files = {script: script_of(code, pins).encode(), folder / "SKILL.md": _manual(code).encode()}
     if not replacing and any(path.exists() and path.read_bytes() != content for path, content in files.items()):
         raise BadInput(f"{folder} holds another skill, or another version of this one. Write over it with --replace.")
+    # The rest of the script is growshell's own code, and SKILL.md is made from these.
+    guard(shell, [Outgoing(module.entry.path, module.source) for module in code.modules.values()])
     for path, content in files.items():
         write_atomic(path, content, 0o644)
     return script

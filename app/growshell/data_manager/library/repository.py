@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.data_manager.library.git import git
+from growshell.data_manager.library.hook import install_hook
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
 
@@ -38,6 +39,7 @@ _held = _Held()
 class Library:
     def __init__(self, home: Home) -> None:
         self.root = home.library
+        self._home = home
         self._lock = home.state / "library.lock"
 
     @contextmanager
@@ -59,10 +61,11 @@ class Library:
                 del _held.descriptors[self._lock]
 
     def recover(self) -> None:
-        """Wait out, finish or undo a commit that is under way or was interrupted."""
+        """Wait out, finish or undo a commit that is under way or was interrupted, and mend the pre-push hook."""
         if (self.root / DRAFT).exists():
             with self.writing():
                 pass
+        install_hook(self._home)
 
     def commit(self, files: Mapping[str, bytes | None], message: str) -> str:
         """Write `files`, deleting those that are None, as one commit, and return its id. Other edits are left alone."""
@@ -72,7 +75,9 @@ class Library:
             for path in files:
                 if problem := self._path_problem(path):
                     raise BadInput(f"Cannot write {path!r} in the library: {problem}. Nothing was changed.")
-            return commit(self, files, message)
+            made = commit(self, files, message)
+            install_hook(self._home)
+            return made
 
     def head(self) -> str | None:
         if not (self.root / ".git").exists():
@@ -88,12 +93,12 @@ class Library:
         return None
 
     def read_at(self, commit: str, path: str) -> bytes | None:
-        blob = None if _form_problem(path) else self._blobs(commit, path).get(path)
+        blob = None if _form_problem(path) else self.blobs(commit, path).get(path)
         return self.git("cat-file", "blob", blob) if blob else None
 
     def files_at(self, commit: str) -> list[str]:
         """The paths of the ordinary files in `commit`; links and submodules are left out."""
-        return [path for path in self._blobs(commit) if not _form_problem(path)]
+        return [path for path in self.blobs(commit) if not _form_problem(path)]
 
     def log(self, paths: Iterable[str] = (), limit: int | None = None) -> list[Commit]:
         """The commits that touched `paths`, or all of them, newest first."""
@@ -115,7 +120,8 @@ class Library:
         holding = _held.descriptors.get(self._lock)
         return git(self.root, "--git-dir=.git", "--work-tree=.", *args, input=input, holding=holding)
 
-    def _blobs(self, commit: str, *paths: str) -> dict[str, str]:
+    def blobs(self, commit: str, *paths: str) -> dict[str, str]:
+        """The object id of each ordinary file."""
         rows = self.git("ls-tree", "-r", "-z", "--end-of-options", commit, *paths).split(b"\0")
         files = (row.split(b"\t", 1) for row in rows if row.startswith(_FILE_MODES))
         return {os.fsdecode(path): details.split()[2].decode() for details, path in files}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.data_manager.library.evidence import Evidence
+from growshell.data_manager.library.hook import install_hook
 from growshell.data_manager.library.identity import IDENTITY_PATH, Ancestor, Identity, read_identity
 from growshell.data_manager.library.repository import Library
 from growshell.data_manager.state.grants import Grant
@@ -16,6 +17,8 @@ from growshell.evolution.lineage.offers import Offer, Snapshot
 from growshell.evolution.lineage.parent import set_parent_source
 from growshell.evolution.lineage.sources import opened
 from growshell.home import open_home
+from growshell.privacy.approval import guard
+from growshell.privacy.outgoing import outgoing_files
 from growshell.runner.access import Code, Module
 from growshell.runner.stored_tests import failures, run_tests
 from growshell.shell import Shell
@@ -30,7 +33,7 @@ class Birth(NamedTuple):
 
 
 def descend(shell: Shell, folder: Path, name: str, mission: str) -> Birth:
-    """Nothing is written until every inherited test has passed."""
+    """Nothing is written until every inherited test has passed, and the privacy check too."""
     _check_place(shell, folder)
     parent, identity = read_identity(shell.library), Identity().described(name, mission)
     if not shell.library.head():  # a child knows its parent by a commit
@@ -44,8 +47,10 @@ def descend(shell: Shell, folder: Path, name: str, mission: str) -> Birth:
         texts = {entry.path: offer.source, entry.tests_path: offer.tests, entry.recordings_path: offer.recordings}
         files |= {path: text.encode() for path, text in texts.items() if text}
         files[entry.evidence_path] = evidence.to_bytes()
-        unverified += [] if evidence.verified else [offer.name]
+        if not evidence.verified:
+            unverified.append(offer.name)
         shell.front.emit(Progress("Testing what is inherited", done, len(snapshot.offers), in_bytes=False))
+    guard(shell, outgoing_files(files))
     shell.front.cancel.check()
     _make_home(shell, folder, files, f"Descend from {snapshot.title} as {identity.name}")
     return Birth(identity, tuple(snapshot.offers), tuple(unverified))
@@ -92,4 +97,4 @@ def _make_home(shell: Shell, folder: Path, files: dict[str, bytes], message: str
         with suppress(OSError):
             for place in made:
                 place.rmdir()
-    open_home(folder)
+    install_hook(open_home(folder))
