@@ -12,67 +12,89 @@ from growshell.gate.proposal import Proposal, Version
 from growshell.runner.access import names_packages, needs_in_words
 from growshell.shell import Shell
 
-REVIEW = ""
+PLAIN_REVIEW = ""
 """The concern of a proposal that has nothing against it, but that the user wants to see or did not ask for."""
 
 
-class Case(NamedTuple):
-    """A proposal, as far as the gate has come with it."""
+class Review(NamedTuple):
+    """A proposal, with what the gate has found so far."""
 
     proposal: Proposal
-    lacking: Mapping[str, Needs]
-    wishes: tuple[str, ...]
-    """The new grants, in words."""
+    ungranted: Mapping[str, Needs]
+    """What each capability needs and has no grant for."""
     examined: Sequence[Examined] = ()
 
+    @property
+    def new_grants(self) -> list[str]:
+        return [f"{name} would {'; '.join(needs_in_words(needs))}." for name, needs in self.ungranted.items() if needs]
 
-def case_for(proposal: Proposal, lacking: Mapping[str, Needs]) -> Case:
-    wishes = (f"{name} would {'; '.join(needs_in_words(needs))}." for name, needs in lacking.items() if needs)
-    return Case(proposal, lacking, tuple(wishes))
 
-
-def concerns_of(case: Case, review_all: bool) -> list[str]:
+def concerns_of(review: Review, review_all: bool) -> list[str]:
     """All that needs the user's approval. With none, the proposal goes ahead."""
-    concerns = [*case.wishes, *case.proposal.cautions]
-    for examined in case.examined:
+    concerns = [*review.new_grants, *review.proposal.cautions]
+    for examined in review.examined:
         concerns += [f"It overturns {test.name} of {examined.version.name}." for test in examined.overturned]
         concerns += examined.cautions
-    return concerns + [REVIEW] * (review_all or not case.proposal.asked_for)
+    if review_all or not review.proposal.asked_for:
+        concerns.append(PLAIN_REVIEW)
+    return concerns
 
 
-def question_for(shell: Shell, case: Case, concerns: Sequence[str]) -> Question:
-    proposal, note = case.proposal, case.proposal.note("waiting")
-    facts = {"Source": note.source, "Request": note.request, "Expected": proposal.expectation}
-    results = {each.version.name: each.results for each in case.examined}
-    for version in proposal.versions:
-        facts[f"Tests of {version.name}"] = results.get(version.name, "they run once this is allowed")
-    facts["New grants"] = " ".join(case.wishes) or "none"
-    lines = [f"{label}: {' '.join(text.split())}\n" for label, text in facts.items() if text]
-    for test in (test for examined in case.examined for test in examined.overturned):
-        lines.append(f"\nThis stored test would no longer hold:\n{test.source}{test.message}\n")
-    lines += [f"\n{_diff(shell, version)}" for version in proposal.versions]
-    for gone in proposal.retired:
-        entry = shell.entry(gone.name)
-        lines.append(f"\n{unified(entry.path, shell.source(entry), '')}")
+def question_for(shell: Shell, review: Review, concerns: Sequence[str]) -> Question:
+    proposal = review.proposal
+    sentences = [f"{proposal.summary}?", *(concern for concern in concerns if concern != PLAIN_REVIEW)]
+    sections = [_overview(review), *_overturned_tests(review), *_diffs(shell, proposal)]
     return Question(
-        " ".join(filter(None, [f"{proposal.summary}?", *concerns])),
-        evidence="".join(lines),
+        " ".join(sentences),
+        evidence="\n".join(sections),
         syntax="diff",
-        approvable=all(names_packages(proposal.request, needs) for needs in case.lacking.values()),
+        approvable=all(names_packages(proposal.request, needs) for needs in review.ungranted.values()),
     )
 
 
-def unified(path: str, old: str, new: str) -> str:
-    # Only a newline ends a line here, so that no other control character can pass for the start of one.
-    before, after = [text.removesuffix("\n").split("\n") if text else [] for text in (old, new)]
-    return "".join(f"{line}\n" for line in difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm=""))
+def _overview(review: Review) -> str:
+    proposal = review.proposal
+    facts = {"Source": proposal.proposer, "Request": proposal.request, "Expected": proposal.expectation}
+    results = {examined.version.name: examined.results for examined in review.examined}
+    for version in proposal.versions:
+        facts[f"Tests of {version.name}"] = results.get(version.name, "they run once this is allowed")
+    facts["New grants"] = " ".join(review.new_grants) or "none"
+    return "".join(f"{label}: {' '.join(text.split())}\n" for label, text in facts.items() if text)
 
 
-def _diff(shell: Shell, version: Version) -> str:
+def _overturned_tests(review: Review) -> list[str]:
+    sections = []
+    for examined in review.examined:
+        for test in examined.overturned:
+            sections.append(f"This stored test would no longer hold:\n{test.source}{test.message}\n")
+    return sections
+
+
+def _diffs(shell: Shell, proposal: Proposal) -> list[str]:
+    diffs = [_diff_of_version(shell, version) for version in proposal.versions]
+    for retirement in proposal.retired:
+        entry = shell.entry(retirement.name)
+        diffs.append(unified(entry.path, shell.source(entry), ""))
+    for file in proposal.files:
+        diffs.append(unified(file.path, shell.text(file.path), file.text or ""))
+    return diffs
+
+
+def _diff_of_version(shell: Shell, version: Version) -> str:
     entry = version.module.entry
-    texts = {entry.path: version.source, entry.tests_path: version.tests}
-    before = {path: shell.text(path) for path in texts}
-    if before == texts:  # a hand edit that is being taken in
-        before = {path: as_text(committed(shell.library, path)) for path in texts}
-    files = "".join(unified(path, before[path], text) for path, text in texts.items())
+    after = {entry.path: version.source, entry.tests_path: version.tests}
+    before = {path: shell.text(path) for path in after}
+    if before == after:  # a hand edit that is being taken in
+        before = {path: as_text(committed(shell.library, path)) for path in after}
+    files = "".join(unified(path, before[path], after[path]) for path in after)
     return files + unified("migration of the stored rows", "", version.migration)
+
+
+def unified(path: str, old: str, new: str) -> str:
+    lines = difflib.unified_diff(_lines(old), _lines(new), f"a/{path}", f"b/{path}", lineterm="")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    """Only a newline ends a line here, so that no other control character can pass for the start of one."""
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,6 +1,6 @@
 """Trying a new version on a copy of the capability's real data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -31,57 +31,80 @@ class _Runs(NamedTuple):
     empty: Cell
 
     @property
-    def heeds_the_rows(self) -> bool:
+    def depends_on_rows(self) -> bool:
         return self.stored.crashed != self.empty.crashed or not same_value(self.stored.returned, self.empty.returned)
+
+
+class _Call(NamedTuple):
+    function: str
+    arguments: Arguments
 
 
 def try_on_data(shell: Shell, old: Subject | None, new: Subject, before: Tables, after: Tables, tests: str) -> Findings:
     """Compare `old` on the data `before` with `new` on the data `after`."""
-    calls = [
-        (name, arguments)
-        for name, signature in new.signatures.items()
-        if keeps_data(signature)
-        for arguments in (*recent_calls(shell, new.code.name, signature, _CALLS), *_made_up(signature, tests))
-    ]
-    crashes, doubts, clock = [], [], datetime.now()
-    earlier = _runs(shell, old, calls, before, clock) if old else {}
-    for place, now in _runs(shell, new, calls, after, clock).items():
-        (name, arguments), then = calls[place], earlier.get(place)
+    calls = []
+    for name, signature in new.signatures.items():
+        if keeps_data(signature):
+            inputs = [*recent_calls(shell, new.code.name, signature, _CALLS), *_made_up(signature, tests)]
+            calls += [_Call(name, arguments) for arguments in inputs]
+    clock = datetime.now()
+    old_runs = _runs(shell, old, calls, before, clock) if old else {}
+    new_runs = _runs(shell, new, calls, after, clock)
+
+    crashes, doubts = [], []
+    for place, now in new_runs.items():
+        name, arguments = calls[place]
+        then = old_runs.get(place)
         if then and then.stored.crashed:
             continue
         if now.stored.crashed:
-            fault = fault_in(now.stored)
-            whose = blame(fault, arguments)
-            if fault.message != fault_in(now.empty).message and (whose == "code" or (then and whose == "input")):
-                crashes.append(f"{name}: {fault.message}")
-        elif then and len(rows_in(data_left(now.stored))) < min(
-            len(rows_in(data_left(then.stored))), len(rows_in(after))
-        ):
+            if _crashes_on_the_rows(now, arguments, worked_before=then is not None):
+                crashes.append(f"{name}: {fault_in(now.stored).message}")
+        elif then and _rows_left(now) < min(_rows_left(then), len(rows_in(after))):
             doubts.append(f"{name} would delete stored rows that it keeps now.")
-        elif then and then.heeds_the_rows and not now.heeds_the_rows:
+        elif then and then.depends_on_rows and not now.depends_on_rows:
             doubts.append(f"{name} would answer as if no rows were stored.")
     return Findings(tuple(dict.fromkeys(crashes)), tuple(dict.fromkeys(doubts)))
 
 
+def _crashes_on_the_rows(runs: _Runs, arguments: Arguments, worked_before: bool) -> bool:
+    fault = fault_in(runs.stored)
+    if fault.message == fault_in(runs.empty).message:
+        return False
+    cause = blame(fault, arguments)
+    return cause == "code" or (cause == "input" and worked_before)
+
+
+def _rows_left(runs: _Runs) -> int:
+    return len(rows_in(data_left(runs.stored)))
+
+
 def rows_written(shell: Shell, old: Subject, new: Subject, tests: str) -> list[tuple[Row, Row]]:
     """The row that each version stores for the same made-up call. Fields that are random are left out."""
-    calls = [
-        (name, arguments)
-        for name, signature in old.signatures.items()
-        if keeps_data(signature) and name in new.signatures
-        for arguments in _made_up(signature, tests)
-    ]
+    calls = []
+    for name, signature in old.signatures.items():
+        if keeps_data(signature) and name in new.signatures:
+            calls += [_Call(name, arguments) for arguments in _made_up(signature, tests)]
     clock = datetime.now()
-    both = [_runs(shell, subject, calls, {}, clock) for subject in (old, new)]
-    pairs = ((_steady_rows(both[0][place]), _steady_rows(both[1][place])) for place in both[0] if place in both[1])
-    return [pair for rows in pairs for pair in zip(*rows, strict=False)]
+    old_runs = _runs(shell, old, calls, {}, clock)
+    new_runs = _runs(shell, new, calls, {}, clock)
+    pairs: list[tuple[Row, Row]] = []
+    for place in old_runs:
+        if place in new_runs:
+            pairs += zip(_steady_rows(old_runs[place]), _steady_rows(new_runs[place]), strict=False)
+    return pairs
 
 
-def _steady_rows(runs: _Runs) -> Iterator[Row]:
+def _steady_rows(runs: _Runs) -> list[Row]:
     """With no data both runs are alike, so what differs between them is chance."""
-    first, second = ({} if cell.crashed else rows_in(data_left(cell)) for cell in runs)
-    for one, other in zip(first.values(), second.values(), strict=False):
-        yield {field: value for field, value in one.items() if other.get(field) == value}
+    if runs.stored.crashed or runs.empty.crashed:
+        return []
+    first = rows_in(data_left(runs.stored)).values()
+    second = rows_in(data_left(runs.empty)).values()
+    rows = []
+    for one, other in zip(first, second, strict=False):
+        rows.append({field: value for field, value in one.items() if other.get(field) == value})
+    return rows
 
 
 def _made_up(signature: Signature, tests: str) -> Sequence[Arguments]:
@@ -90,17 +113,14 @@ def _made_up(signature: Signature, tests: str) -> Sequence[Arguments]:
     return inputs_of(tests, signature)[:_CALLS] or derive_inputs(signature, [], _CALLS)
 
 
-def _runs(
-    shell: Shell, subject: Subject, calls: Sequence[tuple[str, Arguments]], data: Tables, clock: datetime
-) -> dict[int, _Runs]:
+def _runs(shell: Shell, subject: Subject, calls: Sequence[_Call], data: Tables, clock: datetime) -> dict[int, _Runs]:
     """By their place in `calls`, for those that the subject can take."""
     signatures = subject.signatures
-    places = [
-        place
-        for place, (name, arguments) in enumerate(calls)
-        if name in signatures
-        and all(each.name in arguments for each in signatures[name].inputs if each.default is None)
-    ]
-    tests = [hidden_call(signatures[calls[place][0]], calls[place][1], rows) for place in places for rows in (data, {})]
+    places, tests = [], []
+    for place, (name, arguments) in enumerate(calls):
+        signature = signatures.get(name)
+        if signature and all(each.name in arguments for each in signature.inputs if each.default is None):
+            places.append(place)
+            tests += [hidden_call(signature, arguments, data), hidden_call(signature, arguments, {})]
     cells = replay(shell, subject, tests, clock)
-    return dict(zip(places, map(_Runs, cells[::2], cells[1::2]), strict=True))
+    return {place: _Runs(stored, empty) for place, stored, empty in zip(places, cells[::2], cells[1::2], strict=True)}

@@ -10,6 +10,8 @@ from growshell.errors import BadInput
 from growshell.shell import Shell
 
 _BACK_TO = re.compile(r"^Back-to: ([0-9a-f]+)$", re.MULTILINE)
+_MODULE_PATH = re.compile(r"(?:^|/)(?!test_)(\w+)\.py$", re.MULTILINE)
+_SHORTEST_COMMIT = 7
 
 
 class Step(NamedTuple):
@@ -28,30 +30,55 @@ class Step(NamedTuple):
     """The commit whose version it brought back, if any."""
 
 
+class _Logged(NamedTuple):
+    commit: str
+    time: float
+    message: str
+    written: list[str]
+    """The paths at which it added or changed the module."""
+    deleted: bool
+
+
 def steps_of(library: Library, name: str) -> list[Step]:
     """Oldest first. A module is followed from folder to folder."""
     if not name.isidentifier() or not library.head():
         return []
+    steps = []
+    entry = Entry(name, "")
+    exists = False
+    versions = 0
+    for logged in _commits_touching(library, name):
+        if logged.written:
+            entry = Entry(name, logged.written[0].rpartition("/")[0])
+            exists = True
+        elif not exists:
+            continue  # only its tests changed, while there was no module
+        elif logged.deleted:
+            exists = False
+        if exists:
+            versions += 1
+        number = versions if exists else 0
+        subject = logged.message.partition("\n")[0]
+        targets = _BACK_TO.findall(logged.message)
+        back_to = targets[-1] if targets else ""
+        steps.append(Step(number, logged.commit, logged.time, subject, entry, mark_in(logged.message), back_to))
+    return steps
+
+
+def _commits_touching(library: Library, name: str) -> list[_Logged]:
+    """Those that changed the module or its tests, oldest first."""
     paths = [f":(glob)**/{name}.py", f":(glob)**/test_{name}.py"]
-    shown = ("--reverse", "--first-parent", "--no-renames", "--name-status", "--format=%x00%H %ct%n%B%x00")
-    parts = library.git("--no-literal-pathspecs", "log", *shown, "--", *paths).decode(errors="replace").split("\0")
-    steps: list[Step] = []
-    entry, exists, count = Entry(name, ""), False, 0
+    options = ("--reverse", "--first-parent", "--no-renames", "--name-status", "--format=%x00%H %ct%n%B%x00")
+    parts = library.git("--no-literal-pathspecs", "log", *options, "--", *paths).decode(errors="replace").split("\0")
+    commits = []
     for header, changes in zip(parts[1::2], parts[2::2], strict=True):
+        first_line, _, message = header.partition("\n")
+        commit, time = first_line.split()
         rows = [line.split("\t") for line in changes.strip().splitlines()]
         modules = {path: status for status, path in rows if path.rpartition("/")[2] == f"{name}.py"}
-        if kept := [path for path, status in modules.items() if status != "D"]:
-            entry, exists = Entry(name, kept[0].rpartition("/")[0]), True
-        elif not exists:
-            continue
-        elif modules:
-            exists = False
-        count += exists
-        first, _, message = header.partition("\n")
-        commit, time = first.split()
-        subject, back_to = message.partition("\n")[0], "".join(_BACK_TO.findall(message)[-1:])
-        steps.append(Step(count if exists else 0, commit, float(time), subject, entry, mark_in(message), back_to))
-    return steps
+        written = [path for path, status in modules.items() if status != "D"]
+        commits.append(_Logged(commit, float(time), message, written, "D" in modules.values()))
+    return commits
 
 
 def history(shell: Shell, name: str) -> list[Step]:
@@ -62,7 +89,9 @@ def history(shell: Shell, name: str) -> list[Step]:
 def numbered(steps: list[Step], wanted: str, name: str) -> Step:
     """The version with that number, or whose commit starts so."""
     for step in steps:
-        if step.number and (wanted.lstrip("v") == str(step.number) or (wanted[6:] and step.commit.startswith(wanted))):
+        by_number = wanted.lstrip("v") == str(step.number)
+        by_commit = len(wanted) >= _SHORTEST_COMMIT and step.commit.startswith(wanted)
+        if step.number and (by_number or by_commit):
             return step
     raise BadInput(f"{name} has no version {wanted!r}. `growshell log {name}` lists them.")
 
@@ -81,7 +110,7 @@ def retired_names(shell: Shell) -> list[str]:
     if not shell.library.head():
         return []
     deleted = shell.library.git("log", "--diff-filter=D", "--no-renames", "--name-only", "--format=", "--")
-    names = {match[1] for match in re.finditer(r"(?:^|/)(?!test_)(\w+)\.py$", deleted.decode(errors="replace"), re.M)}
+    names = set(_MODULE_PATH.findall(deleted.decode(errors="replace")))
     return sorted(name for name in names if not shell.index.named(name))
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from growshell_validators.splicing import splice
@@ -34,14 +34,26 @@ def _edits(old: list[str], new: list[str]) -> list[_Edit]:
 
 def merged_tests(base: str, ours: str, theirs: str) -> str:
     """Two sets of changes to a file of tests. Both usually add at its end, and may use the same names."""
-    if (text := merged(base, ours, theirs)) is not None:
+    text = merged(base, ours, theirs)
+    if text is not None:
         return text
     if not (parsed(ours) and parsed(theirs)):
         return theirs
-    before, mine, other = test_sources(base), test_sources(ours), test_sources(theirs)
-    dropped = [name for name in before if before[name] == mine.get(name) != other.get(name)]
-    addition = without_tests(theirs, [name for name in other if other[name] in (before.get(name), mine.get(name))])
-    for name in (other.keys() & mine.keys()) - set(dropped):
-        free = next(each for number in count(2) if (each := f"{name}_{number}") not in mine.keys() | other.keys())
-        addition = re.sub(rf"\bdef {re.escape(name)}\(", f"def {free}(", addition)
-    return splice(without_tests(ours, dropped), addition)
+    base_tests, our_tests, their_tests = test_sources(base), test_sources(ours), test_sources(theirs)
+    changed_by_them = [
+        name for name, test in base_tests.items() if test == our_tests.get(name) != their_tests.get(name)
+    ]
+    known = [name for name, test in their_tests.items() if test in (base_tests.get(name), our_tests.get(name))]
+    addition = without_tests(theirs, known)
+    taken = our_tests.keys() | their_tests.keys()
+    for name in their_tests:
+        if name in our_tests and name not in changed_by_them:
+            addition = re.sub(rf"\bdef {re.escape(name)}\(", f"def {_free_name(name, taken)}(", addition)
+    return splice(without_tests(ours, changed_by_them), addition)
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    number = 2
+    while f"{name}_{number}" in taken:
+        number += 1
+    return f"{name}_{number}"

@@ -1,8 +1,11 @@
-"""A change to the library that has yet to pass the gate."""
+"""A change to the library that has yet to pass the gate: a set of files, against the versions they were written for.
+
+A capability's files change together, as a `Version` or a `Retirement`. Any other file is a `File`.
+"""
 
 import hashlib
 import time
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +15,7 @@ from growshell.data_manager.library.evidence import Evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.journal import Ending, Note
 from growshell.data_manager.state.private_tests import PrivateTests
+from growshell.gate.files import File
 from growshell.runner.access import Module
 from growshell.shell import Shell
 
@@ -41,6 +45,24 @@ class Version:
     def module(self) -> Module:
         return Module(outline(self.name, self.topic, self.source), self.source)
 
+    def to_record(self) -> dict[str, Any]:
+        record = {field.name: getattr(self, field.name) for field in fields(self)}
+        record["evidence"] = self.evidence._asdict()
+        record["private"] = self.private._asdict()
+        record["grant"] = self.grant._asdict()
+        return record
+
+    @classmethod
+    def from_record(cls, stored: dict[str, Any]) -> "Version":
+        evidence = Evidence(**stored["evidence"])
+        record = dict(stored)
+        record["evidence"] = evidence._replace(
+            matrix=tuple(evidence.matrix), typed_data=stored["evidence"].get("typed_data", False)
+        )
+        record["private"] = PrivateTests(**stored["private"])
+        record["grant"] = Grant.from_record(stored["grant"])
+        return cls(**record)
+
 
 class Retirement(NamedTuple):
     name: str
@@ -67,65 +89,60 @@ class Proposal:
     """Names the idea, where other code for the same purpose would be the same proposal to the user."""
     cautions: tuple[str, ...] = ()
     """What its maker found that the user must approve."""
+    files: tuple[File, ...] = ()
 
     @property
     def bases(self) -> dict[str, str]:
-        return {version.name: version.base for version in self.versions} | {
-            each.name: each.base for each in self.retired
-        }
+        """Of each capability that it changes, by name."""
+        changes: list[Version | Retirement] = [*self.versions, *self.retired]
+        return {change.name: change.base for change in changes}
+
+    @property
+    def proposer(self) -> str:
+        """What proposed it, in words."""
+        sources = dict.fromkeys(_source_in_words(version.evidence) for version in self.versions)
+        return self.source or ", ".join(sources)
 
     def note(self, outcome: Ending, detail: str = "") -> Note:
-        content = ascii([*((each.name, each.source, each.tests) for each in self.versions), *self.retired])
-        sources = (" ".join(filter(None, _told(version.evidence))) for version in self.versions)
-        idea = self.idea or hashlib.sha256(content.encode()).hexdigest()[:16]
-        source = self.source or ", ".join(dict.fromkeys(sources))
+        """Its entry in the journal."""
+        idea = self.idea or self._digest()
         expectation = self.expectation or "It passes its tests, and what worked before still works."
-        return Note(time.time(), idea, self.summary, source, self.request, expectation, outcome, detail)
+        return Note(time.time(), idea, self.summary, self.proposer, self.request, expectation, outcome, detail)
+
+    def _digest(self) -> str:
+        versions = [(version.name, version.source, version.tests) for version in self.versions]
+        return hashlib.sha256(ascii([*versions, *self.retired, *self.files]).encode()).hexdigest()[:16]
 
     def to_record(self) -> dict[str, Any]:
-        versions = [
-            {field.name: getattr(version, field.name) for field in fields(version)} for version in self.versions
-        ]
-        return vars(self) | {"versions": [_with_named_fields(version) for version in versions]}
+        return vars(self) | {"versions": [version.to_record() for version in self.versions]}
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Proposal":
-        return replace(
-            cls(**record),
-            versions=tuple(map(_version, record["versions"])),
-            retired=tuple(Retirement(*each) for each in record["retired"]),
-            cautions=tuple(record["cautions"]),
-        )
+    def from_record(cls, stored: dict[str, Any]) -> "Proposal":
+        record = dict(stored)
+        record["versions"] = tuple(Version.from_record(version) for version in stored["versions"])
+        record["retired"] = tuple(Retirement(*retirement) for retirement in stored["retired"])
+        record["cautions"] = tuple(stored["cautions"])
+        record["files"] = tuple(File(*file) for file in stored.get("files", ()))  # an earlier growshell stored none
+        return cls(**record)
 
 
 def base_of(shell: Shell, name: str) -> str:
-    """A mark of the capability's module and tests as they are now; empty if there is no such capability."""
+    """A digest of the capability's module and tests as they are now; empty if there is no such capability."""
     entry = shell.index.get(name)
-    return (
-        hashlib.sha256(ascii((shell.source(entry), shell.text(entry.tests_path))).encode()).hexdigest() if entry else ""
-    )
+    if entry is None:
+        return ""
+    texts = (shell.source(entry), shell.text(entry.tests_path))
+    return hashlib.sha256(ascii(texts).encode()).hexdigest()
 
 
 def paths_of(entry: Entry) -> tuple[str, ...]:
     return entry.path, entry.tests_path, entry.evidence_path, entry.recordings_path
 
 
-def _told(evidence: Evidence) -> tuple[str | None, ...]:
-    return evidence.source, evidence.model and f"by {evidence.model}", evidence.origin and f"from {evidence.origin}"
-
-
-def _with_named_fields(record: dict[str, Any]) -> dict[str, Any]:
-    return {name: value._asdict() if isinstance(value, tuple) else value for name, value in record.items()}  # type: ignore[attr-defined]
-
-
-def _version(record: dict[str, Any]) -> Version:
-    def rebuilt(name: str) -> dict[str, Any]:
-        return {key: tuple(value) if isinstance(value, list) else value for key, value in record[name].items()}
-
-    parts = {
-        "evidence": Evidence(**rebuilt("evidence")),
-        "private": PrivateTests(**record["private"]),
-        "grant": Grant(**rebuilt("grant")),
-    }
-    values: dict[str, Any] = record | parts
-    return Version(**values)
+def _source_in_words(evidence: Evidence) -> str:
+    words = evidence.source
+    if evidence.model:
+        words += f" by {evidence.model}"
+    if evidence.origin:
+        words += f" from {evidence.origin}"
+    return words.strip()

@@ -1,6 +1,6 @@
 """Giving stored rows another shape. Rows are converted one by one, so that none can be dropped."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from growshell.errors import Rejected
@@ -12,8 +12,8 @@ from growshell.shell import Shell
 from growshell_validators.syntax import functions_in
 
 Row = dict[str, Any]
-Way = Sequence[Sequence[str]]
-"""Conversions in order, each a module's source and the name of its function."""
+Conversions = Sequence[Sequence[str]]
+"""In order, each a module's source and the name of its function."""
 
 _DRIVER = "\n\ndef growshell_convert(rows, function):\n    return [globals()[function](row) for row in rows]\n"
 
@@ -23,9 +23,12 @@ class Move(NamedTuple):
 
     before: Tables
     after: Tables
-    forward: Way | None
-    backward: Way | None
+    forward: Conversions | None
+    backward: Conversions | None
     """None where no way is known. Empty where rows of the one shape do as they are for the other."""
+
+    def inverse(self) -> "Move":
+        return Move(self.after, self.before, self.backward, self.forward)
 
 
 def rows_in(tables: Tables) -> dict[tuple[str, str], Row]:
@@ -36,9 +39,11 @@ def only_adds(old: Row, new: Row) -> bool:
     return all(field in new and new[field] == value for field, value in old.items())
 
 
-def converted(shell: Shell, way: Way, rows: Sequence[Row]) -> list[Row]:
-    """The rows after each conversion of `way`, made in the sandbox."""
-    for source, function in way if rows else ():
+def converted(shell: Shell, conversions: Conversions, rows: Sequence[Row]) -> list[Row]:
+    """The rows after each of the conversions, made in the sandbox."""
+    if not rows:
+        return []
+    for source, function in conversions:
         returned = call(
             shell.home,
             shell.settings,
@@ -61,42 +66,60 @@ def migrated(shell: Shell, migration: str, tables: Tables) -> Move:
     """The way back counts only if it gives every row back exactly."""
     if "migrate" not in functions_in(migration):
         raise Rejected("A migration is a Python module that defines migrate(row), so nothing changed.")
-    forward, backward, old = [(migration, "migrate")], [(migration, "revert")], rows_in(tables)
-    new = converted(shell, forward, list(old.values()))
-    after = _with_rows(tables, zip(old, new, strict=True))
-    if "revert" in functions_in(migration) and _gives(shell, backward, new, list(old.values())):
+    forward = [(migration, "migrate")]
+    backward = [(migration, "revert")]
+    old = rows_in(tables)
+    old_rows = list(old.values())
+    new_rows = converted(shell, forward, old_rows)
+    after = _with_rows(tables, dict(zip(old, new_rows, strict=True)))
+    if "revert" in functions_in(migration) and _converts_to(shell, backward, new_rows, old_rows):
         return Move(tables, after, forward, backward)
-    return Move(tables, after, forward, [] if old and all(map(only_adds, old.values(), new)) else None)
+    if old_rows and all(map(only_adds, old_rows, new_rows)):
+        return Move(tables, after, forward, [])
+    return Move(tables, after, forward, None)
 
 
-def undone(shell: Shell, moves: Sequence[Move], tables: Tables) -> tuple[Move, int]:
+def reverse_moves(shell: Shell, moves: Sequence[Move], tables: Tables) -> tuple[Move, int]:
     """Take back `moves`, newest first. Also gives the number of later rows that must stay in their shape."""
-    now, strays = tables, set[tuple[str, str]]()
+    result = tables
+    unconverted: set[tuple[str, str]] = set()
     for move in moves:
-        before, after, rows = rows_in(move.before), rows_in(move.after), rows_in(now)
-        untouched = {key: before[key] for key, row in rows.items() if after.get(key) == row}
-        later = {key: row for key, row in rows.items() if key not in untouched}
-        strays |= later.keys() if move.backward is None else set()
-        back = converted(shell, move.backward or (), list(later.values()))
-        now = _with_rows(now, [*untouched.items(), *zip(later, back, strict=True)])
-    forward, backward = _joined(move.backward for move in moves), _joined(move.forward for move in reversed(moves))
-    return Move(tables, now, forward, backward), len(strays)
+        before, after = rows_in(move.before), rows_in(move.after)
+        restored, written_since = {}, {}
+        for key, row in rows_in(result).items():
+            if after.get(key) == row:
+                restored[key] = before[key]
+            else:
+                written_since[key] = row
+        if move.backward is None:
+            unconverted.update(written_since)
+        else:
+            rows = converted(shell, move.backward, list(written_since.values()))
+            restored.update(zip(written_since, rows, strict=True))
+        result = _with_rows(result, restored)
+    forward = _chained([move.backward for move in moves])
+    backward = _chained([move.forward for move in reversed(moves)])
+    return Move(tables, result, forward, backward), len(unconverted)
 
 
-def _gives(shell: Shell, way: Way, rows: Sequence[Row], expected: Sequence[Row]) -> bool:
+def _converts_to(shell: Shell, conversions: Conversions, rows: Sequence[Row], expected: Sequence[Row]) -> bool:
     try:
-        return converted(shell, way, rows) == expected
+        return converted(shell, conversions, rows) == expected
     except Rejected:
         return False
 
 
-def _joined(ways: Iterable[Way | None]) -> Way | None:
-    listed = list(ways)
-    return None if None in listed else [conversion for way in listed for conversion in way or ()]
+def _chained(parts: Sequence[Conversions | None]) -> Conversions | None:
+    chain: list[Sequence[str]] = []
+    for part in parts:
+        if part is None:
+            return None
+        chain += part
+    return chain
 
 
-def _with_rows(tables: Tables, rows: Iterable[tuple[tuple[str, str], Row]]) -> Tables:
+def _with_rows(tables: Tables, rows: Mapping[tuple[str, str], Row]) -> Tables:
     changed = {table: dict(documents) for table, documents in tables.items()}
-    for (table, number), row in rows:
+    for (table, number), row in rows.items():
         changed[table][number] = row
     return changed

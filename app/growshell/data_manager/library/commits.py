@@ -6,6 +6,7 @@ matter. If it moved, `settle` renames the drafted files into place; if it didn't
 
 import hashlib
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Mapping
@@ -41,6 +42,7 @@ def commit(library: Library, files: Mapping[str, bytes | None], message: str) ->
         _initialise(library.root)
         settle(library)
         _await_other_git(library.root)
+        _refuse_if_detached(library)
         parent = library.head()
         if parent is None:
             files = {path: library.read(path) or content for path, content in SCAFFOLD.items()} | dict(files)
@@ -95,6 +97,20 @@ def _await_other_git(root: Path) -> None:
         raise StorageFailed(f"Another git is using the library. Let it finish; if none is running, delete {locks[0]}.")
     if any((root / ".git" / mark).exists() for mark in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
         raise StorageFailed(f"A git merge or rebase is unfinished in {root}. Finish or abort it, and try again.")
+
+
+def _refuse_if_detached(library: Library) -> None:
+    """A commit on no branch would be gone after the next checkout."""
+    if library.git("branch", "--show-current").strip():
+        return
+    switch = f"git -C {shlex.quote(str(library.root))} switch"
+    way_out = f"To go on from here: {switch} -c NEW_BRANCH"
+    branches = library.git(
+        "for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads"
+    ).split()
+    if branches:
+        way_out += f"\nTo go back to your branch: {switch} {shlex.quote(os.fsdecode(branches[0]))}"
+    raise StorageFailed(f"The library is on no branch (its HEAD is detached), so nothing was changed.\n{way_out}")
 
 
 def _lasting_locks(root: Path) -> list[Path]:

@@ -35,23 +35,32 @@ _ENVIRONMENT = {
 
 
 def git(
-    folder: Path, *args: str, input: bytes | None = None, holding: int | None = None, timeout: float | None = None
+    folder: Path,
+    *args: str,
+    input: bytes | None = None,
+    holding: int | None = None,
+    timeout: float | None = None,
+    config: Path | None = None,
 ) -> bytes:
     """What git prints when run in `folder`; a repository above `folder` is never used.
 
     Git inherits the lock descriptor `holding`, so the lock lasts until git ends even if this process is killed.
+    The file `config` stands in for the user's own settings.
     """
     import subprocess
 
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     settings = [word for name, value in _SETTINGS.items() for word in ("-c", f"{name}={value}")]
     command = next((word for word in args if not word.startswith("-")), "")
+    environment = inherited | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)}
+    if config:
+        environment["GIT_CONFIG_GLOBAL"] = str(config)
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *settings, *args],
             input=input or b"",
             capture_output=True,
-            env=inherited | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)},
+            env=environment,
             pass_fds=() if holding is None else (holding,),
             timeout=timeout,
         )
@@ -63,3 +72,15 @@ def git(
         said = " ".join(done.stderr.decode(errors="replace").split())[:400] or f"exit code {done.returncode}"
         raise StorageFailed(f"git {command} failed in {folder}: {said.rstrip('.')}. Mend that, and try again.")
     return done.stdout
+
+
+def copy_safe_directories(config: Path) -> None:
+    """Write into `config` which repositories of other users the user has told git to trust, and no other setting."""
+    import subprocess
+
+    git(config.parent, "config", "--file", str(config), "safe.directory", "")
+    for scope in ("--system", "--global"):
+        command = ["git", "config", scope, "--includes", "--null", "--get-all", "safe.directory"]
+        listed = subprocess.run(command, capture_output=True, cwd=config.parent).stdout
+        for folder in listed.split(b"\0")[:-1]:
+            git(config.parent, "config", "--file", str(config), "--add", "safe.directory", os.fsdecode(folder))

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shlex
 import stat
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
@@ -11,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from growshell.data_manager.index.folders import Folders, module_name
-from growshell.data_manager.library.git import git
+from growshell.data_manager.library.git import copy_safe_directories, git
 from growshell.data_manager.library.identity import IDENTITY_PATH
 from growshell.errors import BadInput, StorageFailed
 from growshell.evolution.lineage.offers import Snapshot, files_for, is_module, snapshot_of
@@ -20,6 +21,7 @@ MOST_CAPABILITIES = 50_000
 MOST_BYTES = 500_000_000
 CLONE_SECONDS = 300
 _URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
+_OTHER_OWNER = re.compile(r"dubious ownership in repository at '(.+?)' To add")
 _LIBRARY_MARKS = (IDENTITY_PATH, "conftest.py")
 _FILE_MODES = (b"100644", b"100755")
 
@@ -95,14 +97,24 @@ def opened(source: str) -> Iterator[Repository]:
         if not (root := _repository_around(place)):
             raise BadInput(f"{source} has no git history. Give the home, repository or URL that has.")
         address, folder, shown, label = str(root), "/".join(place.relative_to(root).parts), source, ""
-    with tempfile.TemporaryDirectory(prefix="growshell-") as clone:
+    with tempfile.TemporaryDirectory(prefix="growshell-") as scratch:
+        clone, config = Path(scratch, "clone"), Path(scratch, "config")
+        clone.mkdir()
+        copy_safe_directories(config)
         options = ("--bare", "--quiet", "--single-branch", "--no-tags", *(() if is_url(source) else ("--shared",)))
         try:
-            git(Path(clone), "clone", *options, "--", address, ".", timeout=CLONE_SECONDS)
+            git(clone, "clone", *options, "--", address, ".", timeout=CLONE_SECONDS, config=config)
         except StorageFailed as error:
             cause = str(error).replace(f" in {clone}", "").replace(address, shown)
+            refused = _OTHER_OWNER.search(str(error))
+            is_local = not is_url(source) or source.startswith("file:")  # a server could name any folder
+            if refused and is_local:
+                cause = (
+                    "another user owns it, and git reads such a repository only if you trust its owner. If you do, "
+                    f"run this and try again:\ngit config --global --add safe.directory {shlex.quote(refused[1])}"
+                )
             raise BadInput(f"Cannot read the library at {shown}: {cause}") from None
-        yield Repository(Path(clone), folder.strip("/"), label)
+        yield Repository(clone, folder.strip("/"), label)
 
 
 def read_folder(root: Path) -> Snapshot:
