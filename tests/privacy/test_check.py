@@ -12,6 +12,7 @@ from growshell.data_manager.state.facts import remember_fact
 from growshell.data_manager.state.journal import Note, write_note
 from growshell.data_manager.state.ledger import Ledger, Use
 from growshell.data_manager.state.private_tests import PrivateTests, write_private_tests
+from growshell.privacy.approval import unapproved_findings
 from growshell.privacy.check import Outgoing, find_private_text
 from growshell.privacy.outgoing import outgoing_files
 from growshell.privacy.tokens import keys, normalize, numbers, tokens
@@ -71,6 +72,17 @@ def test_what_a_large_table_holds_by_chance_counts_only_in_its_own_capability(ho
     assert found(home, "Alice has 3127", "text/test_greet.py") == []
     assert found(home, "Alice has 3127", "pay/test_staff.py") == ["Alice", "3127"]
     assert found(home, "Alice Okafor", "text/test_greet.py") == ["Alice Okafor"]
+
+
+def test_an_earlier_finding_does_not_spread_to_other_files_or_to_code(home):
+    store(home, "staff", [{"pay": pay} for pay in range(3000, 3400)])
+    Ledger(home).record(Use(0, "pay for Max", "built"))
+    outgoing = [Outgoing("staff.py", "max(3127)  # Max"), Outgoing("other.py", "max(3127)")]
+    first = unapproved_findings(home, outgoing)
+    assert [finding.text for finding in first] == ["3127", "Max"]
+    assert unapproved_findings(home, outgoing) == first
+    store(home, "staff", [])
+    assert unapproved_findings(home, outgoing) == first
 
 
 def test_no_part_of_a_secret_is_ever_shown(home):

@@ -39,7 +39,7 @@ def guard(shell: Shell, outgoing: Iterable[Outgoing]) -> None:
 
 def unapproved_findings(home: Home, outgoing: Iterable[Outgoing]) -> list[Finding]:
     findings = find_private_text(home, outgoing)
-    remember_found(home, {finding.text: finding.origin for finding in findings if finding.text})
+    _remember(home, findings)
     approved = _approvals(home).all()
     return [finding for finding in findings if finding.fingerprint not in approved]
 
@@ -49,9 +49,15 @@ def note_forgotten_fact(shell: Shell, fact: str) -> bool:
     if not shell.library.head():
         return False
     findings = find_private_text(shell.home, outgoing_library(shell.library), [fact_source(fact)])
-    origins = {finding.text: finding.origin for finding in findings if finding.text}
-    remember_found(shell.home, origins)
-    return bool(origins)
+    _remember(shell.home, findings)
+    return any(finding.text for finding in findings)
+
+
+def _remember(home: Home, findings: Iterable[Finding]) -> None:
+    with transaction(home):
+        for finding in findings:
+            if finding.text:
+                remember_found(home, finding.text, finding.path, finding.origin)
 
 
 def describe(findings: Sequence[Finding]) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from growshell.home import Home
 from growshell.privacy.clues import Clue, Vocabulary, clues_in
-from growshell.privacy.sources import Source, private_sources, secret_values
+from growshell.privacy.sources import Kind, Source, private_sources, secret_values
 from growshell.privacy.tokens import keys, normalize, number_keys, numbers, tokens
 
 _LONGEST_ORIGIN = 100
@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 class _Origin(NamedTuple):
     description: str
     only_in: str
-    """The capability whose files alone it counts in, if any."""
+    """It counts only at paths that contain this."""
 
 
 class _Match(NamedTuple):
@@ -108,7 +108,8 @@ class _ClueIndex:
                 clues.update(clues_in(_readable(text, secrets), source.kind, vocabulary))
             description = _shorten(_without(secrets, source.description))
             for clue in clues:
-                self._add(clue, _Origin(description, source.capability if is_large and clue.is_short else ""))
+                is_local = source.kind is Kind.FOUND or (is_large and clue.is_short)
+                self._add(clue, _Origin(description, source.place if is_local else ""))
 
     def _add(self, clue: Clue, origin: _Origin) -> None:
         if clue.is_number:

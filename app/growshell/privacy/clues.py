@@ -42,7 +42,7 @@ class Clue(NamedTuple):
     is_short: bool = False
     """Whether a large table would hold it by chance."""
     needs_capital: bool = False
-    """The user wrote it in lower case, so only a capital in the outgoing text shows it to be a name."""
+    """Whether it takes a capital in the outgoing text to show that it is a name."""
 
 
 class Vocabulary(NamedTuple):
@@ -58,6 +58,9 @@ class Vocabulary(NamedTuple):
 
 
 def clues_in(text: str, kind: Kind, outgoing: Vocabulary) -> Iterator[Clue]:
+    if kind is Kind.FOUND:
+        yield Clue(keys(text), needs_capital=text.istitle())
+        return
     for number in number_keys(text):
         if number in outgoing.numbers and _is_uncommon(number):
             yield Clue((number,), is_number=True, is_short=len(_digits(number)) < 7)
@@ -65,9 +68,6 @@ def clues_in(text: str, kind: Kind, outgoing: Vocabulary) -> Iterator[Clue]:
         yield from (code for code in _codes(text) if outgoing.may_hold(code.keys))
     words = keys(text)
     if outgoing.words.isdisjoint(words):
-        return
-    if kind is Kind.FOUND:
-        yield Clue(words)
         return
     if not text.islower() or not text.isascii() or any(map(rarity.is_personal_name, words)):
         yield from _names(text, outgoing)

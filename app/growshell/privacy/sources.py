@@ -10,7 +10,7 @@ from typing import NamedTuple
 from growshell.data_manager.phrasings.store import Phrasings
 from growshell.data_manager.state.conversations import Conversations
 from growshell.data_manager.state.crashes import noted_crashes
-from growshell.data_manager.state.database import Records, transaction
+from growshell.data_manager.state.database import Records
 from growshell.data_manager.state.facts import facts
 from growshell.data_manager.state.journal import read_notes
 from growshell.data_manager.state.ledger import Ledger
@@ -40,7 +40,8 @@ class Source(NamedTuple):
     """It completes "This text is from ..."."""
     kind: Kind
     texts: Collection[str]
-    capability: str = ""
+    place: str = ""
+    """The capability that it belongs to, or the path at which it was found."""
 
 
 def private_sources(home: Home) -> Iterator[Source]:
@@ -48,8 +49,8 @@ def private_sources(home: Home) -> Iterator[Source]:
         yield fact_source(fact)
     yield from _calls(home)
     yield from _data(home)
-    for text, record in _found(home).all().items():
-        yield Source(record["origin"], Kind.FOUND, [text])
+    for record in _found(home).all().values():
+        yield Source(record["origin"], Kind.FOUND, [record["text"]], record["path"])
 
 
 def fact_source(fact: str) -> Source:
@@ -69,12 +70,11 @@ def secret_values(home: Home) -> dict[str, str]:
     return values
 
 
-def remember_found(home: Home, origins: Mapping[str, str]) -> None:
-    """Text that was found in the library stays private after the record that it came from is gone."""
-    found = _found(home)
-    with transaction(home):
-        for text in origins.keys() - found.all().keys():
-            found.put(text, {"origin": origins[text]})
+def remember_found(home: Home, text: str, path: str, origin: str) -> None:
+    """Text that was found at a path is found there again, also after the record that it came from is gone."""
+    key = ascii((path, text))
+    if _found(home).get(key) is None:
+        _found(home).put(key, {"text": text, "path": path, "origin": origin})
 
 
 def _found(home: Home) -> Records:

@@ -4,14 +4,12 @@ It has no history: text that was taken out of a file would still be in the commi
 which the user worked.
 """
 
-import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from growshell.data_manager.library.hook import hooks_folder
-from growshell.data_manager.library.repository import Library
+from growshell.data_manager.library.git import git
 from growshell.errors import BadInput
-from growshell.home import open_home
 from growshell.privacy.approval import guard
 from growshell.privacy.outgoing import committed_files, outgoing_files
 from growshell.shell import Shell
@@ -29,8 +27,17 @@ def share_library(shell: Shell, folder: Path) -> list[str]:
     guard(shell, outgoing_files(files))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".growshell-", dir=folder.parent) as draft:
-        copy = Library(open_home(draft))
-        copy.commit(files, "Share the library")
-        shutil.rmtree(hooks_folder(copy.root))  # the hook names paths of this machine
-        copy.root.rename(folder)
+        copy = Path(draft, "library")
+        _write_repository(copy, files)
+        copy.rename(folder)
     return sorted(files)
+
+
+def _write_repository(root: Path, files: Mapping[str, bytes]) -> None:
+    """A copy can be made again, so it does not wait for the disk after each file as the library does."""
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content)
+    git(root, "init")
+    git(root, "-c", "core.fsync=none", "add", "--force", "--all")
+    git(root, "commit", "--quiet", "--message=Share the library")
