@@ -133,3 +133,13 @@ db.executemany('insert into t values (?)', [['x' * 999]] * 999)
         pass
     made, returned = run(CONNECT + COUNT, folder / "app.db")
     assert (returned.value, made.changes()) == (1, ())
+
+
+def test_a_connection_that_is_made_by_its_class_keeps_every_row(home, change, database):
+    apply(home, change(INSERT.replace("connect(", "Connection("), database).id, 5)
+    assert rows(database) == 101
+
+
+def test_sql_can_name_another_file(home, change, database):
+    apply(home, change(CONNECT + "db.execute('vacuum into ?', [str(p.with_stem('new'))])", database).id, 5)
+    assert rows(database.with_stem("new")) == 100

@@ -20,9 +20,14 @@ _OPENED_THROUGH_PYTHON = {
 }
 """Packages with compiled parts that leave the opening of files to Python."""
 _OPENS_FROM_C = re.compile(
-    r"^\s*(import|from)\s.*\b(ctypes|dbm|shelve|python_calamine)\b|(?i:\bATTACH\s+(DATABASE\b|[?:'{])|\bVACUUM\s+INTO\b)",
-    re.MULTILINE,
+    r"""
+    ^\s*(import|from)\s.*\b(ctypes|dbm|shelve|python_calamine)\b
+    | \bsqlite3\.Connection\(
+    | (?i: \bATTACH\s+(DATABASE\b|[?:'{]) | \bVACUUM\s+INTO\b )
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
+"""The ways in which code without packages has C open a path."""
 
 
 def opens_files_from_c(program: Program) -> bool:

@@ -2,11 +2,13 @@
 
 import fcntl
 import os
+import stat
 from contextlib import suppress
 
 from growshell.runner.staging.protocol import LOG_SUFFIXES
 
 _HEADER = b"SQLite format 3\0"
+_SMALLEST_PAGE_BYTES = 512
 _LOCK_BYTES_AT, _LOCK_BYTES = 2**30, 512
 """Where SQLite takes its locks in a database."""
 
@@ -16,9 +18,10 @@ def database_of(side_file: str) -> str:
 
 
 def is_database(path: str) -> bool:
-    if os.path.islink(path) or not os.path.isfile(path):
-        return False
     try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size % _SMALLEST_PAGE_BYTES:
+            return False
         with open(path, "rb", buffering=0) as file:
             return file.read(len(_HEADER)) == _HEADER
     except OSError:

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from growshell.runner.staging.guest.links import Links, copy_content, exists, inode_of, original_of
 from growshell.runner.staging.protocol import LOG_SUFFIXES, SIDE_SUFFIXES
@@ -37,6 +37,11 @@ class Databases:
         """Before it is read as a plain file."""
         if self._logged and original_of(staged) in self._logged:
             self._copy(staged)
+
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """For a connection that is made without sqlite3.connect."""
+        if event == "sqlite3.connect":
+            self.prepare(os.fsdecode(arguments[0]))
 
     def prepare(self, staged: str) -> None:
         """Before SQLite opens it, and makes side files of its own."""

@@ -135,7 +135,7 @@ class Links:
             path, _, flags = arguments
             if flags & (os.O_WRONLY | os.O_RDWR) and not flags & os.O_EXCL and not isinstance(path, int):
                 self.before_write(path, keep_content=not flags & os.O_TRUNC)
-        elif event in ("os.truncate", "sqlite3.connect") and not isinstance(arguments[0], int):
+        elif event == "os.truncate" and not isinstance(arguments[0], int):
             self.before_write(arguments[0], keep_content=True)
 
     def forget_time(self, path: Any) -> None:

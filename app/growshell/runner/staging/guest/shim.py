@@ -32,6 +32,7 @@ def installed(root: str | None, scratch: str, system: Iterable[str], packages: s
     builtins.open = io.open = redirect.open
     io.FileIO = redirect.file_class()  # type: ignore[misc, assignment]
     sqlite3.connect = sqlite3.dbapi2.connect = redirect.connect
+    sys.addaudithook(redirect.databases.audit)
     after = {**vars(os), "builtin open": redirect.open}
     _rebind({id(old): after[name] for name, old in before.items() if after[name] is not old})
     yield
