@@ -77,14 +77,14 @@ def test_a_crash_with_no_model_at_hand_is_still_the_crash(cli, server):
 @pytest.mark.parametrize(
     "body",
     [
-        "return rows[0][column]",
+        "return {}[column]",
         "raise ValueError(f'{column} has a blank')",
         "return len(open('ELSEWHERE').read() + column)",
     ],
-    ids=["a column that is not there", "a refusal on purpose", "the sandbox"],
+    ids=["a key that is not there", "a refusal on purpose", "the sandbox"],
 )
 def test_a_fault_of_the_input_or_the_surroundings_changes_nothing(cli, server, home, tmp_path, body):
-    (tmp_path / "pay.csv").write_text("employee,wage\nBo,1\n")
+    (tmp_path / "pay.csv").write_text("employee,salary\nBo,1\n")
     body = body.replace("ELSEWHERE", str(tmp_path / "pay.csv"))
     add(cli, "column_sum", COLUMN_SUM.replace("    return", f"    if column == 'salary':\n        {body}\n    return"))
     before = snapshot(home)

@@ -45,7 +45,7 @@ class ScriptedWeb:
 
 def test_typed_values_go_in_and_come_out(run):
     returned = run("print('hello'); yield day, {day.year}", {"day": date(2024, 3, 1)})
-    assert returned == ([(date(2024, 3, 1), {2024})], "hello\n", (), None, None)
+    assert returned[:5] == ([(date(2024, 3, 1), {2024})], "hello\n", (), None, None)
 
 
 def test_a_fault_names_the_line_and_its_trace_holds_no_values(run):
@@ -82,7 +82,7 @@ def test_ordinary_python_works_with_no_false_alarm(run, monkeypatch):
         ]
     """
     returned = run(body)
-    assert returned == ([1, 32, "text/html", "JST", "Europe/Paris", 32, [[1.0]]], "", (), None, None)
+    assert returned[:5] == ([1, 32, "text/html", "JST", "Europe/Paris", 32, [[1.0]]], "", (), None, None)
 
 
 def test_data_comes_back_only_if_the_call_changed_it_and_succeeded(run):
@@ -173,7 +173,7 @@ def test_a_file_left_in_the_working_folder_is_reported_as_not_kept(run):
 def test_staged_paths_are_mapped_in_and_out_and_unclosed_files_are_flushed(run, home, private, tmp_path_factory):
     staged = stage([private], tmp_path_factory.mktemp("stage"), home)
     body = "global file; file = path.open('a'); file.write('!'); print(path); return path"
-    assert run(body, {"path": private}, stage=staged) == (private, f"{private}\n", (), None, None)
+    assert run(body, {"path": private}, stage=staged)[:5] == (private, f"{private}\n", (), None, None)
     assert staged.effects() == {str(private): "written: mine!"}
     assert private.read_text() == "mine"
 

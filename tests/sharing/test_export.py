@@ -64,6 +64,19 @@ def test_a_table_is_read_as_growshell_reads_it(cli, home, tmp_path):
     assert [name.partition(">")[0] for name in dependencies(script)] == ["chardet", "python-calamine"]
 
 
+def test_a_script_gives_its_receipt_and_stops_only_for_a_doubt_that_it_meets(cli, home, tmp_path):
+    stock(home, "total", TOTAL.replace("row[column]", "row.get(column, 0)"))
+    (tmp_path / "t.csv").write_text("item;clear;unclear\na;2;1.234\nb;3;5\nTotal;5;\n")
+    cli("export", "total", ".")
+    clear, unclear, absent = (
+        run(tmp_path / "total/scripts/total.py", "--rows", "t.csv", "--column", column, flags=())
+        for column in ("clear", "unclear", "cost")
+    )
+    assert clear.stdout == "5\n" and "read 2 rows. Left out line 4 (a total)" in clear.stderr
+    assert (unclear.returncode, unclear.stdout) == (2, "") and "could be 1.234 or 1234" in unclear.stderr
+    assert (absent.returncode, absent.stdout) == (2, "") and "'cost', which is not there" in absent.stderr
+
+
 def test_it_keeps_its_own_data_only_on_success_and_gets_none_of_the_users(cli, home, tmp_path):
     stock(home, "notes", NOTES)
     cli("run", "notes.add_note", "--text", "zq-marker")

@@ -9,6 +9,7 @@ from growshell.data_manager.index.outline import outline
 from growshell.data_manager.library.names import name_problem, topic_problem
 from growshell.data_manager.state.private_tests import Suite
 from growshell.errors import BadInput, Rejected
+from growshell.gate.columns import columns_read
 from growshell.gate.data_check import rows_written, try_on_data
 from growshell.gate.history import as_text, committed
 from growshell.gate.proposal import Proposal, Version
@@ -74,6 +75,7 @@ def examine(shell: Shell, version: Version, subject: Subject, live: bool) -> Exa
     recordings = dump_recordings(recorder.recordings).decode() if recorder else version.private.recordings
     version = replace(version, private=version.private._replace(tests=kept, recordings=recordings))
     cautions = _tried_on_data(shell, version, subject, current)
+    version = replace(version, evidence=version.evidence._replace(columns=columns_read(shell, version, subject)))
     return Examined(_with_results(version, outcomes), tally(outcomes), overturned, cautions)
 
 

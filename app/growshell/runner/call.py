@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,8 +18,9 @@ from growshell.runner.arguments.binding import Piped, bind, paths_in, tables_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
 from growshell.runner.arguments.missing import NoSuchFolder
 from growshell.runner.data import DataChange, holding, read_data
+from growshell.runner.sandbox.calls import Returned
 from growshell.runner.sandbox.calls import call as call_in_sandbox
-from growshell.runner.sandbox.jobs import Fault
+from growshell.runner.sandbox.jobs import Fault, HttpFailure, HttpReply, HttpRequest
 from growshell.runner.services.web.sender import Sender
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
@@ -27,6 +28,8 @@ from growshell_validators.signature import Signature
 if TYPE_CHECKING:
     from growshell.runner.staging.inputs import Stamps
     from growshell.runner.staging.stage import Stage
+    from growshell.runner.tables.checking import TableCheck
+    from growshell.runner.tables.needs import Need
 
 
 class Call(NamedTuple):
@@ -46,6 +49,25 @@ class Crashed(CapabilityFailed):
         self.fault = fault
         self.hindered = hindered
         """Whether the sandbox or the network refused the call something."""
+
+
+class _QuestionRaised(Exception):
+    """Leaves a run, so that its data and its stage are not held while the user is asked."""
+
+    def __init__(self, returned: Returned) -> None:
+        self.returned = returned
+
+
+class _SendWatch:
+    """A Web that notes whether a request may have changed something, which a second run would do again."""
+
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self.has_sent = False
+
+    def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
+        self.has_sent = self.has_sent or request.method not in ("GET", "HEAD")
+        return self._sender.send(request)
 
 
 def as_given(arguments: Mapping[str, object]) -> dict[str, Any]:
@@ -76,7 +98,7 @@ def find_function(shell: Shell, target: str) -> tuple[Entry, Function]:
 
 
 def typed_arguments(
-    shell: Shell, signature: Signature, given: Mapping[str, object], words: str | None
+    shell: Shell, signature: Signature, given: Mapping[str, object], words: str | None, needs: Sequence[Need] = ()
 ) -> dict[str, object]:
     """Bind `given`. If a model drew them from the user's `words`, paths and URLs that it made up need approval."""
     # A path that does not exist has nothing to read, and what is written to it is shown for approval anyway.
@@ -85,19 +107,38 @@ def typed_arguments(
         if not shell.approves(question):
             raise Declined("Nothing was run. Ask again with the path or URL that you mean.")
         shell.answers[question.fingerprint] = YES.key  # a build binds the same arguments again to run
-    return bind(signature, given, shell.home)
+    if not _takes_rows(signature):
+        return bind(signature, given, shell.home)
+    from growshell.runner.tables.asking import bind_asking
+
+    return bind_asking(shell, signature, given, needs)
+
+
+def _takes_rows(signature: Signature) -> bool:
+    return any(parse_type(parameter.annotation).is_rows for parameter in signature.inputs)
+
+
+def _stored_needs(shell: Shell, entry: Entry, signature: Signature) -> list[Need]:
+    """The needs of code that has been edited since are not known."""
+    evidence = read_evidence(shell.library, entry) if _takes_rows(signature) else None
+    if not evidence or evidence.digest != entry.digest:
+        return []
+    from growshell.runner.tables.needs import needs_from
+
+    return [need for need in needs_from(evidence.columns) if need.function == signature.name]
 
 
 def perform(shell: Shell, call: Call, words: str | None = None) -> Outcome:
     """Run a stored capability. `words` are those of the request, if a model chose the arguments."""
     entry, function = find_function(shell, f"{call.capability}.{call.function}")
-    arguments = typed_arguments(shell, function.signature, call.arguments, words)
+    needs = _stored_needs(shell, entry, function.signature)
+    arguments = typed_arguments(shell, function.signature, call.arguments, words, needs)
     code = code_of(shell, entry)
     grant = shell.grants.valid(entry.name, code.digests)
     if grant.lacks(code.needs):
         grant = obtain(shell, entry.name, code.needs, grant, words or "")._replace(code=code.digests)
         shell.grants.save(entry.name, grant)
-    outcome = execute(shell, code, grant, function.signature, call, arguments)
+    outcome = execute(shell, code, grant, function.signature, call, arguments, needs)
     if standing(shell.library, entry) == "unverified":
         note = f"{entry.name} is unverified as it stands. Verify it: growshell check {entry.name}"
         return outcome._replace(notes=(*outcome.notes, note))
@@ -106,12 +147,44 @@ def perform(shell: Shell, call: Call, words: str | None = None) -> Outcome:
 
 
 def execute(
-    shell: Shell, code: Code, grant: Grant, signature: Signature, call: Call, arguments: dict[str, object]
+    shell: Shell,
+    code: Code,
+    grant: Grant,
+    signature: Signature,
+    call: Call,
+    arguments: dict[str, object],
+    needs: Sequence[Need] = (),
 ) -> Outcome:
-    """Run `code` in the sandbox. Its effects count only if it succeeds."""
+    """Run `code` in the sandbox. Its effects count only if it succeeds.
+
+    A run that raises a question about its tables is discarded, and made again with the answer.
+    """
+    if not _takes_rows(signature):
+        return _execute_once(shell, code, grant, signature, call, arguments, None)
+    from growshell.runner.tables.checking import TableCheck
+
+    check = TableCheck(shell, signature, arguments, needs)
+    while True:
+        check.prepare([module.source for module in code.modules.values()])
+        try:
+            return _execute_once(shell, code, grant, signature, call, arguments, check)
+        except _QuestionRaised as raised:
+            check.ask(raised.returned)
+
+
+def _execute_once(
+    shell: Shell,
+    code: Code,
+    grant: Grant,
+    signature: Signature,
+    call: Call,
+    arguments: dict[str, object],
+    check: TableCheck | None,
+) -> Outcome:
     grant = grant._replace(code=code.digests)
     data_parameters = [parameter.name for parameter in signature.parameters if parameter.is_data]
     sender = Sender(shell, code.name, grant, arguments)
+    web = _SendWatch(sender)
     program = program_of(shell, code, grant)
     with ExitStack() as stack:
         stage: Stage | None = None
@@ -134,12 +207,13 @@ def execute(
             arguments,
             data=dict.fromkeys(data_parameters, before) or None,
             stage=stage,
-            web=sender,
+            web=web,
             seed=sender.seed,
             seconds=shell.time_limit,
             cancel=shell.front.cancel,
         )
-        notes = (*(f"The sandbox denied {denial}" for denial in returned.denials), *sender.troubles)
+        hindrances = (*(f"The sandbox denied {denial}" for denial in returned.denials), *sender.troubles)
+        notes = (*(check.notes(returned) if check else ()), *hindrances)
         outcome = Outcome(
             "reused",
             code.name,
@@ -149,10 +223,14 @@ def execute(
             notes=notes,
         )
         sender.check()
+        if check and check.has_question(returned):
+            if web.has_sent:
+                return outcome._replace(error=check.stop_after_sending(returned))
+            raise _QuestionRaised(returned)
         if returned.fault and returned.fault.exception == NoSuchFolder.__name__:
             return outcome._replace(error=BadInput(returned.fault.message.partition(": ")[2]))
         if returned.fault:
-            return outcome._replace(error=Crashed(code.name, returned.fault, bool(notes)))
+            return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances)))
         outcome = outcome._replace(result=returned.value)
         if not stage and returned.data is None:
             return outcome

@@ -17,13 +17,18 @@ def stored_suite(shell: Shell, entry: Entry) -> Suite:
     )
 
 
+def replay_of(code: Code, suite: Suite) -> Web | None:
+    if not any("requests" in module.entry.dependencies for module in code.modules.values()):
+        return None
+    from growshell.runner.services.web.recordings import Replay, load_recordings
+
+    stored = (suite.recordings, suite.private.recordings)
+    return Replay([recording for text in stored if text for recording in load_recordings(text.encode())])
+
+
 def run_tests(shell: Shell, code: Code, grant: Grant, suite: Suite, web: Web | None = None) -> list[TestOutcome]:
     """Offline, on the suite's recordings, unless `web` is given."""
-    if web is None and any("requests" in module.entry.dependencies for module in code.modules.values()):
-        from growshell.runner.services.web.recordings import Replay, load_recordings
-
-        stored = (suite.recordings, suite.private.recordings)
-        web = Replay([recording for text in stored if text for recording in load_recordings(text.encode())])
+    web = web or replay_of(code, suite)
     program = program_of(shell, code, grant)
     return [
         outcome

@@ -18,6 +18,8 @@ from growshell.runner.arguments.annotations import parse_type
 
 _ENTRY = "growshell.sharing.standalone"
 _TABLES, _DATA = "growshell.runner.tables", "growshell.runner.sandbox"
+_STATE = "growshell.data_manager"
+"""A script has no home, and so no remembered answers."""
 _OUR_IMPORT = re.compile(r"^( *from )(growshell(?:_validators)?\b)", re.MULTILINE)
 _DISTRIBUTIONS = {
     "requests": "requests",
@@ -46,7 +48,8 @@ class Bundled:
 
 if __name__ == "__main__":
     sys.meta_path.insert(0, Bundled())
-    sys.exit(import_module(ENTRY).main(NAME, FUNCTIONS, TEXT_DATA, sys.argv[1:]))
+    own = [source for name, source in MODULES.items() if not name.startswith("_growshell")]
+    sys.exit(import_module(ENTRY).main(NAME, FUNCTIONS, TEXT_DATA, own, sys.argv[1:]))
 '''
 
 
@@ -55,7 +58,11 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
     entry = code.modules[code.name].entry
     parameters = [parameter for function in entry.public for parameter in function.signature.parameters]
     takes_rows = any(parse_type(each.annotation).is_rows for each in parameters if not each.is_data)
-    unused = (_TABLES,) * (not takes_rows) + (_DATA,) * (not any(each.is_data for each in parameters))
+    unused: tuple[str, ...] = (_STATE,)
+    if not takes_rows:
+        unused += (_TABLES,)
+    if not any(each.is_data for each in parameters):
+        unused += (_DATA,)
     modules = {name: with_needs(module.source, Needs()) for name, module in code.modules.items()}
     # Under other names, so that the script means the same where growshell is installed.
     modules |= {f"_{name}": _OUR_IMPORT.sub(r"\1_\2", source) for name, source in _support(unused).items()}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from growshell.errors import BadInput, ExitCode, GrowshellError
+from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import bind, parse_options, usage
 from growshell.runner.arguments.missing import NoSuchFolder, call_checking_folders
 from growshell.runner.data_file import TAGGED_FORMAT, TEXT_FORMAT, holds_text, read_tables, write_tables
@@ -22,8 +23,17 @@ Parameters = Sequence[tuple[str, str, str | None]]
 """The name, annotation and default of each."""
 
 
-def main(name: str, functions: Mapping[str, tuple[str, Parameters]], text_data: bool, words: Sequence[str]) -> int:
-    """`functions` has the description and parameters of each public function of the module `name`."""
+def main(
+    name: str,
+    functions: Mapping[str, tuple[str, Parameters]],
+    text_data: bool,
+    sources: Sequence[str],
+    words: Sequence[str],
+) -> int:
+    """`functions` has the description and parameters of each public function of the module `name`.
+
+    `sources` are those of that module and of the capabilities that it imports.
+    """
     signatures = {
         function.replace("_", "-"): Signature(function, tuple(Parameter(*each) for each in parameters), "")
         for function, (_, parameters) in functions.items()
@@ -37,7 +47,7 @@ def main(name: str, functions: Mapping[str, tuple[str, Parameters]], text_data: 
         signature, options = _chosen(signatures, words)
         arguments = bind(signature, parse_options(signature, options, lambda: sys.stdin.buffer.read()))
         with redirect_stdout(sys.stderr):
-            result = _run(name, signature, arguments, text_data)
+            result = _run(name, signature, arguments, text_data, sources)
     except GrowshellError as error:
         print(error, file=sys.stderr)
         return error.exit_code
@@ -56,8 +66,14 @@ def _chosen(signatures: Mapping[str, Signature], words: Sequence[str]) -> tuple[
     return next(iter(signatures.values())), words
 
 
-def _run(name: str, signature: Signature, arguments: dict[str, object], text_data: bool) -> object:
+def _run(
+    name: str, signature: Signature, arguments: dict[str, object], text_data: bool, sources: Sequence[str]
+) -> object:
     function = getattr(import_module(name), signature.name)
+    if any(parse_type(parameter.annotation).is_rows for parameter in signature.inputs):
+        from growshell.runner.tables.unattended import checking_tables
+
+        function = checking_tables(function, signature, arguments, sources)
     if not (takers := [parameter.name for parameter in signature.parameters if parameter.is_data]):
         return _call(function, arguments)
     from growshell.runner.sandbox.guest.database import open_database, settle
@@ -73,7 +89,7 @@ def _run(name: str, signature: Signature, arguments: dict[str, object], text_dat
 
 
 def _call(function: Callable[..., Any], arguments: dict[str, object]) -> object:
-    given = list(arguments.values())
+    given = [value for value in arguments.values() if not hasattr(value, "receipts")]  # rows hold no paths
     parameters = inspect.signature(function).parameters.values()
     placed = [arguments.pop(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_ONLY]
     try:

@@ -1,14 +1,16 @@
 import io
 import json
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from growshell.errors import BadInput
 from growshell.runner.tables import Column, file_kind, grid, read_table, reading, shape_of, write_rows
+from growshell.runner.tables.doubts import Unsettled
 
 ROWS = [
     {"id": "007", "day": "2024-01-15", "name": "José", "amount": 1234.5},
@@ -39,6 +41,14 @@ def saved(book):
 def column(*cells, name="x", separator="\t"):
     text = "".join(f"{cell}{separator}word\n" for cell in (name, *cells)).replace("word", "other", 1)
     return [row[name] for row in read_table(text.encode())]
+
+
+def read_all(content):
+    """The rows, or the stop that a run which uses every column would meet."""
+    rows = read_table(content)
+    for doubt in rows.receipts[0].doubts:
+        raise Unsettled(doubt)
+    return rows
 
 
 @pytest.mark.parametrize(
@@ -85,7 +95,7 @@ def test_a_workbook_gives_the_clean_files_rows():
         (["TRUE", "false"], [True, False]),
         (["13/01/2024", "01/02/2024", "pending"], ["2024-01-13", "2024-02-01", "pending"]),
         (["2024-01-13 9:30", "2024-01-14"], ["2024-01-13T09:30:00", "2024-01-14T00:00:00"]),
-        *((cells, cells) for cells in (["12", "12a", "14"], ["NA", "", "EU"], ["5 kg", "300 g"], ["+4915112345678"])),
+        *((cells, cells) for cells in (["12", "12a", "14"], ["NA", "", "EU"], ["+4915112345678"])),
         *((cells, cells) for cells in (["192.168.100.200"], ["1.2", "1.10", "1.3", "1.2.3"], ["2310009E13"])),
     ],
 )
@@ -121,9 +131,21 @@ def test_a_doubtful_column_follows_the_others():
         (b"a,b\nx,1,5\ny,2,5\n", "line 1 names 2 columns, but line 2 has 3"),
         (b'a,b\nx,1\n"y,2\n', "line 3 has a quote"),
         (b"x,1\ny,2\n", "where the column names should be"),
-        (b"a,b\n,kg\nx,1\ny,2\n", "line 2 looks like units"),
-        (b"a,b\nx,1\ny,2\nTotal,9\n", "line 4 says 'Total'"),
-        (b"a,b\nx,1\nSubtotal,1\ny,2\n", "line 3 is a subtotal"),
+        (b"a,b\n,kg\nx,1\ny,2\n", "line 2.*looks like units"),
+        (b"a,b\nx,1\ny,2\nTotal,9\n", "line 4.*Total.*not the sum"),
+        (b"a,b\nx,1\nSubtotal,7\ny,2\n", "line 3.*not the sum"),
+        (b"a,b\nrent,935\nfood,212\nYhteensa,1147\n", "line 4.*is the sum"),
+        (b"a,b\nx,1\ny,2\n\nc,d\nz,3\nw,4\n", "line 5 begins a second table"),
+        (b"a,b\nx,1\ny,2\n\nc,d,e\nz,3,4\nw,4,5\n", "lines 1-3 may be another table"),
+        (b"a,b\nx,5 kg\ny,300 g\n", "'5 kg'.*'300 g'.*different units"),
+        ("cost\n2.500 €\n7.100 €\n".encode(), "could be 2.5 or 2500"),
+        (b"who,born\nA,3/30/47\nB,7/14/91\n", "1947 or in 2047"),
+        (b"a,b\nx,25-01-13\n", "2013-01-25.*2025-01-13"),
+        (b"a,b\nx,2024-01-31\ny,2024-02-31\n", "'2024-02-31'.*looks like a date"),
+        (b"a,b\nx,12.50 lei\ny,3.00 lei\n", "unknown unit 'lei'"),
+        (b"a,b\nx,12.50 CR\ny,3.00\n", "marked as a credit"),
+        (b'[{"score": "9"}, {"score": "10"}]', "the file has it as text"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
         (b"a,b,c\nx,1,2\n\nSource: survey\n", "note below the table"),
         (b'[{"a": 1},', "not valid JSON"),
         (b"[1, 2]", "item 1"),
@@ -136,7 +158,7 @@ def test_a_doubtful_column_follows_the_others():
 )
 def test_what_cannot_be_read_for_sure_is_refused_with_its_place(content, message):
     with pytest.raises(BadInput, match=message):
-        read_table(content)
+        read_all(content)
 
 
 @pytest.mark.parametrize(
@@ -233,7 +255,127 @@ def test_east_asian_spreadsheets_are_read_as_saved(header, name, encoding):
     assert read_table(f"{header},n\n{name},3\n".encode(encoding)) == [{header: name, "n": 3}]
 
 
-@pytest.mark.parametrize(("text", "encoding"), [("город;цена\nМосква;3\n", "cp1251"), ("όνομα,n\nτσάι,3\n", "cp1253")])
-def test_another_alphabet_in_an_old_encoding_is_refused_rather_than_garbled(text, encoding):
-    with pytest.raises(BadInput, match="Save it as UTF-8"):
-        read_table(text.encode(encoding))
+@pytest.mark.parametrize(
+    ("header", "name", "encoding"),
+    [("город", "Москва", "cp1251"), ("όνομα", "τσάι", "cp1253"), ("zdanie", "Zażółć gęślą jaźń, proszę", "cp1250")],
+)
+def test_other_alphabets_are_read_and_their_encoding_is_named(header, name, encoding):
+    rows = read_table(f"{header};n\n{name};3\n".encode(encoding))
+    assert rows == [{header: name, "n": 3}]
+    assert f"Windows-{encoding[2:]}" in str(rows.receipts[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        ("day,n\n2025-03-01,4\n2025-03-02,9\n\nday,n\n2025-04-01,6\n2025-04-02,8\n", "n", [4, 9, 6, 8]),
+        ("March\nwho,n\nA,4\nB,9\n\nMarch\nwho,n\nC,6\n", "n", [4, 9, 6]),
+        ("who,n,tip\nA,15,0\nB,25,0\n,90,0\n", "n", [15, 25, 90]),
+        ("who,n\nA,1\nB,2\nC,3\n", "n", [1, 2, 3]),
+        ("kind,item,n\nfood,a,1\n,b,2\n,c,3\nfuel,d,4\n,e,9\n", "n", [1, 2, 3, 4, 9]),
+        ("item,n\ntea,700\njam,300\nTotal for May (GBP),1000\n", "n", [700, 300]),
+        ("item,n\nTotal,19\ntea,7\njam,12\n", "n", [7, 12]),
+        ("item,n\na,3\nb,8\nSum,11\nc,2\nd,5\nSum,7\ne,1\n", "n", [3, 8, 2, 5, 1]),
+        ("item,n\na,3\nSubtotal,3\nc,2\nd,5\nSubtotal,7\nGrand total,10\nPrinted today\n", "n", [3, 2, 5]),
+        ("shop,n\nAldi,3\nTotal Wine,8\nLidl,2\n", "n", [3, 8, 2]),
+        ("Opening;10,00\n\nday;to;n\n1.2.2025;A;1,50\n2.2.2025;B;2,00\n\nClosing;;13,50\n", "n", [1.5, 2]),
+        ("Konto;7\n\nName;X\nStand;1,00;EUR\n\nHinweis.\n\na;b;c;n\nx;y;z;-2,50\nx;y;z;4,00\n", "n", [-2.5, 4]),
+        ("Tag;n\n30.06.24;1\n02.07.24;2\n", "Tag", ["2024-06-30", "2024-07-02"]),
+        ("Tag;n\n3. März 2025;1\n9 févr. 2025;2\n", "Tag", ["2025-03-03", "2025-02-09"]),
+        ("date,n\n20250301,1\n", "date", ["2025-03-01"]),
+        ("who,n\nA,9.10 Dr\nB,20.00 Cr\n", "n", [-9.1, 20]),
+        ('part,n\n"7.20",1\n"7.2",2\n', "part", ["7.20", "7.2"]),
+        ('"part","n"\n"a","1.50"\n', "n", [1.5]),
+        ('[{"ref": "2.10"}, {"ref": "3.5"}]', "ref", ["2.10", "3.5"]),
+        ('[{"price": "2.10"}, {"price": "3.50"}]', "price", [2.1, 3.5]),
+        ("Preis\n4,20\n19,99\n", "Preis", [4.2, 19.99]),
+        ('title\tn\n"Hi" she said\t1\nBye\t2\n', "title", ['"Hi" she said', "Bye"]),
+        ('title\tn\n"a\t1\nb"\t2\n', "n", [1, 2]),
+    ],
+)
+def test_lines_and_cells_are_taken_for_what_the_file_shows_them_to_be(text, name, expected):
+    assert [row[name] for row in read_all(text.encode())] == expected
+
+
+def test_what_a_workbook_says_of_its_cells_is_kept_or_said():
+    book = workbook(S=[["town", "area", "ref", "cost"], ["A", 501, "1.10", 4], ["B", 60601, "20", "38.50"]])
+    book["S"].append(["Total", None, None, 4])
+    book["S"]["B2"].number_format = book["S"]["B3"].number_format = "00000"
+    book["S"].row_dimensions[3].hidden = True
+    rows = read_all(saved(book))
+    assert [list(row.values()) for row in rows] == [["A", "00501", "1.10", 4], ["B", "60601", "20", 38.5]]
+    for said in ("Hidden in the sheet, and read all the same: row 3", "'38.50' (row 3", "total in row 4 leaves out"):
+        assert said in str(rows.receipts[0])
+
+
+def ods(rows, manifest=""):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", f"<manifest>{manifest}</manifest>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="S">{rows}'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return content.getvalue()
+
+
+def test_an_ods_file_is_read_with_its_padding_and_hidden_rows():
+    def row(*texts, attribute=""):
+        cells = ""
+        for text in texts:
+            kind = f'"float" office:value="{int(text)}"' if text.isdecimal() else '"string"'
+            cells += f"<table:table-cell office:value-type={kind}><text:p>{text}</text:p></table:table-cell>"
+        return f"<table:table-row {attribute}>{cells}</table:table-row>"
+
+    rows = read_all(
+        ods(row("area", "n") + row("00501", "3") + row("00777", "4", attribute='table:visibility="filter"'))
+    )
+    assert rows == [{"area": "00501", "n": 3}, {"area": "00777", "n": 4}]
+    assert "all the same: row 3" in str(rows.receipts[0])
+    with pytest.raises(BadInput, match="password"):
+        read_table(ods("", "<encryption-data/>"))
+
+
+def test_text_that_was_guarded_or_looks_like_a_number_comes_back_as_it_was():
+    texts = ["+44 20 7946 0958", "+4420", "=1+1", "'=a", "'tis", "@ann", "- milk"]
+    rows = [{"+contact": text, "ref": f"{number}.10", "n": number} for number, text in enumerate(texts)]
+    assert read_all(write_rows(rows, "csv").encode()) == rows
+
+
+@st.composite
+def reports(draw):
+    """The lines of a table with titles, gaps and totals. Each comes with its row, or None if it is no row."""
+    separator = draw(st.sampled_from(",;\t"))
+    gaps = st.lists(st.sampled_from([("", None), (separator * 2, None)]), max_size=2)
+    titles = draw(st.lists(st.sampled_from(["Spending", "All of 2025", f"Account{separator}Main"]), max_size=3))
+    header = (separator.join(["item", "shop", "amount"]), None)
+    lines = [(title, None) for title in titles] + draw(gaps) + [header]
+    groups = draw(st.lists(st.lists(st.integers(1, 99_999), min_size=2, max_size=4), min_size=1, max_size=3))
+    group_label = draw(st.sampled_from([None, "Subtotal", "Total", "Summe (EUR)"]))
+    for group in groups:
+        for cents in group:
+            row = {"item": f"item{len(lines)}", "shop": "Corner", "amount": cents / 100}
+            lines += [(separator.join([row["item"], "Corner", f"{cents / 100:.2f}"]), row), *draw(gaps)]
+        if group_label:
+            lines.append((separator.join([group_label, "", f"{sum(group) / 100:.2f}"]), None))
+        if draw(st.booleans()):
+            lines.append(header)
+    last_label = draw(st.sampled_from([None, "Grand total", "TOTAL:", ""]))
+    if last_label is not None:
+        lines.append((separator.join([last_label, "", f"{sum(map(sum, groups)) / 100:.2f}"]), None))
+    return lines + draw(gaps)
+
+
+@settings(max_examples=300)
+@given(reports())
+def test_every_line_is_a_row_or_in_the_receipt(lines):
+    rows = read_all("".join(f"{text}\n" for text, _ in lines).encode())
+    (receipt,) = rows.receipts
+    assert rows == [row for _, row in lines if row]
+    accounted_for = [receipt.header, *(line for numbers in receipt.left_out.values() for line in numbers)]
+    assert sorted(accounted_for) == [number for number, (_, row) in enumerate(lines, 1) if not row]
+    assert f"read {len(rows)} rows" in str(receipt)

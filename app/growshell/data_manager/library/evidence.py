@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from growshell.data_manager.index.entries import Entry
@@ -30,6 +31,8 @@ class Evidence(NamedTuple):
     origin: str = ""
     verified: bool = True
     """False if its tests could not be run here."""
+    columns: tuple[Mapping[str, Any], ...] = ()
+    """The columns that its functions read from tables when it was validated, as the runner's `Need` records."""
     typed_data: bool = True
     """False if it was accepted when stored dates and the like still came back as text."""
 
@@ -48,7 +51,9 @@ def parse_evidence(content: bytes) -> Evidence | None:
         if record["format"] != FORMAT:
             return None
         evidence = Evidence(**{field: record[field] for field in Evidence._fields if field in record})
-        evidence = evidence._replace(matrix=tuple(evidence.matrix), typed_data=record.get("typed_data") is True)
+        evidence = evidence._replace(
+            matrix=tuple(evidence.matrix), columns=tuple(evidence.columns), typed_data=record.get("typed_data") is True
+        )
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     return evidence if _well_formed(evidence) else None
@@ -68,6 +73,7 @@ def _well_formed(evidence: Evidence) -> bool:
         all(isinstance(text, str) for text in texts)
         and all(isinstance(row, str) and not row.strip("01") for row in evidence.matrix)
         and all(isinstance(count, int) and count >= 0 for count in (evidence.tests, evidence.thrown_out))
+        and all(isinstance(record, dict) for record in evidence.columns)
         and isinstance(evidence.model, str | None)
         and isinstance(evidence.winner, int | None)
         and isinstance(evidence.verified, bool)

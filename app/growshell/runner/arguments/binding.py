@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from growshell.errors import BadInput
 from growshell.home import Home
@@ -13,8 +14,12 @@ from growshell.runner.arguments.annotations import Type, parse_type
 from growshell.runner.arguments.conversion import Piped, Word, convert, table_sources
 from growshell_validators.signature import Parameter, Signature
 
-__all__ = ["Piped", "bind", "missing", "option_of", "parse_options", "paths_in", "tables_in", "usage"]
+if TYPE_CHECKING:
+    from growshell.runner.tables.doubts import Answers
 
+__all__ = ["Piped", "bind", "missing", "option_of", "parse_options", "paths_in", "tables_in", "usage", "with_defaults"]
+
+NEW_NAME = r"new(_.*)?"
 PLACEHOLDERS = {
     "str": "TEXT",
     "int": "INTEGER",
@@ -117,43 +122,68 @@ def _is_given(parameter: Parameter, raw: Mapping[str, object]) -> bool:
     return parameter.name in raw and (wanted.optional or wanted.kind == "any")
 
 
-def bind(signature: Signature, raw: Mapping[str, object], home: Home | None = None) -> dict[str, object]:
-    """Typed values, or one BadInput with every problem. A parameter left to its default gets no entry."""
+def bind(
+    signature: Signature,
+    raw: Mapping[str, object],
+    home: Home | None = None,
+    answers: "Answers | None" = None,
+    no_columns: Collection[str] = (),
+) -> dict[str, object]:
+    """Typed values, or one BadInput with every problem. A parameter left to its default gets no entry.
+
+    `answers` settles the doubts of tables. `no_columns` are the parameters that are known not to name a column.
+    """
     names = {parameter.name for parameter in signature.inputs}
     problems = [_unknown(option_of(name), signature) for name in raw if name not in names]
     problems += [f"{option_of(parameter.name)} is missing" for parameter in missing(signature, raw)]
-    arguments = {}
+    arguments: dict[str, object] = {}
     for parameter in signature.inputs:
-        if _is_given(parameter, raw):
-            try:
-                arguments[parameter.name] = convert(parse_type(parameter.annotation), raw[parameter.name], home)
-            except BadInput as problem:
-                problems.append(f"{option_of(parameter.name)}: {problem}")
+        if not _is_given(parameter, raw):
+            continue
+        wanted, value = parse_type(parameter.annotation), raw[parameter.name]
+        try:
+            arguments[parameter.name] = convert(wanted, value, home, answers)
+        except BadInput as problem:
+            problems.append(f"{option_of(parameter.name)}: {problem}")
     if problems:
         raise _refusal(signature, problems)
-    return arguments | _columns_named(signature, arguments)
+    return arguments | _columns_named(signature, arguments, no_columns)
 
 
-def _columns_named(signature: Signature, arguments: Mapping[str, Any]) -> dict[str, object]:
+def with_defaults(signature: Signature, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {parameter.name: arguments.get(parameter.name, _default(parameter)) for parameter in signature.inputs}
+
+
+def _columns_named(
+    signature: Signature, arguments: Mapping[str, Any], no_columns: Collection[str]
+) -> dict[str, object]:
     """Text arguments, defaults included, that name a column in another letter case or spacing, respelled."""
     types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
     rows = [row for name, wanted in types.items() if wanted.is_rows for row in arguments.get(name) or ()]
-    columns = {column for row in rows for column in row} if rows else set()
+    columns = set(chain.from_iterable(rows))
+    if not columns:
+        return {}
+    values = with_defaults(signature, arguments)
+    # With `--old "Unit Price" --new unit_price`, the second spelling is meant to differ.
+    taken = {value for name, value in values.items() if types[name].kind == "str" and value in columns}
 
     def respell(text: object) -> object:
-        if not isinstance(text, str) or text in columns:
+        if not isinstance(text, str) or text in columns or not _folded(text):
             return text
-        alike = [column for column in columns if _folded(column) == _folded(text)]
-        is_column = len(alike) == 1 and _folded(text) and not any(text in row.values() for row in rows)
-        return alike[0] if is_column else text
+        alike = [column for column in columns - taken if _folded(column) == _folded(text)]
+        if len(alike) != 1 or any(text in row.values() for row in rows):
+            return text
+        return alike[0]
 
     respelled: dict[str, object] = {}
-    for parameter in signature.inputs if columns else ():
-        wanted, value = types[parameter.name], arguments.get(parameter.name, _default(parameter))
+    for name, value in values.items():
+        wanted = types[name]
+        if name in no_columns or re.fullmatch(NEW_NAME, name):
+            continue
         if wanted.kind == "str" and (column := respell(value)) != value:
-            respelled[parameter.name] = column
+            respelled[name] = column
         elif wanted.kind == "list" and wanted.items[0].kind == "str" and isinstance(value, list):
-            respelled[parameter.name] = [respell(item) for item in value]
+            respelled[name] = [respell(item) for item in value]
     return respelled
 
 
@@ -178,7 +208,7 @@ def _paths(values: Iterable[object]) -> Iterable[Path]:
             yield value
         elif isinstance(value, dict):
             yield from _paths([*value, *value.values()])
-        elif isinstance(value, list | tuple | set):
+        elif isinstance(value, tuple | set) or type(value) is list:  # the rows of a file hold no paths
             yield from _paths(value)
 
 

@@ -8,12 +8,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from growshell.errors import BadInput
 from growshell.home import Home
 from growshell.runner.arguments.annotations import Type
 from growshell.runner.arguments.dates import read_date
+
+if TYPE_CHECKING:
+    from growshell.runner.tables.doubts import Answers
 
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -37,7 +40,7 @@ class Word(str):
     """Text from a command line, which unlike a JSON string may stand for a value of any type."""
 
 
-def convert(wanted: Type, value: object, home: Home | None) -> object:
+def convert(wanted: Type, value: object, home: Home | None, answers: "Answers | None" = None) -> object:
     if value is None and (wanted.optional or wanted.kind == "any"):
         return None
     if wanted.kind == "union":
@@ -45,7 +48,7 @@ def convert(wanted: Type, value: object, home: Home | None) -> object:
     if wanted.optional and wanted.kind != "str" and isinstance(value, Word) and value == "null":
         return None
     if wanted.is_rows:
-        return _rows(value, home)
+        return _rows(value, home, answers)
     if isinstance(value, Piped):
         value = _unpiped(wanted, value.text)
     if wanted.kind == "literal":
@@ -275,18 +278,33 @@ def table_sources(value: object) -> list[Path | Piped | dict[str, object]]:
     return list(expand(value))
 
 
-def _rows(value: object, home: Home | None) -> list[dict[str, object]]:
-    rows = []
-    for source in table_sources(value):
-        if isinstance(source, dict):
-            rows.append(source)
-            continue
+def _rows(value: object, home: Home | None, answers: "Answers | None") -> list[dict[str, object]]:
+    """Rows that were read from a table carry its receipt. Without `answers`, only those remembered in `home` count."""
+    sources = table_sources(value)
+    given = [source for source in sources if isinstance(source, dict)]
+    if len(given) == len(sources):
+        return given
+    from growshell.runner.tables import read_table
+    from growshell.runner.tables.rows import given_rows, join
+
+    tables = []
+    for source in sources:
         if isinstance(source, Path) and home and source.resolve().is_relative_to(home.root):
             raise BadInput(f"{source} is inside growshell's home, which no capability may read. Copy it elsewhere")
-        from growshell.runner.tables import read_table
+        if isinstance(source, dict):
+            tables.append(given_rows([source]))
+        else:
+            content = source.content if isinstance(source, Piped) else source
+            tables.append(read_table(content, answers or _remembered_in(home)))
+    return join(tables)
 
-        rows += read_table(source.content if isinstance(source, Piped) else source)
-    return rows
+
+def _remembered_in(home: Home | None) -> "Answers":
+    if home is None:
+        return lambda doubt: None
+    from growshell.data_manager.state.table_answers import remembered_answer
+
+    return lambda doubt: remembered_answer(home, doubt.key, doubt.readings)
 
 
 SCALARS: dict[str, Callable[[object], object]] = {

@@ -18,6 +18,9 @@ from growshell.settings import Settings
 
 if TYPE_CHECKING:
     from growshell.runner.staging.stage import Stage
+    from growshell.runner.tables.watch import Lookups
+
+_ASIDES = (["web failure"], ["lookups"], ["doubt"])
 
 
 class Returned(NamedTuple):
@@ -28,6 +31,10 @@ class Returned(NamedTuple):
     fault: Fault | None
     data: dict[str, Any] | None
     """TinyDB's tables afterwards, if the call succeeded and changed them."""
+    lookups: Mapping[str, Lookups] = {}
+    """The columns that it looked for, by the argument that held the rows."""
+    doubt: str = ""
+    """The key of the doubt that stopped it, if it used a column in doubt."""
 
 
 def call(
@@ -53,9 +60,11 @@ def call(
         preload.append(f"{GUEST}.chance")
     else:
         seed = ""  # only a call that waits on a request is made twice
-    task = CallTask(
-        function, stage.arguments_for(program, arguments) if stage else dict(arguments), dict(data or {}), seed
-    )
+    tables = tuple(name for name, value in arguments.items() if _is_rows(value))
+    if tables:
+        preload.append("growshell.runner.tables.watch")
+    inside = stage.arguments_for(program, arguments) if stage else dict(arguments)
+    task = CallTask(function, inside, dict(data or {}), seed, tables)
     order = Order(tuple(preload))
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None)
@@ -63,18 +72,36 @@ def call(
         left = sorted(os.listdir(folder / "work"))[:5] if (folder / "work").is_dir() else []
     lost = tuple(f"keeping {name}, which is not among the paths that it was given" for name in left)
     returned = _returned(transcript._replace(denials=transcript.denials + lost))
+    if tables:
+        returned = _with_lookups(returned, transcript)
     if not stage:
         return returned
     fault = returned.fault and returned.fault._replace(message=stage.outside(returned.fault.message))
-    value, printed, denials, tables = map(stage.outside, (*returned[:3], returned.data))
-    return Returned(value, printed, denials, fault, tables)
+    value, printed, denials, stored = map(stage.outside, (*returned[:3], returned.data))
+    return returned._replace(value=value, printed=printed, denials=denials, fault=fault, data=stored)
+
+
+def _is_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and set(map(type, value)) == {dict}
+
+
+def _with_lookups(returned: Returned, transcript: Transcript) -> Returned:
+    from growshell.runner.tables.watch import IN_DOUBT, from_names
+
+    for message in transcript.messages:
+        match message:
+            case ["lookups", dict(by_name)]:
+                returned = returned._replace(lookups={name: from_names(lists) for name, lists in by_name.items()})
+            case ["doubt", str(key)]:
+                returned = returned._replace(value=None, data=None, fault=Fault("exception", IN_DOUBT), doubt=key)
+    return returned
 
 
 def _returned(transcript: Transcript) -> Returned:
     returned = Returned(None, transcript.printed, transcript.denials, transcript.fault, None)
     if transcript.fault:
         return returned
-    match [message for message in transcript.messages if message[:1] != ["web failure"]]:
+    match [message for message in transcript.messages if message[:1] not in _ASIDES]:
         case [["returned", value]]:
             return returned._replace(value=value)
         case [["returned", value], ["data", dict(tables)]] if all(map(_is_table, tables, tables.values())):

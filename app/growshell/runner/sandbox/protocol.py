@@ -5,7 +5,7 @@ the tagged JSON of `values`, whose first item names the message.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 HEADER = 8
@@ -47,6 +47,8 @@ class CallTask(NamedTuple):
     data: Mapping[str, dict[str, Any]]
     seed: str = ""
     """What its random values come from, if they must be repeatable."""
+    tables: tuple[str, ...] = ()
+    """The arguments that are rows."""
 
 
 class CellTask(NamedTuple):
@@ -60,6 +62,8 @@ class CellTask(NamedTuple):
 
 class SuiteTask(NamedTuple):
     file: str
+    watched: Mapping[str, Sequence[str]] = {}
+    """The parameters that take rows, by function, if the columns read are to be reported."""
 
 
 class Job(NamedTuple):

@@ -1,6 +1,6 @@
 """A whole pytest file, run by pytest in the sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from growshell.cancel import Cancel
@@ -11,6 +11,9 @@ from growshell.runner.sandbox.jobs import Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.protocol import Job, Order, SuiteTask
 from growshell.runner.sandbox.selftest import proven_sandbox
+from growshell.runner.tables.learning import Seen
+from growshell.runner.tables.needs import texts_of
+from growshell.runner.tables.watch import from_names
 from growshell.settings import Settings
 
 
@@ -31,20 +34,56 @@ def run_suite(
     beside: Mapping[str, bytes] = {},
 ) -> tuple[TestOutcome, ...]:
     """Each test gets the time of an unattended run. `beside` holds files for the test file's folder."""
-    code, file = code_of(program), f"test_{program.name}.py"
+    task = SuiteTask(f"test_{program.name}.py")
+    return _outcomes(_run(home, settings, program, tests_source, task, cancel, web, beside), task.file)
+
+
+def watch_suite(
+    home: Home,
+    settings: Settings,
+    program: Program,
+    tests_source: str,
+    watched: Mapping[str, Sequence[str]],
+    cancel: Cancel,
+    web: Web | None,
+) -> list[Seen]:
+    """What the tests' calls did with their rows. `watched` has the parameters that take rows, by function."""
+    task = SuiteTask(f"test_{program.name}.py", watched)
+    seen = []
+    for message in _run(home, settings, program, tests_source, task, cancel, web, {}).messages:
+        match message:
+            case ["seen", str(function), str(parameter), list(columns), lookups, dict(arguments)]:
+                texts = {str(name): texts_of(value) for name, value in arguments.items()}
+                seen.append(Seen(function, parameter, set(texts_of(columns)), from_names(lookups), texts))
+    return seen
+
+
+def _run(
+    home: Home,
+    settings: Settings,
+    program: Program,
+    tests_source: str,
+    task: SuiteTask,
+    cancel: Cancel,
+    web: Web | None,
+    beside: Mapping[str, bytes],
+) -> Transcript:
+    code = code_of(program)
     order = Order((f"{GUEST}.suite", *imported_by([tests_source, *code.sources.values()])))
+    if task.watched:
+        order = Order((*order.preload, f"{GUEST}.columns"))
     if "time_machine" in tests_source:
         order = Order((*order.preload, "time_machine"))
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
-        for name, content in {**beside, file: tests_source.encode()}.items():
+        for name, content in {**beside, task.file: tests_source.encode()}.items():
             path = (folder / "work" / name).resolve()
             if not path.is_relative_to(folder / "work"):
                 raise BadInput(f"{name!r} is not a name for a file beside the tests. Rename it.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        job = Job(confinement(home, settings, folder), code, SuiteTask(file))
+        job = Job(confinement(home, settings, folder), code, task)
         limits = Limits(settings.timeout_seconds, settings.output_mb * MB, testing=True)
-        return _outcomes(run_job(sandbox, order, job, limits, web, cancel), file)
+        return run_job(sandbox, order, job, limits, web, cancel)
 
 
 def _outcomes(transcript: Transcript, file: str) -> tuple[TestOutcome, ...]:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple, Self
@@ -25,6 +26,8 @@ from growshell.runner.sandbox.process import Sandbox
 from growshell.runner.sandbox.protocol import CellTask, Job, Order
 from growshell.runner.sandbox.selftest import proven_sandbox
 from growshell.runner.staging.stage import stage
+from growshell.runner.tables.rows import Rows, doubts_in
+from growshell.runner.tables.watch import IN_DOUBT, sees_past_tripwires
 from growshell.settings import Settings
 from growshell_validators.matrix import Cell, Origin, Test
 
@@ -36,10 +39,14 @@ _PRIORITY = (Origin.USER, Origin.REQUEST, Origin.GENERATED, Origin.DERIVED)
 """Tests run in this order, so that slowness on made-up inputs does not cost a candidate those that matter."""
 
 
+_numbers = count()
+
+
 class _Kept(NamedTuple):
     value: object
     """Held so that no other value gets its id."""
-    pickled: bytes
+    number: int
+    """By which the wardens know it."""
 
 
 class Trials:
@@ -60,6 +67,9 @@ class Trials:
         self._clock = clock.timestamp() if clock else None
         self._web, self._on_cell = web, on_cell
         self._kept: dict[int, _Kept] = {}
+        self._pickled: dict[int, bytes] = {}
+        self._doubts: set[str] = set()
+        """The keys of the doubts that cells have met."""
         self._idle: SimpleQueue[Sandbox] = SimpleQueue()
 
     def __enter__(self) -> Self:
@@ -76,6 +86,24 @@ class Trials:
         self._stack.close()
 
     def __call__(self, candidates: Sequence[str], tests: Sequence[Test]) -> list[list[Cell]]:
+        """If a candidate uses a column in doubt, the user is asked where that can be done, and all run again."""
+        while True:
+            self._doubts.clear()
+            cells = self._run_all(candidates, tests)
+            if not self._settle_a_doubt(candidates, tests):
+                return cells
+
+    def _settle_a_doubt(self, candidates: Sequence[str], tests: Sequence[Test]) -> bool:
+        tables = [value for test in tests for value in test.given.values() if isinstance(value, Rows)]
+        for rows in tables:
+            for doubt in doubts_in({"": rows}):
+                if rows.settle and (doubt.key in self._doubts or sees_past_tripwires(candidates)):
+                    rows.settle(doubt)
+                    del self._kept[id(rows)]
+                    return True
+        return False
+
+    def _run_all(self, candidates: Sequence[str], tests: Sequence[Test]) -> list[list[Cell]]:
         self._cancel.check()
         tasks = [self._task(test) for test in tests]
         preload = self._preload(candidates, tasks)
@@ -114,11 +142,14 @@ class Trials:
     def _task(self, test: Test) -> CellTask:
         """Paths are staged for each cell. Every other given value goes to each warden once."""
         paths = {name: value for name, value in test.given.items() if _paths_in(value)}
-        kept = {name: id(value) for name, value in test.given.items() if name not in paths}
-        for name, number in kept.items():
-            if number not in self._kept:
-                self._kept[number] = _Kept(test.given[name], pickle.dumps(test.given[name]))
+        kept = {name: self._keep(value) for name, value in test.given.items() if name not in paths}
         return CellTask(test.source, paths, kept, self._clock, with_data=bool(re.search(r"\bdb\b", test.source)))
+
+    def _keep(self, value: object) -> int:
+        if id(value) not in self._kept:
+            kept = self._kept[id(value)] = _Kept(value, next(_numbers))
+            self._pickled[kept.number] = pickle.dumps(value)
+        return self._kept[id(value)].number
 
     def _preload(self, candidates: Sequence[str], tasks: Sequence[CellTask]) -> tuple[str, ...]:
         needed = {
@@ -131,7 +162,7 @@ class Trials:
         return (*filter(needed.get, needed), *imported_by(sources))
 
     def _run(self, lane: Sandbox, source: str, task: CellTask, preload: tuple[str, ...]) -> tuple[Cell, Fault | None]:
-        given = {number: self._kept[number].pickled for number in task.kept.values()}
+        given = {number: self._pickled[number] for number in task.kept.values()}
         order = Order(preload, {number: value for number, value in given.items() if number not in lane.kept})
         seconds = self._settings.test_timeout_seconds + sum(map(len, given.values())) // GIVEN_BYTES_A_SECOND
         limits = Limits(seconds, self._settings.output_mb * MB, testing=True)
@@ -154,6 +185,9 @@ class Trials:
                     files = staged.outside(files) | staged.effects()
                 except CapabilityFailed as error:
                     transcript = transcript._replace(fault=transcript.fault or Fault("exception", str(error)))
+        if doubts := [str(message[1]) for message in transcript.messages if message[:1] == ["doubt"] and message[1:]]:
+            self._doubts.update(doubts)
+            transcript = transcript._replace(messages=[], fault=Fault("exception", IN_DOUBT))
         cell = cell_of(transcript, files, web.sent if web else [])
         if staged:
             returned, effects, message = staged.outside((cell.returned, cell.effects, cell.error))

@@ -1,4 +1,4 @@
-"""CSV, TSV, XLSX and JSON as rows, read in one place for every capability."""
+"""CSV, TSV, workbooks and JSON as rows, read in one place for every capability."""
 
 from growshell.runner.tables.reading import read_table
 from growshell.runner.tables.shapes import Column, file_kind, shape_of

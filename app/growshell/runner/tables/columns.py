@@ -1,199 +1,149 @@
-"""One type for each column, decided from all of its cells. What could be read two ways is refused, not guessed."""
+"""One type for each column, decided from all of its cells. What could be read two ways is put in doubt."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from growshell.errors import BadInput
-from growshell.runner.arguments.dates import read_date
-from growshell.runner.tables.grid import Cell, Grid, shown
-from growshell.runner.tables.numbers import read_number
+from growshell.runner.tables.amounts import CURRENCY_UNIT, looks_like_amount, survey_amounts
+from growshell.runner.tables.cells import AS_TEXT, MARK, ORDER, Cells, Convention, Survey
+from growshell.runner.tables.dates import is_named_as_date, looks_like_date, survey_dates, survey_numbers_as_dates
+from growshell.runner.tables.doubts import Doubtful, Unsettled
+from growshell.runner.tables.grid import MISSING, Cell, clean
+from growshell.runner.tables.header import is_value
+from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.writing import without_formula_guard
 
-MISSING = {"", "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "nan", "null", "none"}
-BROKEN = r"#[A-Z/0]+[!?]?|#+|[-+]?(?i:inf|infinity|∞)"
 IDENTIFIER_NAME = (
     r"(?i)(.*[ _])?((tele)?phone|tel|fax|zip|(zip|post|postal)[ _]?code|version|isbn|iban|sku)([ _]?n\w*)?"
 )
-DATE_NAME = r"(?i)(?!.*to[ _]date)(.*[ _])?date|date[ _].*"
 NOT_WORDS = {*MISSING, "true", "false"}
 SAMPLE_CELLS = 1000
-SERIAL_DATES = range(10_000, 70_000)
-SPACES = str.maketrans("\xa0\u202f\u2009", "   ", "\0\ufeff")
 
 
-class Choice(NamedTuple):
-    """A matter that a table must settle one way throughout."""
-
-    ways: tuple[str, str]
-    advice: str
-
-
-MARK = Choice(("a decimal point", "a decimal comma"), "Write the column's numbers like 1234 or 1234.50")
-ORDER = Choice(("the day first", "the month first"), "Write the column's dates like 2024-01-31")
-
-
-class Survey(NamedTuple):
-    """A column's value for each distinct cell, under each way of its choice. A way lacks the cells it cannot read."""
-
-    ways: tuple[Mapping[Cell, object], Mapping[Cell, object]]
-    size: int
-    choice: Choice | None = None
-
-    @property
-    def possible(self) -> list[int]:
-        return [way for way in (0, 1) if len(self.ways[way]) == self.size]
-
-
-def clean(cell: Cell) -> str:
-    if not isinstance(cell, str):
-        return str(cell).removesuffix(".0")
-    if cell.isascii():
-        return cell.strip("\0").strip()
-    return unicodedata.normalize("NFC", cell).translate(SPACES).strip()
-
-
-def type_columns(names: Sequence[str], columns: Sequence[Sequence[Cell]], body: Grid) -> list[list[object]]:
+def type_columns(columns: Sequence[Cells], receipt: Receipt) -> list[list[object]]:
     """Each column's values. A column that could go two ways follows the columns that can go only one."""
-    settled: dict[Choice | None, set[int]] = {MARK: set(), ORDER: set(), None: set()}
-    typed: dict[int, list[object]] = {}
-    doubtful: dict[int, Survey] = {}
-    for index, (name, cells) in enumerate(zip(names, columns, strict=True)):
-        if not (survey := _survey(name, cells, body)):
-            typed[index] = list(map(clean, cells))
-            continue
-        if not survey.possible:
-            raise _conflict(name, cells, body, survey)
-        if len(survey.possible) == 1:
-            settled[survey.choice].update(survey.possible)
-        if len(survey.possible) == 1 or survey.choice is None or survey.ways[0] == survey.ways[1]:
-            typed[index] = _values(cells, survey, survey.possible[0])
-        else:
-            doubtful[index] = survey
-    for index, survey in doubtful.items():
-        way = _way(names[index], columns[index], body, survey, settled[survey.choice])
-        typed[index] = _values(columns[index], survey, way)
-    return [typed[index] for index in range(len(names))]
+    shown_ways: dict[Convention, set[int]] = {MARK: set(), ORDER: set()}
+    typed: dict[str, list[object]] = {}
+    waiting: list[tuple[Cells, Survey]] = []
+    for column in columns:
+        try:
+            survey = _survey(column, receipt)
+            if not isinstance(survey, Survey):
+                typed[column.name] = survey
+            elif len(survey.possible) == 1:
+                shown_ways[survey.convention].update(survey.possible)
+                typed[column.name] = _values(column, survey, survey.possible[0], receipt)
+            elif survey.possible and survey.ways[0] == survey.ways[1]:
+                typed[column.name] = _values(column, survey, 0, receipt)
+            else:
+                waiting.append((column, survey))
+        except Unsettled as stop:
+            typed[column.name] = _in_doubt(column, stop, receipt)
+    for column, survey in waiting:
+        try:
+            way = _way(column, survey, shown_ways[survey.convention], receipt)
+            typed[column.name] = _texts(column) if way is None else _values(column, survey, way, receipt)
+        except Unsettled as stop:
+            typed[column.name] = _in_doubt(column, stop, receipt)
+    return [typed[column.name] for column in columns]
 
 
-def _values(cells: Sequence[Cell], survey: Survey, way: int) -> list[object]:
-    values = list(map(survey.ways[way].__getitem__, cells))
-    if survey.choice is not MARK:
-        return values
-    numbers = [value for value in survey.ways[way].values() if isinstance(value, float)]
-    kind = int if all(number.is_integer() and abs(number) < 2**53 for number in numbers) else float
-    return [kind(value) if isinstance(value, int | float) else None for value in values] if numbers else values
+def _in_doubt(column: Cells, stop: Unsettled, receipt: Receipt) -> list[object]:
+    """An empty cell is a placeholder too: as text it would be "", and as a number None."""
+    receipt.doubts.append(stop.doubt)
+    receipt.converted.pop(column.name, None)
+    is_dates = is_named_as_date(column.name) or any(looks_like_date(clean(cell)) for cell in column.cells[:20])
+    placeholder = Doubtful(stop.doubt, "str (ISO date)" if is_dates else "float")
+    return [placeholder] * len(column.cells)
 
 
-def _where(name: str, cells: Sequence[Cell], body: Grid, cell: Cell) -> str:
-    return f"{shown(clean(cell))} ({body.place(cells.index(cell))}, column {shown(name)})"
+def _texts(column: Cells) -> list[object]:
+    texts = list(map(clean, column.cells))
+    if column.body.separator and "'" in "".join(texts):
+        return list(map(without_formula_guard, texts))
+    return list(texts)
 
 
-def _way(name: str, cells: Sequence[Cell], body: Grid, survey: Survey, evidence: set[int]) -> int:
-    if len(evidence) == 1:
-        return min(evidence)
-    first, second = survey.ways
-    cell = next(cell for cell in first if first[cell] != second[cell])
-    # Commas separate fields only where they are not the decimal mark, and 1.234 is how programs write numbers.
-    if survey.choice is MARK and (body.separator == "," or (body.separator != ";" and "," not in str(cell))):
-        return 0
-    advice = survey.choice.advice if survey.choice else ""
-    raise BadInput(f"{_where(name, cells, body, cell)} could be {first[cell]} or {second[cell]}. {advice}")
-
-
-def _conflict(name: str, cells: Sequence[Cell], body: Grid, survey: Survey) -> BadInput:
-    ways, advice = survey.choice or MARK
-    second, first = (_where(name, cells, body, next(c for c in cells if c not in way)) for way in survey.ways)
-    return BadInput(f"{first} has {ways[0]}, but {second} has {ways[1]}. {advice}")
-
-
-def _survey(name: str, cells: Sequence[Cell], body: Grid) -> Survey | None:
-    """None for a column of text."""
-    if _is_plainly_text(cells):
-        return None
-    texts = {cell: clean(cell) for cell in cells}
-    blanks = dict.fromkeys(cell for cell, text in texts.items() if len(text) < 5 and text.lower() in MISSING)
-    filled = {cell: text for cell, text in texts.items() if cell not in blanks} if blanks else texts
+def _survey(column: Cells, receipt: Receipt) -> Survey | list[object]:
+    """The values themselves, for a column that is neither amounts nor dates."""
+    if _is_plainly_text(column.cells):
+        return _texts(column)
+    texts = {cell: clean(cell) for cell in dict.fromkeys(column.cells)}
     if not any(texts.values()):
-        return Survey((blanks, blanks), len(texts))
-    if filled and all(text.lower() in ("true", "false") for text in filled.values()):
-        truths = blanks | {cell: text.lower() == "true" for cell, text in filled.items()}
-        return Survey((truths, truths), len(texts))
-    if filled and not re.fullmatch(IDENTIFIER_NAME, name):
-        if ways := _numbers(name, cells, body, filled, len(cells) - sum(map(cells.count, blanks))):
-            return Survey((ways[0] | blanks, ways[1] | blanks), len(texts), MARK)
-        if ways := _dates(filled):
-            return Survey((ways[0] | blanks, ways[1] | blanks), len(texts), ORDER)
-    return None
+        return [None] * len(column.cells)
+    filled = {cell: text for cell, text in texts.items() if len(text) > 4 or text.lower() not in MISSING}
+    del texts
+    if not filled or re.fullmatch(IDENTIFIER_NAME, column.name):
+        return _texts(column)
+    if all(text.lower() in ("true", "false") for text in filled.values()):
+        receipt.converted[column.name] = "true or false"
+        truths = {cell: text.lower() == "true" for cell, text in filled.items()}
+        return list(map(truths.get, column.cells))
+    survey = survey_numbers_as_dates(column, filled, receipt)
+    survey = survey or survey_amounts(column, filled, receipt) or survey_dates(column, filled, receipt)
+    return survey or _texts(column)
 
 
 def _is_plainly_text(cells: Sequence[Cell]) -> bool:
     """Whether cells spread over a long column are all words, which spares it the survey of every distinct cell."""
-    sample = [clean(cell) for cell in cells[:: len(cells) // SAMPLE_CELLS]] if len(cells) > SAMPLE_CELLS else [""]
-    return not any(text.lower() in NOT_WORDS or read_number(text) or any(read_date(text)) for text in sample)
+    if len(cells) <= SAMPLE_CELLS:
+        return False
+    for text in map(clean, cells[:: len(cells) // SAMPLE_CELLS]):
+        if text.lower() in NOT_WORDS or is_value(text) or looks_like_amount(text) or looks_like_date(text):
+            return False
+    return True
 
 
-Ways = tuple[dict[Cell, object], dict[Cell, object]]
-
-
-def _numbers(name: str, cells: Sequence[Cell], body: Grid, filled: dict[Cell, str], count: int) -> Ways | None:
-    ways: Ways = ({}, {})
-    units, odd = set(), {}
-    for cell, text in filled.items():
-        if number := read_number(text if isinstance(cell, str) else cell):
-            units.add(number.unit)
-            if number.with_point is not None:
-                ways[0][cell] = number.with_point
-            if number.with_comma is not None:
-                ways[1][cell] = number.with_comma
-        else:
-            odd[cell] = text
-            if len(odd) * 2 > count:
-                return None
-    if not units or len(units - {""}) > 1:
+def _way(column: Cells, survey: Survey, shown_ways: set[int], receipt: Receipt) -> int | None:
+    """The way to read a column that does not settle it itself. None means as text."""
+    topic, names, advice = survey.convention
+    first, second = survey.ways
+    if not survey.possible:
+        only_first = next(cell for cell in first if cell not in second)
+        only_second = next(cell for cell in second if cell not in first)
+        problem = f"{column.where(only_first)} has {names[0]}, but {column.where(only_second)} has {names[1]}"
+        column.choose(receipt, "mixed spellings", problem, {AS_TEXT: "keep the column as text"}, advice)
         return None
-    values = [value for way in ways for value in way.values() if isinstance(value, int | float)]
-    if odd:
-        # Whole numbers among words are codes, such as house numbers. Fractions among words are damaged amounts.
-        is_amounts = any(value % 1 for value in values) and sum(cell in odd for cell in cells) * 3 <= count
-        for cell, text in odd.items():
-            if re.fullmatch(BROKEN, text) or (is_amounts and not re.fullmatch(r"\d+(\.\d+){2,}", text)):
-                raise BadInput(
-                    f"{_where(name, cells, body, cell)} is not a number like the rest. Correct it or empty it"
-                )
-        return None
-    if re.fullmatch(DATE_NAME, name) and all(int(value) in SERIAL_DATES for value in values):
-        where = _where(name, cells, body, next(iter(filled)))
-        raise BadInput(f"{where} is a spreadsheet's serial number for a date. Format the column as dates and save it")
-    return ways
+    if len(shown_ways) == 1:
+        return min(shown_ways)
+    cell = next(cell for cell in first if first[cell] != second[cell])
+    if survey.convention is MARK and _has_decimal_point(str(cell), column.body.separator, survey.unit):
+        return 0
+    problem = f"{column.where(cell)} could be {first[cell]} or {second[cell]}"
+    readings = {name: f"{way[cell]} ({name})" for name, way in zip(names, survey.ways, strict=True)}
+    return names.index(column.choose(receipt, topic, problem, readings, advice))
 
 
-def _dates(filled: dict[Cell, str]) -> Ways | None:
-    """Dates as ISO text. A few cells such as "pending" may stand among them, and stay as they are."""
-    ways: Ways = ({}, {})
-    others = 0
-    for cell, text in filled.items():
-        readings = read_date(text) if len(text) < 60 else (None, None)
-        if not any(readings):
-            ways[0][cell] = ways[1][cell] = text
-            if (others := others + 1) * 2 > len(filled) or (others > 100 and others * 2 > len(ways[0])):
-                return None
-        for way, reading in zip(ways, readings, strict=True):
-            if reading:
-                way[cell] = reading
-    has_times = any(_has_time(value) for way in ways for value in way.values())
-    for way in ways:
-        for cell, value in way.items():
-            if isinstance(value, date):
-                way[cell] = _iso(value, has_times)
-    return ways
+def _has_decimal_point(cell: str, separator: str, unit: str) -> bool:
+    """Commas separate fields only where they are not the decimal mark, and 1.234 is how programs write numbers.
+
+    Money seldom has three decimals, so 1.200 € stays open.
+    """
+    if "," in cell:
+        return separator == ","
+    return separator != ";" and not CURRENCY_UNIT.fullmatch(unit)
 
 
-def _has_time(value: object) -> bool:
-    return isinstance(value, datetime) and (value.time() != time() or value.tzinfo is not None)
+def _values(column: Cells, survey: Survey, way: int, receipt: Receipt) -> list[object]:
+    values = survey.ways[way]
+    kind = "dates"
+    if survey.convention is MARK:
+        kind = f"numbers in {survey.unit}" if survey.unit else "numbers"
+        kind = "fractions (12% is 0.12)" if survey.unit == "%" else kind
+        _unify_numbers(values)
+    if survey.unit:
+        receipt.units[column.name] = survey.unit
+    if survey.ways[0] != survey.ways[1] and (way == 1 or survey.convention is ORDER):
+        kind += f" with {survey.convention.ways[way]}"
+    if any(isinstance(cell, str) for cell in values):  # the file's own numbers need no converting
+        receipt.converted[column.name] = kind
+    return list(map(values.get, column.cells))
 
 
-def _iso(value: date, with_time: bool) -> str:
-    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
-    return (moment if with_time else moment.date()).isoformat()
+def _unify_numbers(values: dict[Cell, object]) -> None:
+    """Make them all int if all are whole, and else all float."""
+    floats = [value for value in values.values() if isinstance(value, float)]
+    if floats:
+        kind = int if all(number.is_integer() and abs(number) < 2**53 for number in floats) else float
+        for cell, value in values.items():
+            if isinstance(value, int | float):
+                values[cell] = kind(value)

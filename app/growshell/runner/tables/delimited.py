@@ -9,30 +9,78 @@ from itertools import islice
 
 from growshell.errors import BadInput
 from growshell.runner.tables.grid import Grid, check_size
+from growshell.runner.tables.numbers import read_number
+from growshell.runner.tables.receipt import Receipt
 
 SEPARATORS = "\t;,|"
 """A tie goes to the earlier: commas turn up inside values more often than tabs or semicolons do."""
 SAMPLE_ROWS = 100
+SAMPLE_CHARACTERS = 2**20
+DECLARATION = r'"?sep=(.)"?(?=[\r\n])'
+QUOTED = "\x01"
 
 
-def read_delimited(text: str) -> Grid:
+def read_delimited(text: str, receipt: Receipt) -> Grid:
     csv.field_size_limit(2**31 - 1)
-    declared = re.match(r'"?sep=(.)"?[\r\n]', text)
-    separator = declared[1] if declared else max(SEPARATORS, key=lambda sign: _fit(text[: 2**20], sign))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    grid, line, width = Grid([], [], separator=separator), 1, 0
+    sample = text[:SAMPLE_CHARACTERS]
+    declared = re.match(DECLARATION, sample)
+    separator = declared[1] if declared else _separator(sample)
+    if separator == "\t" and _has_loose_quotes(text):
+        receipt.remarks.append("Its quotes were taken as part of the values")
+        grid = Grid([], [], separator=separator)
+        _fill(grid, text, receipt, bool(declared), with_quotes=False)
+    else:
+        grid = Grid([], [], separator=separator, quoted=_quoted_cells(sample, separator))
+        _fill(grid, text, receipt, bool(declared), with_quotes=True)
+    return grid
+
+
+def _fill(grid: Grid, text: str, receipt: Receipt, declared: bool, with_quotes: bool) -> None:
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=grid.separator,
+        quoting=csv.QUOTE_MINIMAL if with_quotes else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line, width, long_rows = 1, 0, 0
     try:
-        for row in islice(reader, bool(declared), None):
-            if "".join(row).strip() and not (len(row) == 1 and row[0].startswith("```")):
+        for row in reader:
+            if not "".join(row).strip():
+                receipt.leave_out("empty", range(line, reader.line_num + 1))
+            elif (declared and line == 1) or (len(row) == 1 and row[0].startswith("```")):
+                receipt.leave_out("markup", [line])
+            else:
                 grid.rows.append(tuple(row))
-                grid.lines.append(line + (line == 1 and bool(declared)))
-                check_size(len(grid.rows), width := max(width, len(row)))
+                grid.lines.append(line)
+                long_rows += reader.line_num > line
+                if len(row) > width or line % 1024 == 0:
+                    width = max(width, len(row))
+                    check_size(len(grid.rows), width)
             line = reader.line_num + 1
     except csv.Error as error:
         raise BadInput(
             f'line {line} has a quote that is not closed, or text after one. Write a quote inside a value as ""'
         ) from error
-    return grid
+    check_size(len(grid.rows), width)
+    if long_rows:
+        receipt.remarks.append(f"Rows that run over several lines: {long_rows:,}")
+
+
+def _separator(sample: str) -> str:
+    if _is_one_column_of_numbers(sample):
+        return ";"
+    return max(SEPARATORS, key=lambda separator: _fit(sample, separator))
+
+
+def _is_one_column_of_numbers(sample: str) -> bool:
+    """Under a name with no separator in it, the comma of 12,50 is no separator either."""
+    lines = [line.strip() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
+    numbers = [line for line in lines if read_number(line)]
+    words = [line for line in lines if not read_number(line)]
+    if not words or any(separator in line for line in words for separator in SEPARATORS):
+        return False
+    return any("," in line for line in numbers)
 
 
 def _fit(sample: str, separator: str) -> tuple[int, bool]:
@@ -42,4 +90,43 @@ def _fit(sample: str, separator: str) -> tuple[int, bool]:
         rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
         widths += [len(row) for row in islice(filter(None, rows), SAMPLE_ROWS)]
     alike = max(Counter(width for width in widths if width > 1).values(), default=0)
-    return (alike, False) if alike * 3 >= len(widths) else (0, separator == ",")
+    if alike * 3 >= len(widths) or alike > 2:
+        return alike, False
+    return 0, separator == ","
+
+
+def _has_loose_quotes(text: str) -> bool:
+    """Many programs write TSV with no quoting at all, so that a value may begin with a quote of its own."""
+    if '"' not in text:
+        return False
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        records = sum(1 for _ in reader)
+    except csv.Error:
+        return True
+    if records == reader.line_num:
+        return False
+    return len({line.count("\t") for line in io.StringIO(text, newline="") if line.strip()}) == 1
+
+
+def _quoted_cells(sample: str, separator: str) -> dict[int, set[int]]:
+    """The csv module does not tell which cells were quoted, so a sample is read with a mark inside each quote."""
+    if '"' not in sample:
+        return {}
+    quoted_field = rf'(?<![^{re.escape(separator)}\r\n])( *")((?:[^"]|"")*+")'
+    marked = re.sub(quoted_field, rf"\1{QUOTED}\2", sample)
+    reader = csv.reader(io.StringIO(marked, newline=""), delimiter=separator, skipinitialspace=True)
+    rows, line = {}, 1
+    with suppress(csv.Error):
+        for row in islice(reader, SAMPLE_ROWS):
+            rows[line] = row
+            line = reader.line_num + 1
+    width = max(map(len, rows.values()), default=0)
+    cells = [cell for row in rows.values() if len(row) == width for cell in row if cell.strip()]
+    if all(cell.startswith(QUOTED) for cell in cells):
+        return {}
+    return {line: _needlessly_quoted(row, separator) for line, row in rows.items()}
+
+
+def _needlessly_quoted(row: list[str], separator: str) -> set[int]:
+    return {column for column, cell in enumerate(row) if cell.startswith(QUOTED) and separator not in cell}

@@ -1,10 +1,14 @@
 """Cells as a file holds them, before anything is known about headers or types."""
 
+import unicodedata
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from growshell.errors import BadInput
 
 MAX_CELLS = 30_000_000
+MISSING = {"", "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "nan", "null", "none"}
+SPACES = str.maketrans("\xa0\u202f\u2009", "   ", "\0\ufeff")
 
 Cell = str | int | float
 """A number only where the format has numbers of its own. Empty is ""."""
@@ -18,12 +22,41 @@ class Grid(NamedTuple):
     """The number by which the user finds each row."""
     unit: str = "line"
     separator: str = ""
+    """Empty for a format whose cells have types of their own."""
+    quoted: Mapping[int, set[int]] = {}
+    """For the first lines of a file that quotes only some cells: the columns that it quotes without need."""
 
     def place(self, index: int) -> str:
         return f"{self.unit} {self.lines[index]}"
 
-    def only(self, indexes: list[int]) -> "Grid":
-        return self._replace(rows=[self.rows[i] for i in indexes], lines=[self.lines[i] for i in indexes])
+    def part(self, start: int, end: int | None = None) -> "Grid":
+        return self._replace(rows=self.rows[start:end], lines=self.lines[start:end])
+
+    def remove(self, indexes: Sequence[int]) -> None:
+        unwanted = set(indexes)
+        if unwanted:
+            self.rows[:] = [row for index, row in enumerate(self.rows) if index not in unwanted]
+            self.lines[:] = [line for index, line in enumerate(self.lines) if index not in unwanted]
+
+    def follows_gap(self, index: int) -> bool:
+        if index == 0:
+            return False
+        line_breaks = sum(str(cell).count("\n") for cell in self.rows[index - 1]) if self.separator else 0
+        return self.lines[index] > self.lines[index - 1] + line_breaks + 1
+
+
+def clean(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return str(cell).removesuffix(".0")
+    if cell.isascii():
+        return cell.strip("\0").strip()
+    return unicodedata.normalize("NFC", cell).translate(SPACES).strip()
+
+
+def filled(row: Row) -> dict[int, str]:
+    """The text of each cell that has any, by column."""
+    texts = enumerate(map(clean, row))
+    return {column: text for column, text in texts if text}
 
 
 def check_size(height: int, width: int) -> None:
@@ -35,4 +68,4 @@ def check_size(height: int, width: int) -> None:
 
 def shown(cell: object) -> str:
     text = str(cell)
-    return repr(text[:40] + "…" * (len(text) > 40))
+    return repr(text if len(text) <= 40 else text[:40] + "…")

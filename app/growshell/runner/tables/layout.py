@@ -1,151 +1,187 @@
-"""Finding the table in a grid: its header below any title, and its rows above any total."""
+"""Telling a table's rows from the other lines of a grid. A line is left out on evidence, or on the user's word."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Sequence
+from operator import itemgetter
 
 from growshell.errors import BadInput
-from growshell.runner.arguments.dates import read_date
-from growshell.runner.tables.columns import MISSING, clean, type_columns
-from growshell.runner.tables.grid import Grid, Row, shown
-from growshell.runner.tables.numbers import read_number
+from growshell.runner.tables.cells import Cells
+from growshell.runner.tables.columns import type_columns
+from growshell.runner.tables.grid import Grid, Row, clean, filled, shown
+from growshell.runner.tables.header import (
+    LOOKAHEAD,
+    Filled,
+    header_index,
+    is_header,
+    is_value,
+    starts_with_table,
+    value_columns,
+)
+from growshell.runner.tables.receipt import Receipt, spans
+from growshell.runner.tables.rows import Record
+from growshell.runner.tables.totals import find_totals
+from growshell.runner.tables.writing import without_formula_guard
 
-LOOKAHEAD = 30
-TOTAL = r"(?i)(grand |overall )?(totals?|sum|summe|gesamt|totaal|totale)( \w+)?:?"
-SUBTOTAL = r"(?i)sub-? ?total\b.*"
-YEARS = range(1900, 2101)
+LEAVE, KEEP = "leave it out", "read it as a row"
+MOST_NOTES = 10
 
 
-def rows_in(grid: Grid) -> list[dict[str, object]]:
+def records_in(grid: Grid, receipt: Receipt) -> list[Record]:
+    """This uses up the grid."""
     if not grid.rows:
         raise BadInput("it is empty. Check that the export finished")
-    top = _header_index(grid)
-    header = grid.rows[top]
-    body = grid.only([index for index in range(top + 1, len(grid.rows)) if not _repeats(grid.rows[index], header)])
-    _check_body(header, body)
-    if len(body.rows) > 1 and (above := _above_total(header, body)):
-        return above
-    return _records(header, body)
+    top = header_index(grid)
+    above, header = grid.part(0, top), grid.rows[top]
+    receipt.unit, receipt.header = grid.unit, grid.lines[top]
+    receipt.layout = tuple(filled(header).values())
+    _leave_out_above(above, receipt)
+    del grid.rows[: top + 1], grid.lines[: top + 1]
+    _leave_out_repeats(grid, header, above, receipt)
+    _pad(grid, len(header))
+    _leave_out_units(grid, receipt)
+    _leave_out_summaries(grid, above, receipt)
+    return _records(header, grid, receipt)
 
 
-def _repeats(row: Row, header: Row) -> bool:
-    """Joined exports repeat their header, at times behind a byte-order mark."""
-    return row[-1] == header[-1] and len(header) > 1 and list(map(clean, row)) == list(map(clean, header))
+def _leave_out(grid: Grid, reasons: dict[int, str], receipt: Receipt) -> None:
+    for index, reason in sorted(reasons.items()):
+        receipt.leave_out(reason, [grid.lines[index]])
+    grid.remove(list(reasons))
 
 
-def _filled(row: Row) -> dict[int, str]:
-    return {index: text for index, cell in enumerate(row) if (text := clean(cell))}
+def _user_leaves_out(grid: Grid, index: int, why: str, receipt: Receipt) -> bool:
+    cells = list(filled(grid.rows[index]).values())
+    words = [text for text in cells if not is_value(text)]
+    # Without its digits, the answer also holds for next month's "Exported on 1 May".
+    topic = f"lines such as {shown(re.sub(r'[0-9]+', '#', words[0]))}" if words else "lines with numbers alone"
+    problem = f"{grid.place(index)}, {shown(' | '.join(cells))}, {why}"
+    advice = "Remove it if it is no row, or else fill it in like the others"
+    return receipt.choose(topic, problem, {LEAVE: LEAVE, KEEP: KEEP}, advice) == LEAVE
 
 
-def _is_value(text: str) -> bool:
-    return bool(read_number(text) or any(read_date(text)))
-
-
-def _header_index(grid: Grid) -> int:
-    """The first row that names the columns which the rows below it use."""
-    rows = [_filled(row) for row in grid.rows[: 2 * LOOKAHEAD]]
-    start = _after_details(grid, rows)
-    for index in range(start, min(len(rows), LOOKAHEAD)):
-        row, below = rows[index], rows[index + 1 :]
-        uses = Counter(column for other in below for column in other)
-        used = {column for column, count in uses.items() if count * 2 >= len(below)}
-        unnamed = used - row.keys() - ({min(used)} if len(used) > 1 and min(used) < min(row, default=0) else set())
-        if not unnamed:
-            if not _is_data(row, below) and (below or index == 0):
-                return index
-            break
-        if len(row) > 2 and len(row) * 2 > len(used) and not _is_header(below[0], below[1:]):
-            return index  # a header with a name left out, since the next row is not one
-    nearest = max(range(start, index + 1), key=lambda number: len(rows[number]) > 1)
-    if nearest < index and len(rows[nearest]) < len(rows[index]):
-        raise BadInput(
-            f"{grid.place(nearest)} names {len(rows[nearest])} columns, but {grid.place(index)} has {len(rows[index])} "
-            "values. Name every column, and put quotes around values that hold the separator"
+def _leave_out_above(above: Grid, receipt: Receipt) -> None:
+    if starts_with_table([filled(row) for row in above.rows]):
+        problem = (
+            f"{spans(above.unit, above.lines)} may be another table, above the one at {above.unit} {receipt.header}"
         )
-    raise BadInput(f"{grid.place(index)} holds values where the column names should be. Add a row of names above it")
+        readings = {"leave them out": "leave them out, and read the lower table"}
+        receipt.choose("the lines above the names", problem, readings, "Keep one table in a file")
+    receipt.leave_out("above the names", above.lines)
 
 
-def _after_details(grid: Grid, rows: list[dict[int, str]]) -> int:
-    """Skip label and value pairs that a gap sets apart from a header."""
-    for index in range(1, min(len(rows), LOOKAHEAD)):
-        if len(rows[index - 1]) > 2:
-            break
-        is_apart = grid.lines[index] > grid.lines[index - 1] + 1
-        if is_apart and len(rows[index]) > 1 and _is_header(rows[index], rows[index + 1 :]):
-            return index
-    return 0
+def _leave_out_repeats(body: Grid, header: Row, above: Grid, receipt: Receipt) -> None:
+    """Joined exports repeat their header, at times behind a byte-order mark, and with it their title."""
+    names, last = list(map(clean, header)), header[-1]
+    titles = [filled(row).get(0) for row in above.rows]
+    reasons = {}
+    for index in [index for index, row in enumerate(body.rows) if row[-1] == last]:
+        if list(map(clean, body.rows[index])) != names or not (len(names) > 1 or _are_values(body)):
+            continue
+        reasons[index] = "the names again"
+        for earlier in range(max(0, index - len(titles)), index):
+            if clean(body.rows[earlier][0]) in titles and len(filled(body.rows[earlier])) < len(names):
+                reasons[earlier] = "above the names"
+    _leave_out(body, reasons, receipt)
 
 
-def _value_columns(rows: Sequence[dict[int, str]]) -> set[int]:
-    cells = [(column, text) for row in rows for column, text in row.items() if text.lower() not in MISSING]
-    return {column for column, _ in cells} - {column for column, text in cells if not _is_value(text)}
+def _are_values(body: Grid) -> bool:
+    return is_value(clean(body.rows[0][0]))
 
 
-def _is_header(row: dict[int, str], below: Sequence[dict[int, str]]) -> bool:
-    """Whether it has only words, some of them above numbers or dates."""
-    words = {column for column, text in row.items() if text.lower() not in MISSING}
-    return not any(map(_is_value, row.values())) and bool(words & _value_columns(below))
-
-
-def _is_data(row: dict[int, str], below: Sequence[dict[int, str]]) -> bool:
-    """Years, a run of numbers, or dates above numbers may be names."""
-    numbers = [text for text in row.values() if read_number(text)]
-    whole = [int(text) for text in numbers if text.isdecimal()]
-    is_run = len(whole) > 1 and whole == list(range(whole[0], whole[0] + len(whole))) and len(whole) < len(row)
-    if len(whole) < len(numbers) or not (is_run or all(number in YEARS for number in whole)):
-        return True
-    dated = [column for column, text in row.items() if any(read_date(text))]
-    return any(any(read_date(other.get(column, ""))) for other in below[:1] for column in dated)
-
-
-def _check_body(header: Row, body: Grid) -> None:
-    rows, width = body.rows, len(header)
-    for index, row in enumerate(rows):
-        if len(row) > width and _filled(row[width:]):
+def _pad(body: Grid, width: int) -> None:
+    if set(map(len, body.rows)) <= {width}:
+        return
+    for index, row in enumerate(body.rows):
+        if len(row) > width and filled(row[width:]):
             raise BadInput(
                 f"{body.place(index)} has {len(row)} values for {width} columns. "
                 "Put quotes around values that hold the separator"
             )
-        if str(row[0])[:3].lower() == "sub" and re.fullmatch(SUBTOTAL, clean(row[0])):
-            raise BadInput(f"{body.place(index)} is a subtotal, which would be counted twice. Remove such rows")
-    first, *below = [_filled(row) for row in rows[:LOOKAHEAD]] or [{}]
-    if len(below) > 1 and _is_header(first, below) and not re.search(r"\d\d|^\d", "\n".join(first.values()), re.M):
-        raise BadInput(f"{body.place(0)} looks like units or a second row of column names. Keep one row of names")
-    if len(rows) > 1 and width > 2 and body.lines[-1] > body.lines[-2] + 1 and len(last := _filled(rows[-1])) == 1:
-        note = min(last.values())
-        if not _is_value(note) and not re.fullmatch(TOTAL, note):
-            raise BadInput(f"{shown(note)} ({body.place(-1)}) looks like a note below the table. Remove it")
+        body.rows[index] = (row + ("",) * width)[:width]
 
 
-def _above_total(header: Row, body: Grid) -> list[dict[str, object]] | None:
-    """The rows above the last one, if that is their total."""
-    last = _filled(body.rows[-1])
-    words = [text for text in last.values() if not read_number(text) and text.lower() not in MISSING]
-    is_labelled = len(words) == 1 and bool(re.fullmatch(TOTAL, words[0]))
-    is_bare = not words and len(body.rows) > 2 and all(len(_filled(row)) > len(last) for row in body.rows[-3:-1])
-    if not is_labelled and not (is_bare and min(last) > min(_filled(body.rows[-2]))):
-        return None
-    rows = _records(header, body._replace(rows=body.rows[:-1]))
-    names = _names(header, body.rows)
-    numbers = {names[column]: number for column, text in last.items() if (number := read_number(text))}
-    for name, number in numbers.items():
-        total = math.fsum(value for row in rows if isinstance(value := row.get(name), int | float))
-        if any(read is not None and math.isclose(read, total, abs_tol=0.011) for read in number[:2]):
-            return rows
-    if is_labelled and numbers:
-        raise BadInput(
-            f"{body.place(-1)} says {shown(words[0])}, but is not the sum of the rows above. Remove or rename it"
-        )
-    return rows if is_labelled else None
+def _leave_out_units(body: Grid, receipt: Receipt) -> None:
+    rows = [filled(row) for row in body.rows[:LOOKAHEAD]]
+    if len(rows) < 3 or not is_header(rows[0], rows[1:]):
+        return
+    if any(re.search(r"\d\d|^\d", text) for text in rows[0].values()):
+        return
+    if _user_leaves_out(body, 0, "looks like units or a second row of column names", receipt):
+        _leave_out(body, {0: "units or names"}, receipt)
 
 
-def _names(header: Row, rows: list[Row]) -> dict[int, str]:
+def _leave_out_summaries(body: Grid, above: Grid, receipt: Receipt) -> None:
+    """Totals, and whatever else stands below or between the rows."""
+    sample = [filled(row) for row in body.rows[:LOOKAHEAD]]
+    totals = find_totals(body, above)
+    reasons = dict.fromkeys(totals.proven, "a total")
+    for index, why in totals.suspected.items():
+        if _user_leaves_out(body, index, why, receipt):
+            reasons[index] = "a total, on your word"
+    receipt.remarks += totals.remarks
+    settled = {*totals.proven, *totals.suspected}
+    _check_for_second_table(body, sample, receipt)
+    for index in _footer(body, sample, settled, reasons):
+        cells = filled(body.rows[index])
+        is_lone_text = len(cells) == 1 and not is_value(min(cells.values()))
+        is_proven = is_lone_text and (index - 1 in reasons or cells.keys() <= _typed_columns(sample))
+        if is_proven or _user_leaves_out(body, index, "looks like a note below the table", receipt):
+            reasons[index] = "a note"
+    _leave_out(body, reasons, receipt)
+
+
+def _typed_columns(sample: list[Filled]) -> set[int]:
+    """The columns in which the table's full rows have only numbers or dates."""
+    usual = _usual_width(sample)
+    return value_columns([row for row in sample if len(row) >= usual])
+
+
+def _usual_width(sample: list[Filled]) -> int:
+    widths = sorted(map(len, sample[: max(1, len(sample) // 2)]))
+    return widths[len(widths) // 2] if widths else 0
+
+
+def _footer(body: Grid, sample: list[Filled], settled: set[int], totals: dict[int, str]) -> list[int]:
+    """The last lines, where they are emptier than the rows and something else sets them apart as well."""
+    usual, start = _usual_width(sample), len(body.rows)
+    while start > max(1, len(body.rows) - MOST_NOTES):
+        if start - 1 not in settled and len(filled(body.rows[start - 1])) >= usual:
+            break
+        start -= 1
+    typed = _typed_columns(sample)
+    footer, is_apart = [], False
+    for index in range(start, len(body.rows)):
+        cells = filled(body.rows[index])
+        is_apart = is_apart or index - 1 in totals or body.follows_gap(index)
+        first = min(cells, default=0)
+        is_misplaced = first in typed and not re.match(r"\W*\d", cells.get(first, "0"))
+        is_sentence = len(cells) == 1 and bool(re.match(r"[#*]|\S+( \S+){0,2}: |\S+( \S+){3}", cells[first]))
+        if index not in settled and (is_apart or is_misplaced or is_sentence):
+            footer.append(index)
+    return footer
+
+
+def _check_for_second_table(body: Grid, sample: list[Filled], receipt: Receipt) -> None:
+    """Other names after a gap, with values below them, begin a table whose columns may mean something else."""
+    if not body.rows or body.lines[-1] - body.lines[0] < len(body.lines):
+        return
+    for index in range(2, len(body.rows) - 1):
+        if body.lines[index] == body.lines[index - 1] + 1 or is_value(clean(body.rows[index][-1])):
+            continue
+        row = filled(body.rows[index])
+        if len(row) > 1 and body.follows_gap(index) and not any(map(is_value, row.values())):
+            numeric = value_columns(sample[:index])
+            if numeric and numeric <= row.keys() and is_header(row, [filled(body.rows[index + 1])]):
+                raise BadInput(f"{body.place(index)} begins a second table with other names. Keep one table in a file")
+
+
+def _names(header: Row, body: Grid) -> dict[int, str]:
     """A name for each column that has a name or a value. No two are alike."""
     names: dict[str, int] = {}
     for index, cell in enumerate(header):
         name = " ".join(clean(cell).split())
-        if name or any(clean(row[index]) for row in rows if len(row) > index):
+        if body.separator:
+            name = without_formula_guard(name)
+        if name or any(clean(row[index]) for row in body.rows):
             name = name or f"column {index + 1}"
             while name in names:
                 name += f" (column {index + 1})"
@@ -153,9 +189,22 @@ def _names(header: Row, rows: list[Row]) -> dict[int, str]:
     return {index: name for name, index in names.items()}
 
 
-def _records(header: Row, body: Grid) -> list[dict[str, object]]:
-    names = _names(header, body.rows)
-    columns = [[row[index] if index < len(row) else "" for row in body.rows] for index in names]
-    keys = list(names.values())
-    typed = type_columns(keys, columns, body)
-    return [dict(zip(keys, values, strict=True)) for values in zip(*typed, strict=True)]
+def _is_marked_as_text(column: int, body: Grid) -> bool:
+    if not body.separator:
+        return True
+    sampled = zip(body.rows[:LOOKAHEAD], body.lines, strict=False)
+    lines = [line for row, line in sampled if is_value(clean(row[column]))]
+    return bool(lines) and all(column in body.quoted.get(line, ()) for line in lines)
+
+
+def _records(header: Row, body: Grid, receipt: Receipt) -> list[Record]:
+    names = _names(header, body)
+    receipt.layout = tuple(names.values())
+    columns = [
+        Cells(name, list(map(itemgetter(index), body.rows)), body, _is_marked_as_text(index, body))
+        for index, name in names.items()
+    ]
+    body.rows.clear()
+    typed = type_columns(columns, receipt)
+    del columns
+    return [dict(zip(receipt.layout, values, strict=True)) for values in zip(*typed, strict=True)]

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from growshell.runner.tables.grid import Cell
 
-CURRENCY = r"[$€£¥₹]|US\$|R\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
+CURRENCY = (
+    r"[$£¥￥円元฿\u20a0-\u20c0]|(?:US|R|CA?|AU?|NZ|HK|MX|S)\$|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+    r"|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CNY|CZK|HUF|BRL|MXN|NZD|HKD|SGD|KRW|ZAR|TRY|RUB|AED|ILS"
+)
 MEASURE = r"%|°[CF]|(?<= )(?:[mk]?g|[mck]?m|m?[lL]|lbs?|oz|mi|ft|ms|s|min|h|kWh|[kKMGT]B|pcs|units)"
 PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 DRESSED = re.compile(
@@ -26,6 +29,9 @@ class Number(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
+
+    def value(self, mark: int) -> float | None:
+        return self.with_comma if mark else self.with_point
 
 
 def read_number(cell: Cell) -> Number | None:

@@ -1,27 +1,37 @@
 """From a file or piped bytes to rows. The content decides the format, whatever the file is called."""
 
+import os
 import re
 from pathlib import Path
 
 from growshell.errors import BadInput
+from growshell.runner.tables.doubts import Answers, Unsettled, no_answers
+from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.rows import Record, Rows
 
 MAX_BYTES = 256 * 2**20
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030", "cp932", "cp949")
-"""What editors and spreadsheets write. With more to choose from, short files are often misjudged."""
 
 
-def read_table(source: Path | bytes) -> list[dict[str, object]]:
-    """Rows by column name. `book.xlsx#March` picks a sheet."""
-    name = "Standard input" if isinstance(source, bytes) else str(source)
+def read_table(source: Path | bytes, answers: Answers = no_answers) -> Rows:
+    """Rows by column name, with their receipt. `book.xlsx#March` picks a sheet.
+
+    A column in doubt holds placeholders. A doubt about which lines are rows raises Unsettled.
+    """
+    name = "Standard input" if isinstance(source, bytes) else str(source).removeprefix(os.getcwd() + os.sep)
+    receipt = Receipt(name, answers)
     try:
         content, sheet = (source, None) if isinstance(source, bytes) else _load(source)
         _check_bytes(len(content))
-        return _rows(content, sheet)
+        records = _records(content, sheet, receipt)
+    except Unsettled:
+        raise
     except OSError as error:
-        raise BadInput(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+        raise BadInput(f"Cannot read {source!s}: {error.strerror}. Check the path.") from error
     except BadInput as problem:
         raise BadInput(f"{name}: {problem}.") from problem
+    receipt.size, receipt.columns = len(records), receipt.layout
+    return Rows(records, [receipt])
 
 
 def _load(path: Path) -> tuple[bytes, str | None]:
@@ -39,30 +49,34 @@ def _check_bytes(size: int) -> None:
         raise BadInput(f"it is past the limit of {MAX_BYTES // 2**20} MB for a table. Split it")
 
 
-def _decode(content: bytes) -> str:
+def _decode(content: bytes, receipt: Receipt) -> str:
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(content, encoding_era=era, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
     try:
-        return content.decode(encoding or "utf-8")
+        text = content.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
+    if encoding and not encoding.lower().startswith("utf") and not text.isascii():
+        receipt.remarks.append(f"Its text was taken to be {encoding}")
+    return text
 
 
-def _rows(content: bytes, sheet: str | None) -> list[dict[str, object]]:
+def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record]:
     from growshell.runner.tables.delimited import read_delimited
-    from growshell.runner.tables.layout import rows_in
+    from growshell.runner.tables.layout import records_in
     from growshell.runner.tables.records import read_records
 
     if sheet or content.startswith(WORKBOOK_SIGNATURES):
         from growshell.runner.tables.workbook import read_workbook
 
-        return rows_in(read_workbook(content, sheet))
-    text = _decode(content)
-    if (garbled := re.search("[À-ÿ]{4,20}", text)) and garbled[0].encode() not in content:
-        raise BadInput(f"it reads {garbled[0]!r}, so it is in an old encoding for another alphabet. Save it as UTF-8")
+        return records_in(read_workbook(content, sheet, receipt), receipt)
+    text = _decode(content, receipt)
     if re.match(r'\s*(\[\s*([]{["]|-?\d+\s*[],.])|\{\s*["}])', text):
-        return read_records(text)
+        return read_records(text, receipt)
     if re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
         raise BadInput("it is not a CSV, TSV, XLSX or JSON table. Save it as one of those")
-    return rows_in(read_delimited(text))
+    grid = read_delimited(text, receipt)
+    del text  # as large as the file, and typing the columns is when memory peaks
+    return records_in(grid, receipt)

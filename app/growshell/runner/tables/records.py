@@ -2,22 +2,32 @@
 
 import json
 import math
+from itertools import chain
 from typing import Any
 
 from growshell.errors import BadInput
+from growshell.runner.tables.cells import Cells
 from growshell.runner.tables.columns import type_columns
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
+from growshell.runner.tables.receipt import Receipt, listed
+from growshell.runner.tables.rows import Record
 
 
-def read_records(text: str) -> list[dict[str, object]]:
-    """Columns of plain values are typed as a CSV's are. Lists and objects inside a row stay as they are."""
-    records = _records(_documents(text))
-    names = list(dict.fromkeys(name for record in records for name in record))
+def read_records(text: str, receipt: Receipt) -> list[Record]:
+    """Columns of plain values are typed as a workbook's are. Lists and objects inside a row stay as they are."""
+    records = _records(_documents(text), receipt)
+    names = receipt.layout = tuple(dict.fromkeys(chain.from_iterable(records)))
     check_size(len(records), len(names))
     columns: dict[str, list[Any]] = {name: [record.get(name) for record in records] for name in names}
-    plain = [name for name in names if not any(isinstance(value, list | dict) for value in columns[name])]
     places = Grid([], list(range(1, len(records) + 1)), "item")
-    columns |= zip(plain, type_columns(plain, [list(map(_cell, columns[name])) for name in plain], places), strict=True)
+    del records
+    plain = [
+        Cells(name, list(map(_cell, values)), places, strings_are_text=True)
+        for name, values in columns.items()
+        if not {list, dict} & set(map(type, values))
+    ]
+    for column, values in zip(plain, type_columns(plain, receipt), strict=True):
+        columns[column.name] = values
     return [dict(zip(names, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 
@@ -35,7 +45,7 @@ def _documents(text: str) -> list[Any]:
     return documents
 
 
-def _records(documents: list[Any]) -> list[dict[str, Any]]:
+def _records(documents: list[Any], receipt: Receipt) -> list[dict[str, Any]]:
     records = documents[0] if len(documents) == 1 and isinstance(documents[0], list) else documents
     if len(documents) == 1 and isinstance(documents[0], dict):
         lists = {key: value for key, value in documents[0].items() if isinstance(value, list)}
@@ -44,6 +54,8 @@ def _records(documents: list[Any]) -> list[dict[str, Any]]:
             raise BadInput(f"it holds several lists of rows: {', '.join(map(shown, tables))}. Save the one you need")
         if tables or (lists and not any(lists.values())):
             records = lists[tables[0]] if tables else []
+            if others := [shown(key) for key in documents[0] if key not in (tables or lists)]:
+                receipt.remarks.append(f"Left out what stands beside the list of rows: {listed(others)}")
         elif documents[0] and all(isinstance(value, list | dict) for value in documents[0].values()):
             raise BadInput('it holds no list of rows. Give a list of objects, such as [{"name": "Ann"}]')
     for number, record in enumerate(records, 1):

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from growshell.runner.tables.doubts import Doubtful
+
 
 class Column(NamedTuple):
     name: str
@@ -19,6 +21,8 @@ def shape_of(rows: Sequence[Mapping[str, object]]) -> tuple[Column, ...]:
 
 def _type_of(values: list[object]) -> str:
     types = set(map(type, values))
+    if Doubtful in types:
+        return next(value.likely_type for value in values if isinstance(value, Doubtful))
     names = sorted(kind.__name__ for kind in types - {type(None)} - ({int} if float in types else set()))
     if names == ["str"]:
         for name, pattern in (("date", r"\d{4}-\d\d-\d\d"), ("datetime", r"\d{4}-\d\d-\d\dT\d\d:\d\d.*")):

@@ -1,59 +1,76 @@
-"""XLSX, and the other workbooks that calamine reads."""
+"""XLSX, ODS and the other workbooks that calamine reads."""
 
 import io
-import re
 import zipfile
 import zlib
 from datetime import date, time, timedelta
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from growshell.errors import BadInput
-from growshell.runner.tables.grid import Cell, Grid, check_size
+from growshell.runner.tables.formats import Formats, check_extent, formats_of, padded
+from growshell.runner.tables.grid import Cell, Grid, check_size, shown
+from growshell.runner.tables.receipt import Receipt, listed, spans
 
 MAX_UNPACKED_BYTES = 2**30
-UNCALCULATED = rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+ENCRYPTED_PART = "EncryptedPackage".encode("utf-16-le")
+LOCKED = "it is protected by a password. Open it in a spreadsheet, and save a copy without one"
 
 
-def read_workbook(content: bytes, sheet: str | None) -> Grid:
+def read_workbook(content: bytes, name: str | None, receipt: Receipt) -> Grid:
     try:
-        if content.startswith(b"PK"):
-            _inspect(content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        return _grid(_chosen(workbook, sheet))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        _check(content, archive)
+        is_ods = archive is not None and "content.xml" in archive.namelist()
+        # calamine cannot tell the merged cells of an ODS file.
+        sheet = _chosen(CalamineWorkbook.from_filelike(io.BytesIO(content)), name, not is_ods, receipt)
+        check_size(sheet.total_height, sheet.total_width)
+        formats = formats_of(archive, sheet.name) if archive else None
+        rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+        if not is_ods:
+            _fill_merged(rows, sheet)
+    except PasswordError as error:
+        raise BadInput(LOCKED) from error
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, RuntimeError, EOFError) as error:
         raise BadInput(f"it cannot be read as a workbook ({error}). Save it again as XLSX or CSV") from error
+    if formats:
+        _apply(formats, rows, receipt)
+    else:
+        receipt.remarks.append("In this older format, hidden rows are read too, and numbers are not padded with zeros")
+    return _grid(rows, receipt)
 
 
-def _inspect(content: bytes) -> None:
-    """calamine reads a formula with no saved value as empty, and allocates every cell up to the farthest one."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise BadInput(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**20:,} MB. Save the sheet you need as CSV")
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            xml = archive.read(name)
-            if b"<f" in xml and (found := re.search(UNCALCULATED, xml)):
-                raise BadInput(
-                    f"cell {found[1].decode()} has a formula but no value. Open the file in a spreadsheet and save it"
-                )
-            far = {found[1] for found in re.finditer(rb'<c r="([A-Z]{2,3})\d+"[^>]*[^/>]>', xml)}
-            width = max((sum((sign - 64) * 26**n for n, sign in enumerate(column[::-1])) for column in far), default=1)
-            last = re.compile(rb'<c r="[A-Z]+(\d+)"').match(xml, max(0, xml.rfind(b"<c ", 0, xml.rfind(b"</c>"))))
-            check_size(int(last[1]) if last else 0, width)
+def _check(content: bytes, archive: zipfile.ZipFile | None) -> None:
+    if archive is None:
+        if ENCRYPTED_PART in content:
+            raise BadInput(LOCKED)
+        return
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise BadInput(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**20:,} MB. Save the sheet you need as CSV")
+    manifest = "META-INF/manifest.xml"
+    if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
+        raise BadInput(LOCKED)
+    check_extent(archive)
 
 
-def _chosen(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
+def _chosen(workbook: CalamineWorkbook, name: str | None, with_merges: bool, receipt: Receipt) -> CalamineSheet:
     if name is not None:
         if name not in workbook.sheet_names:
             raise BadInput(f"it has no sheet {name!r}. Its sheets are {', '.join(map(repr, workbook.sheet_names))}")
-        return workbook.get_sheet_by_name(name, load_merged_cells=True)
-    sheets = [
-        workbook.get_sheet_by_name(about.name, load_merged_cells=True)
-        for about in workbook.sheets_metadata
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    ]
+        return workbook.get_sheet_by_name(name, load_merged_cells=with_merges)
+    worksheets = [about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+    hidden = [about.name for about in worksheets if about.visible != SheetVisibleEnum.Visible]
+    visible = [about.name for about in worksheets if about.name not in hidden]
+    sheets = [workbook.get_sheet_by_name(each, load_merged_cells=with_merges) for each in visible]
     filled = [sheet for sheet in sheets if sheet.height]
     tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
     if not tables:
@@ -61,17 +78,39 @@ def _chosen(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
     if len(tables) > 1:
         names = ", ".join(repr(sheet.name) for sheet in tables)
         raise BadInput(f"it has several sheets: {names}. Choose one by adding #{tables[0].name} to the file's name")
+    if others := [sheet.name for sheet in filled if sheet is not tables[0]] + hidden:
+        receipt.remarks.append(f"Read the sheet {shown(tables[0].name)}, and not {listed(list(map(shown, others)))}")
     return tables[0]
 
 
-def _grid(sheet: CalamineSheet) -> Grid:
-    rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if top < len(rows) and left < len(rows[top]) and isinstance(label := rows[top][left], str):
+def _fill_merged(rows: list[list[Cell]], sheet: CalamineSheet) -> None:
+    """A label merged downwards belongs to each row. A number would count twice."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
             for row in rows[top + 1 : bottom + 1]:
-                row[left] = label  # a label merged downwards belongs to each row; a number would count twice
-    filled = [index for index, row in enumerate(rows) if any(cell != "" and str(cell).strip() for cell in row)]
-    return Grid(list(map(tuple, rows)), list(range(1, len(rows) + 1)), "row").only(filled)
+                row[left] = rows[top][left]
+
+
+def _apply(formats: Formats, rows: list[list[Cell]], receipt: Receipt) -> None:
+    for (row, column), pattern in formats.padded.items():
+        cell = rows[row][column] if row < len(rows) and column < len(rows[row]) else ""
+        if not isinstance(cell, str) and cell >= 0 and cell % 1 == 0:
+            rows[row][column] = padded(cell, pattern)
+    if hidden := [number for number in formats.hidden_rows if number <= len(rows) and any(rows[number - 1])]:
+        receipt.remarks.append(f"Hidden in the sheet, and read all the same: {spans('row', hidden)}")
+    if formats.has_hidden_columns:
+        receipt.remarks.append("Its hidden columns were read too")
+
+
+def _grid(rows: list[list[Cell]], receipt: Receipt) -> Grid:
+    grid = Grid([], [], "row")
+    for number, row in enumerate(rows, 1):
+        if any(cell != "" and str(cell).strip() for cell in row):
+            grid.rows.append(tuple(row))
+            grid.lines.append(number)
+        else:
+            receipt.leave_out("empty", [number])
+    return grid
 
 
 def _cell(value: str | float | date | time | timedelta | CellError) -> Cell:
@@ -81,5 +120,6 @@ def _cell(value: str | float | date | time | timedelta | CellError) -> Cell:
         return value
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        sign = "-" if value.days < 0 else ""
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return value.value if isinstance(value, CellError) else value.isoformat()

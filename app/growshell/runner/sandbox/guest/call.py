@@ -5,7 +5,9 @@ import gc
 import io
 import json
 import sys
+from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 from growshell.runner.arguments.missing import call_checking_folders
 from growshell.runner.sandbox.guest.channel import Channel
@@ -27,12 +29,33 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
 
         seed_randomness(task.seed)
     function = getattr(import_module(code.name), task.function)
-    positional = _take_positional(function, arguments)
-    value = call_checking_folders(lambda: function(*positional, **arguments), task.arguments.values())
+    if task.tables:
+        value = _call_on_tables(code, task, function, arguments, channel)
+    else:
+        value = _call(task, function, arguments)
     channel.report("returned", value)
     _finish()
     if task.data and json.dumps(after := settle(database)) != before:
         channel.report("data", from_stored(after))
+
+
+def _call(task: CallTask, function: Callable[..., object], arguments: dict[str, Any]) -> object:
+    others = [value for name, value in task.arguments.items() if name not in task.tables]
+    positional = _take_positional(function, arguments)
+    return call_checking_folders(lambda: function(*positional, **arguments), others)
+
+
+def _call_on_tables(
+    code: Code, task: CallTask, function: Callable[..., object], arguments: dict[str, Any], channel: Channel
+) -> object:
+    from growshell.runner.tables.watch import Tripwire, as_names, can_be_watched, unwatched, watch
+
+    Tripwire.tell = lambda key: channel.report("doubt", key)
+    lookups = {name: watch(arguments[name]) for name in task.tables if can_be_watched(code.sources.values())}
+    try:
+        return unwatched(_call(task, function, arguments))
+    finally:
+        channel.report("lookups", {name: as_names(each) for name, each in lookups.items()})
 
 
 def _take_positional(function: object, arguments: dict[str, object]) -> list[object]:

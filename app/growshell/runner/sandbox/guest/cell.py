@@ -15,6 +15,7 @@ from typing import Any
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.guest.modules import fault_of
 from growshell.runner.sandbox.protocol import CellTask, Code
+from growshell.runner.tables.watch import Tripwire
 from growshell.runner.values import from_stored
 
 SHOWN_CHARACTERS = 300
@@ -26,6 +27,7 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         import time_machine
 
         time_machine.travel(task.clock, tick=False).start()
+    Tripwire.tell = lambda key: channel.report("doubt", key)
     trial = _Trial(channel, task.with_data, code.text_data)
     scope: dict[str, Any] = {
         "date": date,

@@ -72,4 +72,4 @@ def _perform(job: Job, channel: Channel, kept: Mapping[int, object]) -> None:
     else:
         from growshell.runner.sandbox.guest.suite import run_pytest
 
-        run_pytest(job.task, channel)
+        run_pytest(job.code, job.task, channel)

@@ -5,12 +5,16 @@ import os
 import pytest
 
 from growshell.runner.sandbox.guest.channel import Channel
-from growshell.runner.sandbox.protocol import SuiteTask
+from growshell.runner.sandbox.protocol import Code, SuiteTask
 
 MESSAGE_CHARACTERS = 2000
 
 
-def run_pytest(task: SuiteTask, channel: Channel) -> None:
+def run_pytest(code: Code, task: SuiteTask, channel: Channel) -> None:
+    if task.watched:
+        from growshell.runner.sandbox.guest.columns import CallWatcher
+
+        CallWatcher(channel, code.sources).install(code.name, task.watched)
     here, temporary = os.getcwd(), os.environ["TMPDIR"]
     options = [
         *("-c", os.devnull, f"--rootdir={here}", f"--confcutdir={here}", f"--basetemp={temporary}/pytest"),

@@ -1,0 +1,84 @@
+"""The rows of one argument, which may come from several tables, with the receipt of each."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from growshell.errors import BadInput
+from growshell.runner.tables.doubts import Doubt, Doubtful, Unsettled
+from growshell.runner.tables.grid import shown
+from growshell.runner.tables.receipt import Receipt
+
+Record = dict[str, object]
+GIVEN = "The rows that were given"
+
+
+class Rows(list[Record]):
+    """It is pickled as a plain list."""
+
+    def __init__(self, rows: Iterable[Record], receipts: Sequence[Receipt] = ()) -> None:
+        super().__init__(rows)
+        self.receipts = list(receipts)
+        self.settle: Callable[[Doubt], None] | None = None
+        """Asks the user about a doubt, and fills these rows afresh."""
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return list, (), None, iter(self)
+
+    def parts(self) -> Iterator[tuple[Receipt, slice]]:
+        start = 0
+        for receipt in self.receipts:
+            yield receipt, slice(start, start + receipt.size)
+            start += receipt.size
+
+
+def given_rows(rows: list[Record]) -> Rows:
+    """Rows that came from no file, and are passed on as they are."""
+    names = tuple(dict.fromkeys(chain.from_iterable(rows)))
+    return Rows(rows, [Receipt(GIVEN, layout=names, columns=names, size=len(rows))])
+
+
+def join(tables: Sequence[Rows]) -> Rows:
+    if len(tables) == 1:
+        return tables[0]
+    rows = Rows(chain.from_iterable(tables), [receipt for table in tables for receipt in table.receipts])
+    compare_units(rows)
+    return rows
+
+
+def compare_units(rows: Rows) -> None:
+    """Put in doubt each column whose unit changes from one table to the next."""
+    first_with: dict[str, Receipt] = {}
+    for receipt, part in rows.parts():
+        for column, unit in receipt.units.items():
+            first = first_with.setdefault(column, receipt)
+            if unit == first.units[column] or any(doubt.column == column for doubt in receipt.doubts):
+                continue
+            problem = f"{shown(column)} is in {unit} here, but in {first.units[column]} in {first.source}"
+            advice = "Convert one of them, or give the tables one at a time"
+            doubt = Doubt(receipt.source, receipt.layout, "the unit", problem, {}, advice, column)
+            receipt.doubts.append(doubt)
+            placeholder = Doubtful(doubt)
+            for row in rows[part]:
+                row[column] = placeholder
+
+
+def receipts_in(arguments: Mapping[str, object]) -> list[Receipt]:
+    return [receipt for rows in arguments.values() if isinstance(rows, Rows) for receipt in rows.receipts]
+
+
+def doubts_in(arguments: Mapping[str, object]) -> list[Doubt]:
+    return [doubt for receipt in receipts_in(arguments) for doubt in receipt.doubts]
+
+
+def settle_doubt(arguments: Mapping[str, object], key: str) -> None:
+    """Have the user settle a doubt in every table that has it. Raises Unsettled where nobody can be asked."""
+    tables = [rows for rows in arguments.values() if isinstance(rows, Rows)]
+    if all(doubt.key != key for doubt in doubts_in(arguments)):
+        raise BadInput("The code used a column that can be read in more than one way. Run it on the table itself.")
+    for rows in tables:
+        doubts = [doubt for receipt in rows.receipts for doubt in receipt.doubts if doubt.key == key]
+        if doubts and not rows.settle:
+            raise Unsettled(doubts[0])
+        if doubts and rows.settle:
+            rows.settle(doubts[0])

@@ -1,0 +1,129 @@
+"""Seeing which columns a capability reads. This runs beside its code: in the sandbox, or in an exported script."""
+
+import gc
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, NoReturn
+
+IN_DOUBT = "It used a column that can be read in more than one way."
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "divmod", "pow", "and", "or", "xor")
+_USES = (
+    *("getattribute", "repr", "str", "format", "bytes", "fspath", "hash", "bool", "int", "float", "complex", "index"),
+    *("round", "trunc", "floor", "ceil", "abs", "neg", "pos", "eq", "ne", "lt", "le", "gt", "ge"),
+    *("len", "iter", "getitem", "contains"),
+    *_ARITHMETIC,
+    *(f"r{name}" for name in _ARITHMETIC),
+)
+
+
+class DoubtMet(BaseException):
+    """Not an Exception, so that code which skips bad values does not skip this."""
+
+
+class Tripwire:
+    """A value in doubt. Code may carry it from row to row, but any use of it, `isinstance` included, stops the run."""
+
+    __slots__ = ("key",)
+    tell: Callable[[str], None] | None = None
+    """Hears the first doubt's key, in case the code catches even DoubtMet."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+
+def _trip(wire: Tripwire, *_: object) -> NoReturn:
+    if Tripwire.tell:
+        tell, Tripwire.tell = Tripwire.tell, None
+        tell(object.__getattribute__(wire, "key"))
+    raise DoubtMet(IN_DOUBT)
+
+
+for _use in _USES:
+    setattr(Tripwire, f"__{_use}__", _trip)
+
+
+class Lookups(NamedTuple):
+    """The keys by which code looked into the rows of one argument."""
+
+    read: set[str]
+    absent: set[str]
+    """Those that some row lacked."""
+    tested: set[str]
+    """Those that some row lacked when the code checked with `in`."""
+
+
+def holds_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
+def watch(rows: list[Any]) -> Lookups:
+    """Replace each row by an equal one that records its lookups."""
+    read, absent, tested = lookups = Lookups(set(), set(), set())
+    has, fetch = dict.__contains__, dict.__getitem__
+
+    class Watched(dict[str, Any]):
+        __slots__ = ()
+
+        def __getitem__(self, key: str) -> Any:
+            read.add(key)
+            return fetch(self, key)
+
+        def __missing__(self, key: str) -> NoReturn:
+            absent.add(key)
+            raise KeyError(key)
+
+        def __contains__(self, key: Any) -> bool:
+            found = has(self, key)
+            (read if found else tested).add(key)
+            return found
+
+        def get(self, key: str, default: Any = None, /) -> Any:
+            (read if has(self, key) else absent).add(key)
+            return dict.get(self, key, default)
+
+        def pop(self, key: str, /, *default: Any) -> Any:
+            (read if has(self, key) else absent).add(key)
+            return dict.pop(self, key, *default)
+
+        def copy(self) -> "Watched":
+            return Watched(self)
+
+        def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+            return dict, (dict(self),)
+
+    gc.disable()  # it would visit all the rows again and again as they are made
+    for index, row in enumerate(rows):
+        rows[index] = Watched(row)
+    gc.enable()
+    return lookups
+
+
+def unwatched(value: object) -> object:
+    """Rows that are returned as plain dicts again, which leave the sandbox much faster."""
+    if type(value) is list:
+        for index, item in enumerate(value):
+            if type(item).__module__ == __name__ and isinstance(item, dict):
+                value[index] = dict(item)
+    return value
+
+
+def as_names(lookups: Lookups) -> list[list[str]]:
+    return [sorted(key for key in keys if type(key) is str) for keys in lookups]
+
+
+def from_names(lists: object) -> Lookups:
+    """The reverse of `as_names`, for what comes out of the sandbox and may be anything."""
+    match lists:
+        case [list(read), list(absent), list(tested)]:
+            return Lookups(set(map(str, read)), set(map(str, absent)), set(map(str, tested)))
+    return Lookups(set(), set(), set())
+
+
+def can_be_watched(sources: Iterable[str]) -> bool:
+    """YAML libraries write only a dict itself as a mapping, and none of its subclasses."""
+    return not any(re.search(r"^\s*(import|from)\b.*yaml", source, re.MULTILINE) for source in sources)
+
+
+def sees_past_tripwires(sources: Iterable[str]) -> bool:
+    """`type(value)` is the one look at a value that a Tripwire cannot notice."""
+    return any(re.search(r"(?<![.\w])type\(|[(=]type[,)]", source) for source in sources)
