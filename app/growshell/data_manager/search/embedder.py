@@ -18,11 +18,12 @@ Vectors = NDArray[np.float32]
 class Embedder:
     def __init__(self, model: str, front: Front) -> None:
         """`model` is a hub name, or a folder that holds `FILES`."""
+        import onnxruntime  # first, so that nothing is downloaded for a Python that has none
+        from tokenizers import Tokenizer, Truncation
+
         folder = Path(model).expanduser()
         if not folder.is_dir():
             folder = _downloaded(model, front)
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
         tokenizer = Tokenizer.from_file(str(folder / FILES[0]))
