@@ -14,6 +14,7 @@ CURRENCY_UNIT = re.compile(CURRENCY)
 SAME_UNITS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$", "JPY": "¥", "￥": "¥", "円": "¥", "INR": "₹", "kr.": "kr"}
 BOOKED = re.compile(r"(?P<amount>.*\d\W?) ?(?:(?P<debit>DR|Dr|DB|(?<= )[DS])|CR|Cr|(?<= )[CH])\.?")
 AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,5})(?P<amount>-?\d[\d.,' ]*[.,]\d\d?)(?P<after>\D{0,8})")
+ANY_AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,8})0*(?P<amount>-?\d([\d.,' ]*\d)?)(?P<after>\D{0,12})")
 CODE_NAME = r"(?i:(.*[\W_])?(id|code|no|nr|number|ref|reference|key|account|mobile|pin)\W?)|.*[a-z](Id|ID|Code|No)"
 AMOUNT_NAME = r"(?i)amount|price|cost|total|balance|revenue|salary|quantity|qty|betrag|preis|montant|importe"
 Filled = dict[Cell, str]
@@ -99,21 +100,25 @@ def _with_signs(column: Cells, filled: Filled, receipt: Receipt) -> Filled:
 
 
 def _without_affix(column: Cells, texts: Filled, receipt: Receipt) -> Filled:
-    """Fractions that all carry the same unknown unit, without it. Empty if the column is not such, or stays text."""
+    """Amounts that all carry the same unknown unit, without it. Empty if the column is not such, or stays text."""
+    is_named = re.search(AMOUNT_NAME, column.name) and not re.fullmatch(CODE_NAME, column.name)
     bare, affixes = {}, set()
     for cell, text in texts.items():
-        found = AFFIXED.fullmatch(text)
+        found = (ANY_AFFIXED if is_named else AFFIXED).fullmatch(text)
         if not found:
             return {}
         bare[cell] = found["sign"] + found["amount"]
         affixes.add(found["before"] + found["after"])
-    affix = affixes.pop()
-    if affixes or re.fullmatch("[A-Za-z]?", affix):  # such as v1.10 or E11.65
+    affix = min(affixes)
+    if not is_named and (len(affixes) > 1 or re.fullmatch("[A-Za-z]?", affix)):  # such as v1.10 or E11.65
         return {}
     cell = next(iter(bare))
-    problem = f"{column.where(cell)} looks like an amount, in the unknown unit {shown(affix.strip())}"
-    readings = {AS_NUMBERS: f"the number {bare[cell]}", AS_TEXT: f"the text {shown(cell)}"}
-    answer = column.choose(receipt, f"the unit {shown(affix.strip())}", problem, readings, "Write the numbers alone")
+    problem = f"{column.where(cell)} looks like an amount, in an unknown unit or spelling"
+    readings = {AS_TEXT: f"the text {shown(cell)}"}
+    if len(affixes) == 1:
+        readings = {AS_NUMBERS: f"the number {bare[cell]}", **readings}
+    topic = f"the unit {shown(affix.strip())}" if affix.strip() else "the spelling"
+    answer = column.choose(receipt, topic, problem, readings, "Write the numbers alone")
     return bare if answer == AS_NUMBERS else {}
 
 

@@ -49,11 +49,13 @@ def settle(shell: Shell, doubt: Doubt) -> str:
     if answer := remembered_answer(shell.home, doubt.key, doubt.readings):
         return answer
     keys = [str(number) for number in range(1, len(doubt.readings) + 1)]
-    if doubt.offer:
+    if doubt.is_offer:
         keys[0] = YES.key
     choices = [Choice(key, label) for key, label in zip(keys, doubt.readings.values(), strict=True)]
-    text = f"{doubt.source}: {doubt.problem}. {doubt.offer or 'How should it be read?'}"
-    question = Question(text, (STOP, *choices), approvable=False)
+    text = f"{doubt.source}: {doubt.problem}. {doubt.question}"
+    # Shown where the question waits, so that the user knows what --answer takes.
+    answers = "\n".join(f"{choice.key}: {choice.label}" for choice in choices)
+    question = Question(text, (STOP, *choices), evidence=answers, approvable=False)
     key = shell.ask(question)
     if key == STOP.key:
         raise Unsettled(doubt)

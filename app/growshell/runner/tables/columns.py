@@ -7,7 +7,7 @@ from growshell.runner.tables.amounts import CURRENCY_UNIT, looks_like_amount, su
 from growshell.runner.tables.cells import AS_TEXT, MARK, ORDER, Cells, Convention, Survey
 from growshell.runner.tables.dates import is_named_as_date, looks_like_date, survey_dates, survey_numbers_as_dates
 from growshell.runner.tables.doubts import Doubtful, Unsettled
-from growshell.runner.tables.grid import MISSING, Cell, clean
+from growshell.runner.tables.grid import MISSING, Cell, clean, clean_all
 from growshell.runner.tables.header import is_value
 from growshell.runner.tables.receipt import Receipt
 from growshell.runner.tables.writing import without_formula_guard
@@ -57,7 +57,7 @@ def _in_doubt(column: Cells, stop: Unsettled, receipt: Receipt) -> list[object]:
 
 
 def _texts(column: Cells) -> list[object]:
-    texts = list(map(clean, column.cells))
+    texts = clean_all(column.cells)
     if column.body.separator and "'" in "".join(texts):
         return list(map(without_formula_guard, texts))
     return list(texts)
@@ -67,11 +67,12 @@ def _survey(column: Cells, receipt: Receipt) -> Survey | list[object]:
     """The values themselves, for a column that is neither amounts nor dates."""
     if _is_plainly_text(column.cells):
         return _texts(column)
-    texts = {cell: clean(cell) for cell in dict.fromkeys(column.cells)}
+    distinct = list(dict.fromkeys(column.cells))
+    texts = dict(zip(distinct, clean_all(distinct), strict=True))
     if not any(texts.values()):
         return [None] * len(column.cells)
     filled = {cell: text for cell, text in texts.items() if len(text) > 4 or text.lower() not in MISSING}
-    del texts
+    del distinct, texts
     if not filled or re.fullmatch(IDENTIFIER_NAME, column.name):
         return _texts(column)
     if all(text.lower() in ("true", "false") for text in filled.values()):

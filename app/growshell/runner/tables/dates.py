@@ -12,8 +12,9 @@ DATE_NAME = r"(?i)(?!.*to[ _]date)(.*[ _])?date|date[ _].*|.*datum|day"
 BIRTH_NAME = r"(?i)born|birth|\bdob\b|geb[ou]"
 DATE_LIKE = re.compile(
     r"(\d\d?([./-])\d\d?\2(\d\d|\d{4})|\d{4}([./-])\d\d?\4\d\d?|\d\d?\.? (de )?[^\W\d]{3,}\.? (de )?(19|20)\d\d)"
-    r"([ T,]+\d\d?:\d\d.*)?"
+    r"([ T,]+\d\d?:\d\d.*| [A-Z]{2,4})?"
 )
+NO_YEAR = re.compile(r"\d\d?[./]\d\d?\.?|[A-Z][a-z]{2}\.? \d\d?|\d\d?[ -][A-Z][a-z]{2}")
 THREE_PAIRS = re.compile(r"(\d\d)-(\d\d)-(\d\d)")
 SERIAL_DATES = range(10_000, 70_000)
 SERIAL_START = datetime(1899, 12, 30)
@@ -69,6 +70,8 @@ def survey_dates(column: Cells, filled: Filled, receipt: Receipt) -> Survey | No
                 break
     is_dates = bool(filled) and len(others) <= max(map(len, ways))
     unreadable = [cell for cell, text in others.items() if looks_like_date(text)]
+    if not is_dates and is_named_as_date(column.name) and column.name.lower() != "day":
+        unreadable += [cell for cell, text in others.items() if NO_YEAR.fullmatch(text)]
     if unreadable and (is_dates or len(unreadable) * 2 > len(others)):
         problem = f"{column.where(unreadable[0])} looks like a date, but cannot be read as one"
         column.choose(receipt, "unreadable dates", problem, {AS_TEXT: "keep the column as text"}, ORDER.advice)

@@ -20,8 +20,9 @@ class Doubt(NamedTuple):
     advice: str
     column: str = ""
     """Empty for a doubt that bears on every use of the table."""
-    offer: str = ""
-    """A question that proposes the first reading, where that is by far the likeliest."""
+    question: str = "How should it be read?"
+    is_offer: bool = False
+    """Whether the question proposes the first reading, which is by far the likeliest, so that yes is an answer."""
 
     @property
     def about(self) -> str:

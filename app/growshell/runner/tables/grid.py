@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from growshell.errors import BadInput
 
 MAX_CELLS = 30_000_000
-MISSING = {"", "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "nan", "null", "none"}
+MISSING = {"", "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "n.a", "nan", "null", "none"}
 SPACES = str.maketrans("\xa0\u202f\u2009", "   ", "\0\ufeff")
 
 Cell = str | int | float
@@ -51,6 +51,16 @@ def clean(cell: Cell) -> str:
     if cell.isascii():
         return cell.strip("\0").strip()
     return unicodedata.normalize("NFC", cell).translate(SPACES).strip()
+
+
+def clean_all(cells: Sequence[Cell]) -> list[str]:
+    """As `clean` does to each. One look at a whole column of text is many times quicker."""
+    if set(map(type, cells)) == {str}:
+        texts = cast(Sequence[str], cells)
+        whole = "\n".join(texts)
+        if unicodedata.is_normalized("NFC", whole) and not any(chr(code) in whole for code in SPACES):
+            return list(map(str.strip, texts))
+    return list(map(clean, cells))
 
 
 def filled(row: Row) -> dict[int, str]:

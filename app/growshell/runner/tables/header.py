@@ -7,6 +7,7 @@ from growshell.errors import BadInput
 from growshell.runner.arguments.dates import read_date
 from growshell.runner.tables.grid import MISSING, Grid, filled
 from growshell.runner.tables.numbers import read_number
+from growshell.runner.tables.receipt import Receipt
 
 LOOKAHEAD = 40
 YEARS = range(1900, 2101)
@@ -29,10 +30,10 @@ def is_header(row: Filled, below: Sequence[Filled]) -> bool:
     return not any(map(is_value, row.values())) and bool(words & value_columns(below))
 
 
-def header_index(grid: Grid) -> int:
+def header_index(grid: Grid, receipt: Receipt) -> int:
     """The first row that names the columns which the rows below it use."""
     rows = [filled(row) for row in grid.rows[: 2 * LOOKAHEAD]]
-    start = _after_details(grid, rows)
+    start = _after_details(grid, rows, receipt)
     for index in range(start, min(len(rows), LOOKAHEAD)):
         row, below = rows[index], rows[index + 1 :]
         used = _used_columns(below)
@@ -69,7 +70,7 @@ def _is_title(below: Sequence[Filled]) -> bool:
     return False
 
 
-def _after_details(grid: Grid, rows: Sequence[Filled]) -> int:
+def _after_details(grid: Grid, rows: Sequence[Filled], receipt: Receipt) -> int:
     """Skip titles, and labels with their values, that a gap sets apart from a header."""
     start = 0
     for index in range(1, min(len(rows) - 1, LOOKAHEAD)):
@@ -81,7 +82,26 @@ def _after_details(grid: Grid, rows: Sequence[Filled]) -> int:
             return index
         if widest <= 2 and not starts_with_table(above) and is_header(row, below[:2]):
             start = start or index
+    if start and _could_be_a_row(rows[:start], rows[start], rows[start + 1 :]):
+        receipt.layout = tuple(rows[start].values())
+        problem = f"the column names could be in {grid.place(start)}, or further up"
+        readings = {"below the gap": f"in {grid.place(start)}", "above the gap": "further up"}
+        if (
+            receipt.choose("where the names are", problem, readings, "Remove the gap or the lines above it")
+            != "below the gap"
+        ):
+            return 0
     return start
+
+
+def _could_be_a_row(above: Sequence[Filled], row: Filled, below: Sequence[Filled]) -> bool:
+    """Whether the lines above it also read as names and rows, with this as a row that has a word for a number."""
+    numeric = value_columns(below[:2])
+    wide = [index for index, other in enumerate(above) if len(other) == len(row)]
+    if not wide or row.keys() <= numeric or any(map(is_value, above[wide[0]].values())):
+        return False
+    earlier = above[wide[0] + 1 :]
+    return bool(earlier) and all(is_value(other.get(column, "0")) for other in earlier for column in numeric)
 
 
 def starts_with_table(rows: Sequence[Filled]) -> bool:

@@ -29,7 +29,7 @@ def records_in(grid: Grid, receipt: Receipt) -> list[Record]:
     """This uses up the grid."""
     if not grid.rows:
         raise BadInput("it is empty. Check that the export finished")
-    top = header_index(grid)
+    top = header_index(grid, receipt)
     above, header = grid.part(0, top), grid.rows[top]
     receipt.unit, receipt.header = grid.unit, grid.lines[top]
     receipt.layout = tuple(filled(header).values())
@@ -153,7 +153,7 @@ def _footer(body: Grid, sample: list[Filled], settled: set[int], totals: dict[in
         cells = filled(body.rows[index])
         is_apart = is_apart or index - 1 in totals or body.follows_gap(index)
         first = min(cells, default=0)
-        is_misplaced = first in typed and not re.match(r"\W*\d", cells.get(first, "0"))
+        is_misplaced = len(cells) <= 2 and first in typed and not re.match(r"\W*\d", cells.get(first, "0"))
         is_sentence = len(cells) == 1 and bool(re.match(r"[#*]|\S+( \S+){0,2}: |\S+( \S+){3}", cells[first]))
         if index not in settled and (is_apart or is_misplaced or is_sentence):
             footer.append(index)

@@ -93,10 +93,10 @@ def missing_column(function: str, wanted: str, receipt: Receipt, in_use: Collect
     is_likely = len(spare) == 1 or _has_similar(wanted, spare)
     readings = {f"use {name}": name for name in spare[:MOST_OFFERED]} | {WITHOUT: WITHOUT}
     problem = f"{function} reads the column {shown(wanted)}, which is not there"
-    advice = f"Its columns are {listed(list(map(shown, receipt.columns)))}. Rename the right one"
-    offer = f"Use {shown(spare[0])} for it?" if is_likely else ""
+    advice = f"Its columns are {listed(list(map(shown, receipt.columns)))}. Rename one, or have {function} revised"
+    question = f"Use {shown(spare[0])} for it?" if is_likely else "Which column is it?"
     topic = f"the column {shown(wanted)} of {function}"
-    return Doubt(receipt.source, receipt.layout, topic, problem, readings, advice, offer=offer)
+    return Doubt(receipt.source, receipt.layout, topic, problem, readings, advice, "", question, is_likely)
 
 
 def _has_similar(wanted: str, names: Iterable[str]) -> bool:

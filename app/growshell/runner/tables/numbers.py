@@ -14,7 +14,7 @@ MEASURE = r"%|°[CF]|(?<= )(?:[mk]?g|[mck]?m|m?[lL]|lbs?|oz|mi|ft|ms|s|min|h|kWh
 PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 DRESSED = re.compile(
     rf"(?P<sign>[-+(]?)(?:(?P<before>{CURRENCY}) ?)?(?P<inner>[-(]?)(?P<digits>[\d.,](?:[\d.,' ]{{0,40}}\d)?)"
-    rf"(?P<exponent>[eE][-+]?\d{{1,3}})?(?P<trailing>-?) ?(?P<after>{CURRENCY}|{MEASURE})?(?P<close>\)?)"
+    rf"(?:[.,]--?)?(?P<exponent>[eE][-+]?\d{{1,3}})?(?P<trailing>-?) ?(?P<after>{CURRENCY}|{MEASURE})?(?P<close>\)?)"
 )
 WHOLE = r"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[ ']\d{{3}})+|{grouped})?"
 WITH_POINT = re.compile(WHOLE.format(grouped=r"[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}") + r"(?:\.\d+)?")

@@ -7,15 +7,30 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
+from growshell.runner.arguments.dates import read_date
 from growshell.runner.tables.grid import MISSING, Cell, Grid, clean, filled
 from growshell.runner.tables.header import LOOKAHEAD
 from growshell.runner.tables.numbers import read_number
 
-STEMS = ("tota", "sum", "gesamt", "somm", "razem", "celkem", "toplam", "итог", "всего", "合计", "合計", "小计", "小計")
-WORD = (
-    r"(?:sub-? ?|grand |overall |sous-|zwischen|end|ins)?"
-    r"(?:totals?|totaal|totale|totalt|sum|summe|summa|suma|somme|gesamt\w*|razem|celkem|toplam|итого?|всего|[合小][计計])"
+LABELS = (
+    *(
+        "total",
+        "totaal",
+        "sum",
+        "somme",
+        "gesamt",
+        "razem",
+        "celkem",
+        "toplam",
+        "итог",
+        "всего",
+        "合计",
+        "合計",
+        "小计",
+    ),
+    *("小計", "average", "mean", "median", "durchschnitt"),
 )
+WORD = rf"(?:sub-? ?|grand |overall |sous-|zwischen|end|ins)?(?:{'|'.join(LABELS)})(?:[aestо]|m[ae]|summe|betrag)?"
 HAS_LABEL = re.compile(rf"(?i)\b{WORD}\b")
 IS_LABEL = re.compile(rf"(?i)\W*{WORD}\W*")
 TOLERANCE = 0.011
@@ -126,10 +141,11 @@ def find_totals(body: Grid, above: Grid) -> Totals:
     for index in sorted(labelled | bare | {last}):
         words = _words(body, index)
         if index in labelled:
-            if _judge_labelled(body, index, words, sums, totals):
+            if _judge_labelled(body, index, index in bare, sums, totals):
                 sums.discount(index)
             continue
-        match = sums.match(index) if len(words) <= 1 and (label_columns or index in bare) else None
+        may_be_total = index in bare or (label_columns and len(words) <= 1 and not _has_date(words))
+        match = sums.match(index) if may_be_total else None
         if not match or match.addends < 2:
             continue
         if index in bare:
@@ -149,11 +165,19 @@ def find_totals(body: Grid, above: Grid) -> Totals:
     return totals
 
 
-def _judge_labelled(body: Grid, index: int, words: list[str], sums: _Sums, totals: Totals) -> bool:
+def _judge_labelled(body: Grid, index: int, is_bare: bool, sums: _Sums, totals: Totals) -> bool:
     """Whether a row with a word such as "total" in it is one, or may be."""
-    match, is_plain_label = sums.match(index), any(map(IS_LABEL.fullmatch, words))
+    words, match = _words(body, index), sums.match(index)
+    is_plain_label = any(map(IS_LABEL.fullmatch, words))
     is_last = index == len(body.rows) - 1
-    if match and (match.is_striking or (len(words) == 1 and (is_plain_label or match.addends > 1))):
+    is_alone = len(words) == 1
+    if match and match.addends > 1:
+        is_proven = match.is_striking or is_alone or (is_plain_label and not _has_date(words))
+    elif match:
+        is_proven = is_alone and (is_plain_label or is_bare)
+    else:  # a label with no number beside it holds nothing that could be lost
+        is_proven = is_last and is_plain_label and len(filled(body.rows[index])) == 1 < len(body.rows[index])
+    if is_proven:
         totals.proven.append(index)
     elif match and match.addends > 1:
         totals.suspected[index] = "is the sum of other rows"
@@ -170,8 +194,12 @@ def _judge_labelled(body: Grid, index: int, words: list[str], sums: _Sums, total
 
 
 def _words(body: Grid, index: int) -> list[str]:
-    """The cells that are no numbers, dates among them."""
-    return [text for text in filled(body.rows[index]).values() if _is_word(text)]
+    """The distinct cells that are no numbers, dates among them."""
+    return list(dict.fromkeys(filter(_is_word, filled(body.rows[index]).values())))
+
+
+def _has_date(words: list[str]) -> bool:
+    return any(any(read_date(word)) for word in words)
 
 
 def _is_word(text: str) -> bool:
@@ -190,7 +218,7 @@ def _labelled_rows(body: Grid, label_columns: list[int]) -> set[int]:
     for column in {0, *label_columns[:3]}:
         cells = list(map(str, map(itemgetter(column), body.rows)))
         whole_column = "\n".join(cells).lower()
-        if any(stem in whole_column for stem in STEMS):
+        if any(label in whole_column for label in LABELS):
             labels = set(filter(HAS_LABEL.search, set(cells)))
             found |= {index for index, cell in enumerate(cells) if cell in labels}
     if any(map(HAS_LABEL.search, _words(body, -1))):
