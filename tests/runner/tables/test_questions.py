@@ -56,6 +56,8 @@ def test_a_doubt_does_not_stop_a_run_that_only_carries_the_column(cli, home):
         "[type(value).__name__ for value in rows[0].values()]",
         'max(row["day"] for row in rows)',
         'f"{rows}"',
+        'sum(row.get("day") is None for row in rows)',
+        "sum(value is None for row in rows for value in row.values())",
     ],
 )
 def test_a_value_in_doubt_never_reaches_a_result_unasked(cli, home, expression):
@@ -190,5 +192,5 @@ def test_a_build_asks_only_when_a_candidate_uses_the_column(home, settings, tmp_
     test = hidden_call(signature, arguments, {})
     with Trials(home, settings, Program("job", ""), front.cancel) as trials:
         assert trials([job('rows[0]["amount"]')], [test])[0][0].returned == (10,) and front.asked == 0
-        assert trials([job('rows[0]["day"]')], [unattended])[0][0].crashed
+        assert trials([job('rows[0]["day"] is None')], [unattended])[0][0].crashed
         assert trials([job('rows[0]["day"]')], [test])[0][0].returned == ("2025-02-01",) and front.asked == 1

@@ -27,8 +27,12 @@ class Tripwire:
     tell: Callable[[str], None] | None = None
     """Hears the first doubt's key, in case the code catches even DoubtMet."""
 
+    is_set = False
+    """Whether this process has any."""
+
     def __init__(self, key: str) -> None:
         self.key = key
+        Tripwire.is_set = True
 
 
 def _trip(wire: Tripwire, *_: object) -> NoReturn:
@@ -57,7 +61,7 @@ def holds_rows(value: object) -> bool:
 
 
 def watch(rows: list[Any]) -> Lookups:
-    """Replace each row by an equal one that records its lookups."""
+    """Replace each row by an equal one that records its lookups. Looking up a value in doubt uses it."""
     read, absent, tested = lookups = Lookups(set(), set(), set())
     has, fetch = dict.__contains__, dict.__getitem__
 
@@ -66,7 +70,8 @@ def watch(rows: list[Any]) -> Lookups:
 
         def __getitem__(self, key: str) -> Any:
             read.add(key)
-            return fetch(self, key)
+            value = fetch(self, key)
+            return _trip(value) if type(value) is Tripwire else value
 
         def __missing__(self, key: str) -> NoReturn:
             absent.add(key)
@@ -78,8 +83,10 @@ def watch(rows: list[Any]) -> Lookups:
             return found
 
         def get(self, key: str, default: Any = None, /) -> Any:
-            (read if has(self, key) else absent).add(key)
-            return dict.get(self, key, default)
+            if has(self, key):
+                return self[key]
+            absent.add(key)
+            return default
 
         def pop(self, key: str, /, *default: Any) -> Any:
             (read if has(self, key) else absent).add(key)
@@ -125,5 +132,12 @@ def can_be_watched(sources: Iterable[str]) -> bool:
 
 
 def sees_past_tripwires(sources: Iterable[str]) -> bool:
-    """`type(value)` is the one look at a value that a Tripwire cannot notice."""
-    return any(re.search(r"(?<![.\w])type\(|[(=]type[,)]", source) for source in sources)
+    """A Tripwire cannot notice `type(value)`, nor `value is None` in a loop over a row's values."""
+    for source in sources:
+        if re.search(r"(?<![.\w])type\(|[(=]type[,)]", source):
+            return True
+        if re.search(r"\bis (not )?None", source) and re.search(
+            r"\b(r|d|\w*row\w*|rec\w*|item|entry|line)(\[\w+\])?\.(values|items)\(", source
+        ):
+            return True
+    return False

@@ -10,12 +10,12 @@ from functools import wraps
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.guest.modules import fault_of
 from growshell.runner.sandbox.protocol import CellTask, Code
-from growshell.runner.tables.watch import Tripwire
+from growshell.runner.tables.watch import Tripwire, can_be_watched, holds_rows, watch
 from growshell.runner.values import from_stored
 
 SHOWN_CHARACTERS = 300
@@ -28,6 +28,9 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
 
         time_machine.travel(task.clock, tick=False).start()
     Tripwire.tell = lambda key: channel.report("doubt", key)
+    if Tripwire.is_set and can_be_watched(code.sources.values()):
+        for value in filter(holds_rows, map(kept.get, task.kept.values())):
+            watch(cast(list[Any], value))
     trial = _Trial(channel, task.with_data, code.text_data)
     scope: dict[str, Any] = {
         "date": date,
