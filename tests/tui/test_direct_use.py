@@ -106,7 +106,7 @@ def test_completion_offers_commands_functions_choices_and_paths(stocked, tmp_pat
     def lines(typed):
         return [each.line for each in complete(typed, shelf)]
 
-    assert lines("/tab") == ["/tab.owe ", "/tab.count "]
+    assert lines("/tab") == ["/tab.owe ", "/tab.count ", "/tables "]
     assert lines("/run tab.o") == ["/run tab.owe "]
     assert lines("/shout --text a ") == ["/shout --text a --times "]
     assert lines("/stamp --file my") == [r"/stamp --file my\ notes.txt "]

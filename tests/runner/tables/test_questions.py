@@ -108,6 +108,14 @@ def test_tables_in_different_units_are_not_added_up(cli, home):
     assert cli("run", "total", "--rows", "*.csv", "--column", "n").out == "3\n"
 
 
+def test_many_tables_that_are_alike_share_a_receipt(cli, home):
+    stock(home, "total", TOTAL)
+    for number in range(12):
+        Path(f"{number:02}.csv").write_text("who,n\nA,1\nB,4\n" + ("Total,5\n" if number == 3 else ""))
+    alike, other = cli("run", "--json", "total", "--rows", "*.csv", "--column", "n").json["notes"]
+    assert "and 3 more: read 22 rows" in alike and other.startswith("03.csv: read 2 rows. Left out line 4")
+
+
 def test_a_new_name_is_not_respelled_into_the_old_one(cli, home):
     stock(home, "job", job("[old if key != old else to for key in rows[0] if key == old]", ", old: str, to: str"))
     assert run(cli, "Unit Price,n\n3,1\n", "--old", "Unit Price", "--to", "unit_price").json["result"] == ["unit_price"]

@@ -20,7 +20,7 @@ from growshell.runner.tables.needs import (
     suspicious,
     texts_of,
 )
-from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.receipt import Receipt, notes_for
 from growshell.runner.tables.rows import GIVEN, Rows, compare_units, doubts_in, given_rows, settle_doubt
 from growshell.runner.tables.watch import Lookups, sees_past_tripwires
 from growshell.shell import Shell
@@ -128,7 +128,7 @@ class TableCheck:
 
     def notes(self, returned: Returned) -> list[str]:
         receipts = [receipt for rows in self._tables.values() for receipt in rows.receipts]
-        notes = [str(receipt) for receipt in receipts if receipt.source != GIVEN or receipt.remarks]
+        notes = notes_for([receipt for receipt in receipts if receipt.source != GIVEN or receipt.remarks])
         for _, receipt, lookups in self._looked_into(returned.lookups):
             if absent := absent_from(receipt, lookups, self._texts()):
                 notes.append(absence_note(self._signature.name, receipt, absent))

@@ -1,7 +1,7 @@
 """The record of one read: the rows read, the lines left out, the columns converted and the doubts that remain."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from growshell.runner.tables.doubts import Answers, Doubt, Unsettled, no_answers
 from growshell.runner.tables.grid import shown
@@ -63,6 +63,20 @@ class Receipt:
         for name, kind in self.converted.items():
             by_kind.setdefault(kind, []).append(shown(name))
         return "; ".join(f"{listed(names)} as {kind}" for kind, names in by_kind.items())
+
+
+def notes_for(receipts: Sequence[Receipt]) -> list[str]:
+    """Where there are many tables, those of which there is the same to say share one note."""
+    if len(receipts) <= MOST_LISTED:
+        return list(map(str, receipts))
+    alike: dict[str, list[Receipt]] = {}
+    for receipt in receipts:
+        alike.setdefault(str(replace(receipt, source="", size=0)), []).append(receipt)
+    notes = []
+    for group in alike.values():
+        sources, size = listed([receipt.source for receipt in group]), sum(receipt.size for receipt in group)
+        notes.append(str(replace(group[0], source=sources, size=size)))
+    return notes
 
 
 def listed(items: Sequence[str]) -> str:
