@@ -39,7 +39,8 @@ def matches(result: object, expected: object) -> bool:
 
 def answer(home: Home, number: int, row: dict[str, object], field: str) -> Answer:
     shell, model = shell_on_real_model(home)
-    outcome = ask(shell, str(row[field]), COMMAND_LINE)
+    shell.conversation = COMMAND_LINE
+    outcome = ask(shell, str(row[field]))
     right = matches(plain(outcome.result), row[_EXPECTED[field]])
     grade = "declined" if outcome.error else "right" if right else "wrong"
     said = outcome.error or repr(outcome.result)

@@ -15,7 +15,7 @@ from growshell.settings import load_settings
 from growshell.shell import Shell
 from growshell.storage import write_atomic
 
-MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MODEL = "HuggingFaceTB/SmolLM3-3B"
 RUNS = Path(__file__).parent / ".runs"
 
 
@@ -37,16 +37,18 @@ class CachedModel:
             self.fresh += len(absent)
             replies = list(self._model.replies(absent))
             for prompt in absent:
-                own = [(reply.text, reply.problem) for reply in replies if reply.prompt == prompt]
+                own = [
+                    (reply.text, reply.problem, dict(reply.first_token)) for reply in replies if reply.prompt == prompt
+                ]
                 write_atomic(_file(prompt), json.dumps({"prompt": asdict(prompt), "replies": own}).encode())
         for prompt in prompts:
-            for text, problem in json.loads(_file(prompt).read_bytes())["replies"]:
+            for fields in json.loads(_file(prompt).read_bytes())["replies"]:
                 self._meter.add(Usage(calls=1))
-                yield Reply(prompt, text, problem)
+                yield Reply(prompt, *fields)
 
 
 def _file(prompt: Prompt) -> Path:
-    undated = re.sub(r"(Today is|fixed at) \w+ [\d-]+( [\d:]+)?", "", json.dumps(asdict(replace(prompt, max_tokens=0))))
+    undated = re.sub(r"(Today:|fixed at) \w+ [\d-]+( [\d:]+)?", "", json.dumps(asdict(replace(prompt, max_tokens=0))))
     return RUNS / "replies" / f"{hashlib.sha256(undated.encode()).hexdigest()[:24]}.json"
 
 

@@ -1,55 +1,89 @@
-"""Which requests run after one model call, with a router that always picks the stored function. It needs no model."""
+"""Which paraphrases and near misses run without proof, on the real model.
+
+Each row's function is put into an empty library, and each request is routed in a conversation of its own. Nothing is
+built or run. With --check-only the model's turn is left out, and it is taken to pick the function every time.
+"""
 
 import json
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
-from growshell.data_manager.index.entries import Function
-from growshell.data_manager.phrasings.store import Phrasing
-from growshell.generator.spec import parse_signature
-from growshell.leader.clarity import is_clear
+from benchmarks.everyday import matches
+from benchmarks.real_model import shell_on_real_model
+from growshell.generator.json_reply import Misunderstood
+from growshell.home import open_home
+from growshell.leader.actions.call import CallFunction
+from growshell.leader.check import Claim, chance_of
+from growshell.leader.context import Context, Mistake
+from growshell.leader.decide import action_of, decide, list_functions
+from growshell.leader.profile import profile_of
 from growshell.leader.request import Request
-from growshell.leader.routing import misfit
+from growshell.shell import Shell
 
-TUNED_ON = Path(__file__).with_name("wordings-tuning.jsonl")
 HELD_OUT = Path(__file__).with_name("wordings-held-out.jsonl")
 
 
 class Case(NamedTuple):
-    function: str
     text: str
     is_paraphrase: bool
-    runs: bool
+    arguments: Mapping[str, Any] | None
+    """Those of the model's pick; None if it made none."""
+    right_arguments: bool
+    chance: float
 
 
-def judged(file: Path) -> Iterator[Case]:
-    for row in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
-        signature = parse_signature(row["signature"])
-        function = Function(signature, row["description"], 1, 1)
-        first = Phrasing(row["first"]["text"], signature.name, row["first"]["arguments"])
+def _picked_arguments(shell: Shell, text: str) -> dict[str, Any] | None:
+    context = Context(shell, Request(text), profile_of(shell))
+    list_functions(context)
+    try:
+        action = action_of(decide(context)[0])
+        return action.arguments if isinstance(action, CallFunction) and action.stored(context) else None
+    except (Misunderstood, Mistake):
+        return None
+
+
+def cases_of(row: dict[str, Any], check_only: bool) -> Iterator[Case]:
+    name, first = row["signature"].partition("(")[0], row["first"]
+    with tempfile.TemporaryDirectory() as folder:
+        home = open_home(folder)
+        (home.library / f"{name}.py").write_text(f"def {row['signature']}:\n    {row['description']!r}\n")
+        shell, _ = shell_on_real_model(home)
+        shell.phrasings.remember(first["text"], name, name, first["arguments"], replayable=False)
         for kind in ("same", "other"):
             for each in row[kind]:
-                request, arguments = Request(each["text"]), each["arguments"]
-                runs = not misfit(signature, arguments, request) and is_clear(request, arguments, function, [first])
-                yield Case(
-                    f"{signature}  # {function.description} [{first.request}]", request.text, kind == "same", runs
-                )
+                arguments = each["arguments"] if check_only else _picked_arguments(shell, each["text"])
+                if arguments is None:
+                    yield Case(each["text"], kind == "same", None, False, 0)
+                    continue
+                right = all(matches(arguments.get(key), value) for key, value in each["arguments"].items())
+                chance = chance_of(shell, Claim(each["text"], name, row["description"], arguments))
+                yield Case(each["text"], kind == "same", arguments, right, chance)
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, path_type=Path), default=HELD_OUT)
-@click.option("--doubted", is_flag=True, help="Also list the paraphrases that go to proof.")
-def main(file: Path, doubted: bool) -> None:
-    cases = list(judged(file))
-    for case in cases:
-        if case.runs != case.is_paraphrase and (case.runs or doubted):
-            click.echo(f"{'WRONG' if case.runs else 'doubted'}: {case.text} -> {case.function}")
-    for label, wanted in (("paraphrases", True), ("near misses", False)):
-        runs = [case.runs for case in cases if case.is_paraphrase == wanted]
-        click.echo(f"{label} that run at once: {sum(runs)} of {len(runs)}")
+@click.option("--rows", default=1000, help="How many rows to take.")
+@click.option("--check-only", is_flag=True, help="Skip the model's pick.")
+def main(file: Path, rows: int, check_only: bool) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        threshold = profile_of(shell_on_real_model(open_home(folder))[0]).sure_above or 1
+    cases = []
+    for line in file.read_text(encoding="utf-8").splitlines()[:rows]:
+        for case in cases_of(json.loads(line), check_only):
+            click.echo(
+                f"{'same ' if case.is_paraphrase else 'other'} {case.chance:.5f} {case.text} -> {case.arguments}"
+            )
+            cases.append(case)
+    paraphrases = [case for case in cases if case.is_paraphrase]
+    near_misses = [case for case in cases if not case.is_paraphrase]
+    running = [case for case in paraphrases if case.chance > threshold]
+    click.echo(f"paraphrases that run without proof: {len(running)} of {len(paraphrases)}")
+    click.echo(f"of those, with other arguments than the row's: {sum(not case.right_arguments for case in running)}")
+    click.echo(f"near misses that do: {sum(case.chance > threshold for case in near_misses)} of {len(near_misses)}")
 
 
 if __name__ == "__main__":

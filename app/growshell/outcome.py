@@ -1,18 +1,13 @@
 """How a request or a run ended."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from growshell.errors import ExitCode, GrowshellError, Waiting
 from growshell.models.interface import Usage
 from growshell.runner.values import plain
 
-if TYPE_CHECKING:
-    from growshell.generator.attempt import Attempt
-
-Route = Literal["built", "reused", "revised", "answered", "declined"]
+Route = Literal["built", "reused", "revised", "answered", "done", "declined"]
 
 
 class Outcome(NamedTuple):
@@ -28,8 +23,8 @@ class Outcome(NamedTuple):
     """What the capability printed, which is not its result."""
     notes: tuple[str, ...] = ()
     """What must be read with the result: denials, files changed, that it is unverified or the model's own words."""
-    attempt: Attempt | None = None
-    """The build that was declined, for the ways on from it."""
+    saw_content: bool = False
+    """Whether the model was shown the user's content on the way, so that its words may quote some."""
     usage: Usage = Usage()
     seconds: float = 0.0
 

@@ -24,6 +24,7 @@ class Settings:
     model: str | None = _setting("A name at the endpoint; with no endpoint, a GGUF file, a folder or a hub name")
     base_url: str | None = _setting("An OpenAI-compatible endpoint; with none, the model is embedded")
     api_key: str | None = _setting("The key for the `base_url` in the same file", shown=False)
+    model_profile: str | None = _setting("`strong` or `small`, in place of the profile that was measured for the model")
     model_timeout_seconds: float = _setting("The longest wait for one reply, retries included", 0.1)
     embedded_models: list[str] = _setting("Hub models in order of merit; the first that the hub serves is used")
     embedded_threads: int = _setting("Threads of the embedded server; 0 chooses by the number of cores", 0, 1024)
@@ -101,6 +102,8 @@ def _problem(name: str, value: object) -> str:
     if name not in FIELDS:
         return f"{name!r} is not a setting"
     kind, limits = FIELDS[name].type, FIELDS[name].metadata
+    if name == "model_profile":
+        return "" if value in (None, "strong", "small") else f"{name} must be strong, small or null"
     if kind is bool:
         return "" if isinstance(value, bool) else f"{name} must be true or false"
     if kind == list[str]:

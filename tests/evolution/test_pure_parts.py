@@ -1,16 +1,16 @@
 """The decisions that need no library."""
 
 import pytest
+from growshell.leader.changing import is_plain_correction
 from hypothesis import given
 from hypothesis import strategies as st
 
 from growshell.evolution.hand_edits import carried_over
+from growshell.evolution.revise import compatible
 from growshell.evolution.scrub import Scrubber
 from growshell.gate.merge import merged, merged_tests
 from growshell.generator.spec import parse_signature
-from growshell.leader.changing import is_plain_correction
 from growshell.leader.request import Request
-from growshell.leader.revising import compatible
 from growshell.runner.blame import blame
 from growshell.runner.sandbox.jobs import Fault
 from growshell_validators import testfile

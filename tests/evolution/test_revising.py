@@ -2,7 +2,7 @@
 
 import pytest
 
-from growshell.leader.revising import values_written
+from growshell.evolution.revise import values_written
 from tests.evolution.modules import (
     BLANK_TESTS,
     COLUMN_SUM,

@@ -1,8 +1,8 @@
 """Follow-ups, questions, examples and answers in words, on a scripted model."""
 
 from growshell.front import Unattended
+from growshell.leader.declined import run_once, with_edit
 from growshell.leader.requests import ask
-from growshell.leader.ways_on import run_once, with_edit
 from growshell.shell import Shell
 from tests.replies import job, pick, script_build, script_to_celsius
 

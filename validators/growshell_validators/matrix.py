@@ -54,6 +54,15 @@ class Cell:
     """Whether the module raised an exception that the test did not expect, or hit a limit."""
 
 
+class _Refusal:
+    def __repr__(self) -> str:
+        return "an error"
+
+
+REFUSAL = _Refusal()
+"""Stands for the result of a call that raised an error on purpose. Two such calls agree."""
+
+
 class Executor(Protocol):
     def __call__(self, candidates: Sequence[str], tests: Sequence[Test]) -> list[list[Cell]]:
         """Run each candidate's source on each test, in isolation: one row per candidate."""

@@ -135,30 +135,34 @@ def _spaced(statement: Statement, blank_lines: int) -> Statement:
 
 
 def tidy_candidate(
-    source: str, signature: Signature, description: str, known: Mapping[str, str] = _NOTHING_KNOWN
+    source: str, functions: Mapping[Signature, str], about: str = "", known: Mapping[str, str] = _NOTHING_KNOWN
 ) -> str:
-    """A model's code as a clean module with one public function. Code that does not parse comes back as it is."""
+    """A model's code as a clean module whose public functions are `functions`, each with its description.
+
+    Code that does not parse, or that has none of them, comes back as it is.
+    """
     tree = parsed(source)
-    if tree is None or (main := _main_function(tree, signature)) is None:
+    public = _public_functions(tree, list(functions)) if tree else {}
+    if tree is None or not public:
         return source
     # One statement to a line, so that each of ast's statements has its own in libcst.
     body = [part for statement in cst.parse_module(source).body for part in _one_to_a_line(statement)]
-    kept = _needed(tree, main)
+    kept = _needed(tree, list(public))
     names = {node.name: f"_{node.name}" for node in kept if isinstance(node, Function) and node.name[0] != "_"}
-    names[main.name] = signature.name
-    docstring = cst.parse_statement(_docstring(description))
+    names |= {node.name: signature.name for node, signature in public.items()}
     cleaner = _Cleaner(names)
-    statements: list[Statement] = [docstring]
+    statements: list[Statement] = [_docstring(about or next(iter(functions.values())))]
     for node, statement in zip(tree.body, body, strict=True):
         if node not in kept:
             continue
         cleaned = statement.visit(cleaner)
         assert isinstance(cleaned, Statement)
-        if node is main and isinstance(cleaned, cst.FunctionDef):
-            cleaned = _as_specified(cleaned, main, signature, docstring)
+        if isinstance(node, Function) and node in public and isinstance(cleaned, cst.FunctionDef):
+            cleaned = _as_specified(cleaned, node, public[node], _docstring(functions[public[node]]))
         beside_definition = any(isinstance(one, cst.FunctionDef | cst.ClassDef) for one in (statements[-1], cleaned))
         statements.append(_spaced(cleaned, 2 if beside_definition else int(len(statements) == 1)))
-    imports = import_block(imports_in(tree.body + main.body))
+    inner = [statement for node in public for statement in node.body]
+    imports = import_block(imports_in(tree.body + inner))
     return mend_imports(_with_imports(cst.Module(statements).code, imports), known)
 
 
@@ -170,21 +174,23 @@ def _one_to_a_line(statement: Statement) -> list[Statement]:
     ]
 
 
-def _main_function(tree: ast.Module, signature: Signature) -> Function | None:
-    """The function of that name, or else the only one that no other calls."""
+def _public_functions(tree: ast.Module, signatures: Sequence[Signature]) -> dict[Function, Signature]:
+    """The functions of those names. Where just one is wanted, it may also be the only one that no other calls."""
     functions = {node.name: node for node in tree.body if isinstance(node, Function)}
-    if signature.name in functions:
-        return functions[signature.name]
+    named = {functions[signature.name]: signature for signature in signatures if signature.name in functions}
+    if named or len(signatures) > 1:
+        return named
     real = [node for name, node in functions.items() if name != "main" and not name.startswith("test")]
     called = {name for node in real for name in names_in(node) - {node.name}}
     roots = [node for node in real if node.name not in called]
-    return roots[0] if len(roots) == 1 else None
+    return {roots[0]: signatures[0]} if len(roots) == 1 else {}
 
 
-def _needed(tree: ast.Module, main: Function) -> set[ast.stmt]:
-    """The function, and the top-level statements that make what it uses."""
-    kept: set[ast.stmt] = {main}
-    others = [node for node in tree.body if main.name not in names_bound(node) and not _is_demo(node, main.name)]
+def _needed(tree: ast.Module, functions: Sequence[Function]) -> set[ast.stmt]:
+    """The functions, and the top-level statements that make what they use."""
+    kept: set[ast.stmt] = set(functions)
+    names = {function.name for function in functions}
+    others = [node for node in tree.body if names.isdisjoint(names_bound(node)) and not _is_demo(node, names)]
     while True:
         used = {name for node in kept for name in _globals_read(node)}
         more = {node for node in others if node not in kept and used & _names_changed(node)}
@@ -198,10 +204,10 @@ def _globals_read(node: ast.stmt) -> set[str]:
     return declared | undefined_names(ast.unparse(node)) | (names_in(node) - _variables(ast.Module([node], [])))
 
 
-def _is_demo(node: ast.stmt, function: str) -> bool:
+def _is_demo(node: ast.stmt, functions: set[str]) -> bool:
     if isinstance(node, Function | ast.ClassDef):
         return False
-    shows = {function, "print", "input", "__name__"}
+    shows = {*functions, "print", "input", "__name__"}
     return isinstance(node, ast.Assert | ast.Import | ast.ImportFrom) or not shows.isdisjoint(names_in(node))
 
 
@@ -215,9 +221,9 @@ def _names_changed(node: ast.stmt) -> set[str]:
     return names_bound(node) | imported | {owner.id for owner in owners if isinstance(owner, ast.Name)}
 
 
-def _docstring(description: str) -> str:
+def _docstring(description: str) -> Statement:
     text = "".join(char for char in " ".join(description.split()) if char.isprintable())
-    return '"""' + text.replace("\\", "\\\\").replace('"', '\\"') + '"""'
+    return cst.parse_statement('"""' + text.replace("\\", "\\\\").replace('"', '\\"') + '"""')
 
 
 def _as_specified(
@@ -242,7 +248,7 @@ def _as_specified(
 
 
 class _Cleaner(cst.CSTTransformer):
-    """Drops comments and docstrings, which may quote the user, and renames functions."""
+    """Drops comments and docstrings, which the spec's replace, and renames functions."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self.names = names

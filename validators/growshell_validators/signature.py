@@ -29,6 +29,10 @@ class Signature(NamedTuple):
         return f"{call} -> {self.returns}" if self.returns else call
 
     @property
+    def keeps_data(self) -> bool:
+        return any(parameter.is_data for parameter in self.parameters)
+
+    @property
     def inputs(self) -> tuple[Parameter, ...]:
         """The parameters that a caller gives values for."""
         return tuple(parameter for parameter in self.parameters if not parameter.is_data)

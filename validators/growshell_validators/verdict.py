@@ -28,6 +28,8 @@ class Verdict:
     thrown_out: tuple[int, ...]
     """The generated tests that it fails."""
     reason: str
+    untested: bool = False
+    """Whether the winner ignores its input, or has met no test of a value."""
 
 
 def judge(
@@ -56,7 +58,8 @@ def judge(
             if not one.fault and all(row[j].passed for j in surviving)
         ]
         sure = min(sure, _vote_on_request(tests, cells[best], peers))
-    return Verdict(best, ranking, sure, surviving, thrown_out, reason)
+    untested = evidence[best].constant or not (evidence[best].checked or thrown_out)
+    return Verdict(best, ranking, sure, surviving, thrown_out, reason, untested)
 
 
 def _vote_on_request(tests: Sequence[Test], winner: Sequence[Cell], peers: Sequence[Sequence[Cell]]) -> float:

@@ -1,5 +1,6 @@
 import click
 
+from growshell.commands._for_leader import LeaderCommands
 from growshell.data_manager.state.conversations import COMMAND_LINE
 from growshell.errors import BadInput
 from growshell.leader.requests import ask
@@ -19,4 +20,5 @@ def command(shell: Shell, request: tuple[str, ...], new: bool) -> Outcome:
     """
     if unknown := [word for word in request if word.startswith("--") and word[2:3].isalpha() and " " not in word]:
         raise BadInput(f"There is no option {unknown[0]}. If it is part of the request, put the request in quotes.")
-    return ask(shell, " ".join(request), None if new else COMMAND_LINE, read_piped())
+    shell.conversation = None if new else COMMAND_LINE
+    return ask(shell, " ".join(request), read_piped(), LeaderCommands(shell))

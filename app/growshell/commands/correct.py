@@ -1,9 +1,10 @@
 import click
 
 from growshell.errors import BadInput
-from growshell.leader.requests import recorded
+from growshell.leader.requests import serve_again_if_misrouted
 from growshell.outcome import Outcome
 from growshell.runner.arguments.stdin import read_piped
+from growshell.runner.record import recorded
 from growshell.shell import Shell
 
 
@@ -17,7 +18,7 @@ def command(shell: Shell, value: str | None, routing: bool) -> Outcome:
     The call becomes a test of yours, the capability is mended, and the call is made again. If its input was piped,
     pipe it in again.
     """
-    from growshell.leader.correcting import correct, last_call, reroute
+    from growshell.evolution.correct import correct, last_call, misrouted
 
     if routing == (value is not None) or (value and value.startswith("--")):
         raise click.UsageError("Give the right result, or else --routing.")
@@ -26,6 +27,12 @@ def command(shell: Shell, value: str | None, routing: bool) -> Outcome:
         if not (last := last_call(shell)):
             raise BadInput("Nothing has been run yet, so there is no result to correct.")
         piped = read_piped() if "-" in last.call.arguments.values() else b""
-        return reroute(shell, last, piped) if routing else correct(shell, last, value, piped)
 
-    return recorded(shell, f"/correct {'--routing' if routing else value}", None, work)
+        def correction() -> Outcome:
+            if routing:
+                raise misrouted(shell, last)
+            return correct(shell, last, value, piped)
+
+        return serve_again_if_misrouted(shell, correction, piped)
+
+    return recorded(shell, f"/correct {'--routing' if routing else value}", work)

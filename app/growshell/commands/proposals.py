@@ -2,6 +2,7 @@ from datetime import datetime
 
 import click
 
+from growshell.commands._for_leader import LeaderCommands
 from growshell.data_manager.state.inbox import all_held, find
 from growshell.leader.inbox import accept, reject
 from growshell.outcome import Outcome
@@ -39,4 +40,4 @@ def command(shell: Shell, action: str, held_id: str | None, answer: str | None) 
             proposal = read_held(held).proposal
             value |= {"source": proposal.note("waiting").source, "request": proposal.request}
         return Report(value, [Section(question.text), Section(question.evidence, syntax=question.syntax)])
-    return accept(shell, held, answer) if action == "accept" else reject(shell, held)
+    return accept(shell, held, answer, LeaderCommands(shell)) if action == "accept" else reject(shell, held)

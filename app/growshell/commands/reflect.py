@@ -1,8 +1,10 @@
+from functools import partial
+
 import click
 
-from growshell.leader.requests import recorded
 from growshell.models.interface import Meter
 from growshell.outcome import Outcome
+from growshell.runner.record import recorded
 from growshell.shell import Shell
 
 
@@ -16,9 +18,10 @@ def command(shell: Shell, theme: tuple[str, ...], budget: int | None) -> Outcome
     It looks for what keeps failing, near-duplicates, repeated sequences and what is unused. With a THEME, or if the
     library has a mission, it also thinks of new capabilities.
     """
-    from growshell.leader.reflecting import reflect
+    from growshell.evolution.reflect.rounds import reflect
+    from growshell.leader.routing import route
 
     if budget:
         shell.meter = Meter(budget)
     text = " ".join(theme)
-    return recorded(shell, f"/reflect {text}".strip(), None, lambda: reflect(shell, text))
+    return recorded(shell, f"/reflect {text}".strip(), lambda: reflect(shell, text, partial(route, shell)))

@@ -1,8 +1,8 @@
 import click
 
-from growshell.leader.crashes import crash_of, repair
-from growshell.leader.requests import recorded
+from growshell.evolution.crashes import crash_of, repair
 from growshell.outcome import Outcome
+from growshell.runner.record import recorded
 from growshell.shell import Shell
 
 
@@ -12,4 +12,4 @@ from growshell.shell import Shell
 def command(shell: Shell, name: str | None) -> Outcome:
     """Mend the fault behind the last crash, or the last of one capability."""
     text = f"/repair {name or ''}".strip()
-    return recorded(shell, text, None, lambda: repair(shell, crash_of(shell, name), asked_for=True))
+    return recorded(shell, text, lambda: repair(shell, crash_of(shell, name), asked_for=True))

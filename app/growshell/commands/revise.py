@@ -14,6 +14,6 @@ def command(shell: Shell, name: str, wish: tuple[str, ...]) -> Outcome:
     It keeps passing its stored tests, unless you agree to overturn one. The wish may hold examples, written as
     `assert NAME(...) == RESULT`.
     """
-    from growshell.leader.revising import revise_or_hold
+    from growshell.evolution.revise import revise_or_hold
 
     return revise_or_hold(shell, name, " ".join(wish))

@@ -1,11 +1,11 @@
 import click
 
-from growshell.leader.requests import run
 from growshell.outcome import Outcome
 from growshell.report import Report, Section
 from growshell.runner.arguments.binding import usage
 from growshell.runner.arguments.stdin import read_standard_input
 from growshell.runner.call import find_function
+from growshell.runner.run import run
 from growshell.shell import Shell
 
 

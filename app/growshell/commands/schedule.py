@@ -2,10 +2,10 @@ import click
 
 from growshell.data_manager.state.schedules import Schedule, read_schedules
 from growshell.errors import ExitCode, Waiting
-from growshell.leader.schedules import Run, add_schedule, announced, call_of, remove_schedule, run_due
 from growshell.report import Report, Section, said
 from growshell.runner.arguments.binding import parse_options
 from growshell.runner.call import Call, find_function
+from growshell.runner.schedules import Run, add_schedule, announced, call_of, remove_schedule, run_due
 from growshell.shell import Shell
 
 

@@ -1,19 +1,20 @@
-"""From a spec to a proposal."""
+"""From a spec to the task of building it, and from the winner to a proposal."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.index.entries import Entry, Needs
 from growshell.data_manager.library.evidence import Evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.private_tests import Suite
 from growshell.gate.proposal import Proposal, Version
 from growshell.generator.attempt import Attempt
-from growshell.generator.bench import Bench
-from growshell.generator.keeping import kept_suite
-from growshell.generator.spec import Order, Spec
+from growshell.generator.inputs import records_in_words
+from growshell.generator.matrix import Matrix
+from growshell.generator.spec import Spec
+from growshell.generator.suite import kept_suite
+from growshell.generator.task import RealCall, Task
 from growshell.runner.access import Code, Module, code_of, obtain, program_of
+from growshell.runner.data import read_data
 from growshell.runner.stored_tests import stored_suite
 from growshell.shell import Shell
 
@@ -21,60 +22,55 @@ from growshell.shell import Shell
 def code_for(shell: Shell, spec: Spec, source: str = "") -> Code:
     """The code that a candidate for `spec` would run with."""
     current = shell.index.get(spec.name)
-    entry = Entry(
-        spec.name, spec.topic, dependencies=(*spec.uses, *(current.dependencies if current else ())), needs=spec.needs
-    )
+    imports = (*spec.uses, *current.dependencies) if current else spec.uses
+    entry = Entry(spec.name, spec.topic, dependencies=imports, needs=spec.needs)
     return code_of(shell, entry, {spec.name: Module(entry, source)})
 
 
-def order_for(
-    shell: Shell, spec: Spec, request: str, given: Mapping[str, Any], arguments: Mapping[str, object] | None
-) -> Order:
-    """An order with the grants that its validation needs. If the spec's name exists, it changes that capability."""
-    current = shell.index.get(spec.name)
-    held = Grant()
+def task_for(shell: Shell, spec: Spec, request: str, call: RealCall | None = None) -> Task:
+    """A task with the grants that its validation needs. If the spec's name exists, it changes that capability."""
+    current, held, notes = shell.index.get(spec.name), Grant(), []
     if current:
-        spec = replace(
-            spec,
-            topic=current.topic,
-            needs=type(spec.needs)(
-                *(tuple(sorted({*old, *new})) for old, new in zip(current.needs, spec.needs, strict=True))
-            ),
-        )
+        needs = [tuple(sorted({*old, *new})) for old, new in zip(current.needs, spec.needs, strict=True)]
+        spec = replace(spec, topic=current.topic, needs=Needs(*needs))
         held = shell.grants.valid(spec.name, code_of(shell, current).digests)
+        data = read_data(shell.home, spec.name)
+        call = call and replace(call, data=data)
+        notes += records_in_words(data)
     code = code_for(shell, spec)
     grant = obtain(shell, spec.name, code.needs, held, request)
-    offered = tuple(
-        f"You may call: from {name} import {function.signature}  # {function.description}"
-        for name in spec.uses
-        for function in code.modules[name].entry.public
-    )
+    for name in spec.uses:
+        for function in code.modules[name].entry.public:
+            notes.append(f"You may call: from {name} import {function.signature}  # {function.description}")
     source = shell.source(current) if current else ""
-    return Order(
-        spec, request, given, arguments, program_of(shell, code, grant), grant, background=offered, current=source
-    )
+    return Task(spec, request, program_of(shell, code, grant), grant, call, notes=tuple(notes), current=source)
 
 
-def proposal_for(shell: Shell, attempt: Attempt, bench: Bench, base: str) -> Proposal:
+def version_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Version:
     """The winner of an accepted build. `base` is what `base_of` gave before the build began."""
     spec, verdict = attempt.spec, attempt.verdict
     current = shell.index.get(spec.name) if base else None
-    suite = kept_suite(attempt, bench, stored_suite(shell, current) if current else Suite())
-    asserting = [j for j, test in enumerate(attempt.tests) if test.asserts]
+    suite = kept_suite(attempt, matrix, stored_suite(shell, current) if current else Suite())
+    asserting = [column for column, test in enumerate(attempt.tests) if test.asserts]
     evidence = Evidence(
         digest="",
         source="revised" if current else "built",
-        description=f"{spec.signature}: {spec.description}",
+        description="\n".join(f"{function.signature}: {function.description}" for function in spec.functions),
         result_kind=spec.result_kind,
         model=shell.model.name,
         confidence=round(verdict.confidence, 3),
-        matrix=tuple("".join(str(int(row[j].passed)) for j in asserting) for row in attempt.cells),
+        matrix=tuple("".join(str(int(row[column].passed)) for column in asserting) for row in attempt.cells),
         winner=verdict.winner,
         thrown_out=len(verdict.thrown_out),
     )
     source = attempt.candidates[verdict.ranking[0]]
-    version = Version(
-        spec.name, spec.topic, source, suite.tests, evidence, base, suite.recordings, suite.private, attempt.order.grant
+    return Version(
+        spec.name, spec.topic, source, suite.tests, evidence, base, suite.recordings, suite.private, attempt.task.grant
     )
-    summary = f"Revise {spec.name}: {spec.signature.name}" if current else f"Add {spec.name}"
-    return Proposal((version,), summary, attempt.order.request)
+
+
+def proposal_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Proposal:
+    spec = attempt.spec
+    functions = ", ".join(function.name for function in spec.functions)
+    summary = f"Revise {spec.name}: {functions}" if base else f"Add {spec.name}"
+    return Proposal((version_for(shell, attempt, matrix, base),), summary, attempt.task.request)

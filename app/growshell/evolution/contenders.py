@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 
-from growshell.generator.building import FROM_REQUEST
+from growshell.generator.task import PRIVATE
 from growshell_validators.agreement import ran, same_behaviour
 from growshell_validators.evidence import fault_of
 from growshell_validators.matrix import Cell, Origin, Test
@@ -10,10 +10,11 @@ from growshell_validators.matrix import Cell, Origin, Test
 
 def differs(old: Sequence[Cell], new: Sequence[Cell], exact: bool) -> bool:
     """Where results are not `exact` they differ from run to run, so only a test's verdict shows a change."""
-    return any(
-        a.passed != b.passed or (exact and (ran(a) or ran(b)) and not same_behaviour(a, b))
-        for a, b in zip(old, new, strict=True)
-    )
+    for before, after in zip(old, new, strict=True):
+        has_behaviour = exact and (ran(before) or ran(after))
+        if before.passed != after.passed or (has_behaviour and not same_behaviour(before, after)):
+            return True
+    return False
 
 
 def _is_real(test: Test) -> bool:
@@ -40,7 +41,7 @@ def reasons_to_leave(
         j
         for j, test in enumerate(tests)
         if not current[j].passed
-        and (test.asserts or test.sample == FROM_REQUEST)
+        and (test.asserts or test.sample == PRIVATE)
         and sum(cells[i][j].passed for i in sound) >= (1 if _is_real(test) else 2)
     ]
     gains = {i: sum(cells[i][j].passed for j in wished) for i in sound}

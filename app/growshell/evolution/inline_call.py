@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.runner.data import Tables
-from growshell.runner.replay import keeps_data
 from growshell_validators.literals import literal
 from growshell_validators.signature import Signature
 
@@ -30,7 +29,7 @@ def with_files_read(arguments: Mapping[str, object]) -> dict[str, object]:
 
 def spelled_out(signature: Signature, arguments: Mapping[str, object], data: Tables) -> str:
     """Statements whose last line is the call. Empty if it is too large, or takes a folder or several paths."""
-    setup = [f"db.storage.write({literal(data)})"] if keeps_data(signature) else []
+    setup = [f"db.storage.write({literal(data)})"] if signature.keeps_data else []
     passed = [f"{parameter.name}=db" for parameter in signature.parameters if parameter.is_data]
     for name, value in arguments.items():
         if isinstance(value, File):

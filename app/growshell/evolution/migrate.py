@@ -1,7 +1,7 @@
 """Writing the migration that a new version needs. The rows that the two versions store for one call are its tests."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -11,9 +11,10 @@ from growshell.errors import Rejected
 from growshell.gate.data_check import rows_written, try_on_data
 from growshell.gate.proposal import Version
 from growshell.gate.rows import Move, Row, converted, migrated, only_adds, rows_in
-from growshell.generator.content import columns_in_words
+from growshell.generator.inputs import columns_in_words
+from growshell.generator.search import Failure, Judge, Search
 from growshell.models.interface import Prompt
-from growshell.prompts import render
+from growshell.prompts import FENCE, render
 from growshell.runner.access import code_of
 from growshell.runner.data import Tables, read_data
 from growshell.runner.replay import Subject, stored_subject
@@ -42,14 +43,14 @@ def with_migration(shell: Shell, entry: Entry, version: Version) -> tuple[Versio
         filling = _filling(new, pairs)
         if suits(migrated(shell, filling, data).after if filling else data):
             return replace(version, migration=filling), ()
-    written = list(_written(shell, version, data, pairs))
+    written = _written(shell, version, data, pairs, suits)
     # First the result that most of them agree on, and among those one that can be reversed.
     written.sort(key=lambda each: (-sum(each[1].after == move.after for _, move in written), each[1].backward is None))
-    for migration, move in written:
-        if suits(move.after):
-            caution = "Its migration changes stored values, and has no exact way back for later rows."
-            return replace(version, migration=migration), (caution,) * (move.backward is None)
-    return version, ()
+    if not written:
+        return version, ()
+    migration, move = written[0]
+    caution = "Its migration changes stored values, and has no exact way back for later rows."
+    return replace(version, migration=migration), (caution,) if move.backward is None else ()
 
 
 def _filling(new: Subject, pairs: Pairs) -> str:
@@ -72,20 +73,43 @@ def _filling(new: Subject, pairs: Pairs) -> str:
     )
 
 
-def _written(shell: Shell, version: Version, data: Tables, pairs: Pairs) -> Iterator[tuple[str, Move]]:
-    """The model's migrations that turn the one version's rows into the other's. It is shown no stored value."""
+class _MigrationProposer:
+    """It is shown no stored value."""
+
+    def __init__(self, version: Version, data: Tables, pairs: Pairs) -> None:
+        fields = columns_in_words(list(rows_in(data).values()))
+        self._told = {"source": version.source, "fields": fields, "pairs": pairs[:3]}
+
+    def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
+        messages = render("migration", **self._told, failure=failure)
+        opening = f"{FENCE}def migrate(row: dict) -> dict:\n"
+        return [Prompt("migration", messages, 1000, 0.6, count, 100 * round, opening=opening, stop=("\n```",))]
+
+    def source_in(self, reply: str) -> str:
+        return mend_imports(code_in(reply))
+
+
+def _written(
+    shell: Shell, version: Version, data: Tables, pairs: Pairs, suits: Callable[[Tables], bool]
+) -> list[tuple[str, Move]]:
+    """The model's migrations that turn the one version's rows into the other's."""
     shell.status("Writing a migration")
-    fields = columns_in_words(list(rows_in(data).values()))
-    messages = render("migration", source=version.source, fields=fields, pairs=pairs[:3])
-    opening = "```python\ndef migrate(row: dict) -> dict:\n"
-    prompt = Prompt("migration", messages, 600, 0.6, shell.settings.candidates, opening=opening, stop=("\n```",))
-    for reply in list(shell.model.replies([prompt])):
-        migration = mend_imports(code_in(reply.text))
-        with suppress(Rejected):
-            move = migrated(shell, migration, data)
+    moves: dict[str, Move] = {}
+
+    def problems(migration: str) -> list[str]:
+        try:
+            move = moves[migration] = migrated(shell, migration, data)
             made = converted(shell, move.forward or (), [old for old, _ in pairs])
-            if not reply.problem and all(map(_is_as_stored, made, (row for _, row in pairs))):
-                yield migration, move
+        except Rejected:
+            return ["It fails on a stored record."]  # the message may quote that record
+        for (old, new), row in zip(pairs, made, strict=True):
+            if not _is_as_stored(row, new):
+                return [f"It turns {old} into {row}, and not into {new}."]
+        return [] if suits(move.after) else ["The module misreads the stored records after it."]
+
+    judge = Judge()
+    Search(shell, _MigrationProposer(version, data, pairs), [problems], judge).run()
+    return [(migration, moves[migration]) for migration in judge.candidates]
 
 
 def _is_as_stored(made: Row, stored: Row) -> bool:

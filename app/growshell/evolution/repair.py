@@ -8,15 +8,17 @@ from typing import Any
 from growshell.data_manager.state.crashes import Crash, forget_crash
 from growshell.errors import BadInput, Declined
 from growshell.evolution.inline_call import spelled_out, with_files_read
-from growshell.evolution.next_version import Task, Unsure, changeable, order_to_change, rework
+from growshell.evolution.next_version import Unchanged, changeable, next_version, task_to_change
 from growshell.evolution.scrub import Scrubber
 from growshell.gate.proposal import Proposal, Version
-from growshell.generator.reading import reads_clock
+from growshell.generator.replies import reads_clock
+from growshell.generator.spec import FunctionSpec
+from growshell.generator.task import RealCall
 from growshell.runner.access import code_of
 from growshell.runner.arguments.binding import Piped, bind
 from growshell.runner.blame import blame, fault_in
 from growshell.runner.data import Tables, read_data
-from growshell.runner.replay import Arguments, Subject, hidden_call, keeps_data, replay, stored_subject
+from growshell.runner.replay import Arguments, Subject, hidden_call, replay, stored_subject
 from growshell.runner.sandbox.jobs import Fault
 from growshell.shell import Shell
 from growshell_validators.assertions import pinned
@@ -48,30 +50,22 @@ def repair_for(shell: Shell, crash: Crash) -> Proposal:
     fault = fault_in(cell)
     made_up = _made_up_call(shell, subject, signature, arguments, data, fault)
     told = [f"It crashes on some real input, with {fault.exception} at: {crash.place}"]
-    told += [f"That input is like: {made_up.source}"] if made_up and len(made_up.source) < _LONGEST_SHOWN else []
-    told += ["Make it give a sensible result for such input, and the same result as now for all other input."]
-    on_data = keeps_data(signature)
-    order = order_to_change(
-        shell,
-        entry,
-        signature,
-        function.description or entry.description.partition("\n")[0],
-        told,
-        given=given,
-        arguments=None if on_data else arguments,
-    )
-    order = replace(order, examples=(real,) * on_data, passed_on=frozenset(crash.passed_on))
+    if made_up and len(made_up.source) < _LONGEST_SHOWN:
+        told.append(f"That input is like: {made_up.source}")
+    told.append("Make it give a sensible result for such input, and the same result as now for all other input.")
+    spec = FunctionSpec(signature, function.description or entry.description.partition("\n")[0])
+    task = task_to_change(shell, entry, [spec], told, call=RealCall(given, arguments, frozenset(crash.passed_on)))
     try:
-        reworked = rework(shell, entry, [Task(order, (made_up,) if made_up else ())])
-    except Unsure as unsure:
-        raise _put_down_to_the_input(unsure, arguments) from None
-    version = replace(reworked.version, evidence=reworked.version.evidence._replace(source="repaired"))
+        made = next_version(shell, entry, task, [made_up] if made_up else [])
+    except Unchanged as unchanged:
+        raise _put_down_to_the_input(unchanged, arguments) from None
+    version = replace(made.version, evidence=made.version.evidence._replace(source="repaired"))
     return Proposal(
         (_with_regression_test(shell, version, made_up) if made_up else version,),
         f"Repair {entry.name}: {crash.function}",
         expectation=f"{crash.function} no longer fails with {fault.exception} at: {crash.place}",
         idea=crash.idea,
-        cautions=reworked.cautions,
+        cautions=made.cautions,
     )
 
 
@@ -82,13 +76,13 @@ def _given(crash: Crash) -> dict[str, Any]:
     return {name: piped if value == "-" else value for name, value in crash.arguments.items()}
 
 
-def _put_down_to_the_input(unsure: Unsure, arguments: Arguments) -> Declined:
+def _put_down_to_the_input(unchanged: Unchanged, arguments: Arguments) -> Declined:
     """If every candidate refuses the input on purpose, there is no right result to give."""
-    attempt = unsure.attempt
+    attempt = unchanged.tried
     real = [row[j] for row in attempt.cells for j, test in enumerate(attempt.tests) if test.origin is Origin.REQUEST]
     if real and all(cell.crashed and blame(fault_in(cell), arguments) == "input" for cell in real):
         return Declined(f"The fault is the input's, so nothing changed: {fault_in(real[0]).message}")
-    return unsure
+    return unchanged
 
 
 def _made_up_call(
@@ -103,10 +97,11 @@ def _made_up_call(
         return Test(mend_imports(source, {signature.name: ""}).strip() if source else "pass", Origin.DERIVED)
 
     def first_to_crash(options: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
-        faults = (cell.crashed and fault_in(cell) for cell in replay(shell, subject, list(map(test_of, options))))
-        return next(
-            (each for each, found in zip(options, faults, strict=True) if found and found[2:] == fault[2:]), None
-        )
+        for option, cell in zip(options, replay(shell, subject, list(map(test_of, options))), strict=True):
+            found = fault_in(cell)
+            if cell.crashed and (found.exception, found.trace) == (fault.exception, fault.trace):
+                return option
+        return None
 
     name = max(
         (each for each in scrubbed if isinstance(scrubbed[each], list)),

@@ -4,18 +4,23 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from growshell.generator.spec import Order, Spec
+from growshell.errors import Declined
+from growshell.generator.spec import Spec
+from growshell.generator.task import Task
+from growshell_validators.answers import Vote
 from growshell_validators.matrix import Cell, Test
 from growshell_validators.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Attempt:
-    order: Order
+    task: Task
     candidates: tuple[str, ...]
     tests: tuple[Test, ...]
     cells: tuple[tuple[Cell, ...], ...]
     verdict: Verdict
+    vote: Vote
+    """How the witnesses stand to the winner's answer. The verdict's confidence includes it."""
     clock: datetime
     threshold: float
     refused: tuple[str, ...] = ()
@@ -23,7 +28,7 @@ class Attempt:
 
     @property
     def spec(self) -> Spec:
-        return self.order.spec
+        return self.task.spec
 
     @property
     def accepted(self) -> bool:
@@ -35,15 +40,29 @@ class Attempt:
 
     @property
     def tried(self) -> str:
-        """What was tried, and why it was not enough."""
-        said = [f"Tried {len(self.candidates) + len(self.refused)} candidates for {self.spec.signature}."]
+        """What was tried, and why it was not enough. Only a second line can quote the user's content."""
+        said = [f"Tried {len(self.candidates) + len(self.refused)} candidates for {self.spec.main.signature}."]
         if self.refused:
             commonest = Counter(self.refused).most_common(1)[0][0]
             said.append(f"{len(self.refused)} could not take part, mostly because: {commonest.rstrip('.')}.")
         if self.candidates:
             said.append(self.verdict.reason)
+        if self.vote.is_against:
+            said.append(f"{self.vote.opposed} programs written from the request alone agree on another answer.")
         if self.verdict.winner is not None:
             said.append(f"Confidence is {self.verdict.confidence:.0%}, and {self.threshold:.0%} is needed.")
-        elif self.candidates and (errors := [cell.error for cell in self.cells[self.verdict.ranking[0]] if cell.error]):
-            said.append(f"For example: {errors[0][:300]}")
-        return " ".join(said)
+        return " ".join(said) + self._first_error()
+
+    def _first_error(self) -> str:
+        if self.verdict.winner is not None or not self.candidates:
+            return ""
+        errors = [cell.error for cell in self.cells[self.verdict.ranking[0]] if cell.error]
+        return f"\nFor example: {' '.join(errors[0].split())[:600]}" if errors else ""
+
+
+class Unsure(Declined):
+    """A build that was not convincing. The user may go on from its attempt."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        super().__init__(f"Not sure enough, so nothing was stored; an example may settle it. {attempt.tried}")
+        self.attempt = attempt

@@ -1,68 +1,104 @@
-"""What is to be built."""
+"""A spec: the module that is to be written."""
 
 import ast
-from collections.abc import Callable, Mapping
+import re
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from pydantic import Field
 
 from growshell.data_manager.index.entries import Needs
-from growshell.data_manager.state.grants import Grant
+from growshell.data_manager.library.header import read_needs, with_needs
 from growshell.errors import BadInput
+from growshell.generator.json_reply import Form
 from growshell.runner.arguments.annotations import parse_type
-from growshell.runner.sandbox.jobs import Program
-from growshell_validators.matrix import ResultKind, Test
+from growshell_validators.matrix import ResultKind
 from growshell_validators.signature import Parameter, Signature
+from growshell_validators.static import ALWAYS_ALLOWED
+
+MOST_FUNCTIONS = 12
+_LONGEST_TEXT = 600
+_ALWAYS_INSTALLED = {*sys.stdlib_module_names, *ALWAYS_ALLOWED, "tzdata"}
+
+
+@dataclass(frozen=True)
+class FunctionSpec:
+    signature: Signature
+    description: str
+    returns: str = ""
+    """The shape of its result, where the type does not say it all."""
+    raises: str = ""
+    """When it refuses its input."""
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
 
 
 @dataclass(frozen=True)
 class Spec:
-    """General, and free of the user's values: all of it may go into git."""
-
     name: str
     topic: str
-    signature: Signature
-    description: str
+    functions: tuple[FunctionSpec, ...]
+    """The first is the one that the request calls."""
+    description: str = ""
+    """Of the module, if it is more than its first function."""
+    records: str = ""
+    """The tables and fields that it keeps in its data."""
     result_kind: ResultKind = ResultKind.EXACT
     needs: Needs = Needs()
     uses: tuple[str, ...] = ()
     """The capabilities that it may import."""
 
     @property
+    def main(self) -> FunctionSpec:
+        return self.functions[0]
+
+    @property
+    def signatures(self) -> list[Signature]:
+        return [function.signature for function in self.functions]
+
+    @property
     def keeps_data(self) -> bool:
-        return any(parameter.is_data for parameter in self.signature.parameters)
+        return any(signature.keeps_data for signature in self.signatures)
 
     @property
     def takes_paths(self) -> bool:
-        return any(parse_type(parameter.annotation).is_path for parameter in self.signature.inputs)
-
-
-@dataclass(frozen=True)
-class Order:
-    """A spec, with the private request that it is built for."""
-
-    spec: Spec
-    request: str
-    given: Mapping[str, Any]
-    """The request's arguments as the user gave them."""
-    arguments: Mapping[str, object] | None
-    """The same, typed. None if the request makes no call."""
-    program: Program
-    grant: Grant = Grant()
-    examples: tuple[Test, ...] = ()
-    background: tuple[str, ...] = ()
-    """What every prompt may be told, such as the capabilities that can be imported."""
-    needs_sample: bool = False
-    """Whether the format of the user's content cannot be guessed."""
-    current: str = ""
-    """The module that candidates change. Empty for a new capability."""
-    objection: Callable[[str], str] = lambda source: ""
-    """Why a candidate cannot take part although it passes the static checks, or nothing."""
-    passed_on: frozenset[str] = frozenset()
-    """The arguments that are earlier results, and so content rather than words of the request."""
+        types = [parse_type(each.annotation) for signature in self.signatures for each in signature.inputs]
+        return any(kind.is_path for kind in types)
 
     @property
-    def written(self) -> dict[str, Any]:
-        return {name: value for name, value in self.given.items() if name not in self.passed_on}
+    def is_exact(self) -> bool:
+        """Whether right programs give equal results."""
+        return self.result_kind in (ResultKind.EXACT, ResultKind.CLOCK)
+
+
+class FunctionForm(Form):
+    """One function, as a model states it."""
+
+    description: str = Field(min_length=1)
+    signature: str
+    returns: str = ""
+    raises: str = ""
+
+    def parsed(self) -> FunctionSpec:
+        texts = map(one_line, (self.description, self.returns, self.raises))
+        return FunctionSpec(parse_signature(self.signature), *texts)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())[:_LONGEST_TEXT]
+
+
+def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[str]) -> Needs:
+    """What a model asks for, in the form of a header. Raises BadInput for what no header could hold."""
+    needs = Needs(
+        packages=tuple(name for name in packages if name.lower() not in _ALWAYS_INSTALLED),
+        hosts=tuple(re.sub(r"^\w+://|/.*", "", host.lower()) for host in hosts),
+        secrets=tuple(secrets),
+    )
+    return read_needs(with_needs("", needs))
 
 
 def parse_signature(text: str) -> Signature:
@@ -73,27 +109,24 @@ def parse_signature(text: str) -> Signature:
         raise BadInput(f"{text[:200]!r} is not a Python signature") from None
     if not isinstance(function, ast.FunctionDef) or function.args.vararg or function.args.kwarg:
         raise BadInput("the signature must name each of its parameters")
-    named = [*function.args.posonlyargs, *function.args.args]
-    defaults = [
-        *[None] * (len(named) - len(function.args.defaults)),
-        *function.args.defaults,
-        *function.args.kw_defaults,
-    ]
-    parameters = [
-        Parameter(
-            name.arg, ast.unparse(name.annotation) if name.annotation else "", ast.unparse(default) if default else None
-        )
-        for name, default in zip([*named, *function.args.kwonlyargs], defaults, strict=True)
-    ]
+    parameters = _parameters(function.args)
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise BadInput("each parameter needs a name of its own")
     if not function.returns or not all(parameter.annotation for parameter in parameters):
         raise BadInput("the signature needs a type for each parameter and for the result")
-    signature = Signature(
-        function.name,
-        tuple(sorted(parameters, key=lambda each: each.default is not None)),
-        ast.unparse(function.returns),
-    )
+    parameters.sort(key=lambda parameter: parameter.default is not None)
+    signature = Signature(function.name, tuple(parameters), ast.unparse(function.returns))
     for parameter in signature.inputs:
         parse_type(parameter.annotation)
     return signature
+
+
+def _parameters(arguments: ast.arguments) -> list[Parameter]:
+    positional = [*arguments.posonlyargs, *arguments.args]
+    required = [None] * (len(positional) - len(arguments.defaults))
+    defaults = [*required, *arguments.defaults, *arguments.kw_defaults]
+    parameters = []
+    for node, default in zip([*positional, *arguments.kwonlyargs], defaults, strict=True):
+        annotation = ast.unparse(node.annotation) if node.annotation else ""
+        parameters.append(Parameter(node.arg, annotation, ast.unparse(default) if default else None))
+    return parameters

@@ -1,149 +1,205 @@
-"""The Leader: every way that a request can go.
+"""The Leader's loop.
 
-shortlist -> route -- a clear match ------------------------------------> reuse
-               '--> understand -- a job for code -> weigh -- confirmed --^
-                        |                             '--> build (which may yet prove a reuse)
-                        '--> say | decline | remember | steps | schedule | change
+    decide ---> act ---> the answer
+      ^         | ^ |
+      '---------' | '--> wait ---.
+                  '--------------'
 
-"That's wrong, it should be 42" goes straight to change.
+The model decides on actions, and `act` carries them out in turn. After a look, a question or a mistake the model
+decides again. If something needs the user and nobody is there, the loop is interrupted in `wait`, and its checkpoint
+stays in the database until `resume`.
 """
 
-from dataclasses import dataclass, field
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import langsmith
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command, interrupt
 
-from growshell.data_manager.state.facts import remember_fact
-from growshell.errors import Declined
-from growshell.leader import building, changing, routing, schedules, steps, understanding
-from growshell.leader.changing import is_plain_correction
-from growshell.leader.clarity import is_clear, may_be_clear, reads_as_follow_up
-from growshell.leader.placing import records_in_words
-from growshell.leader.proof import Rival, is_provable, rivals_for
+from growshell.data_manager.state.inbox import Held, hold
+from growshell.errors import GrowshellError, Waiting
+from growshell.events import Planned
+from growshell.front import Unanswered
+from growshell.leader.acting import Acted, act, may_replan, note_step, without_repeats
+from growshell.leader.answer import answer, stuck
+from growshell.leader.checkpoints import Paused, ReplyLog, checkpointer, keep_paused, new_thread
+from growshell.leader.commands import Commands
+from growshell.leader.context import Context, Mistake
+from growshell.leader.decide import action_of, decide, list_functions
+from growshell.leader.profile import profile_of
+from growshell.leader.progress import Ending, Progress
 from growshell.leader.request import Request
-from growshell.leader.reusing import may_do, reuse, settles_doubt
-from growshell.leader.routing import Pick, Stored
-from growshell.leader.understanding import Need
 from growshell.outcome import Outcome
+from growshell.runner.call import Call
+from growshell.runner.record import failure
 from growshell.shell import Shell
 
-Update = dict[str, Any]
+Next = Command[Literal["decide", "act", "wait", "__end__"]]
+
+
+class State(TypedDict, total=False):
+    """What a checkpoint holds. It is JSON text, so that it does not depend on where a class lives."""
+
+    progress: str
+    waiting: str
+    """The action that waits."""
 
 
 @dataclass
-class State:
-    shell: Shell
-    request: Request
-    offered: list[Stored] = field(default_factory=list)
-    shown: list[Stored] = field(default_factory=list)
-    """Those that the router saw."""
-    rivals: list[Rival] = field(default_factory=list)
-    pick: Pick | None = None
-    settled: bool = False
-    """Whether the pick may be run."""
-    need: Need = field(default_factory=lambda: Need(""))
-    outcome: Outcome = field(default_factory=Outcome)
+class Live:
+    """What lasts only as long as this process works on the request."""
+
+    context: Context
+    outcome: Outcome | None = None
+    """The answer, or why there is none yet."""
+    settled: Outcome | None = None
+    """On resuming, what came of the inbox's item, unless that was only a question."""
+    setback: Outcome | None = None
+    """The failure that the model was given a chance to get round."""
+
+
+def lead(
+    shell: Shell, request: Request, commands: Commands | None = None, perform: Callable[[Call], Outcome] | None = None
+) -> Outcome:
+    live = Live(Context(shell, request, profile_of(shell), commands, perform))
+    return _run(live, State(progress=Progress().model_dump_json()), new_thread(), {})
+
+
+def resume(shell: Shell, paused: Paused, commands: Commands | None, settled: Outcome | None) -> Outcome:
+    """Go on where the request stopped. The shell has the answer to its question, or `settled` says what came of it."""
+    live = Live(Context(shell, paused.request, profile_of(shell), commands), settled=settled)
+    return _run(live, Command(resume=True), paused.thread, paused.replies)
+
+
+def _decide(state: State, runtime: Runtime[Live]) -> Next:
+    live, context = runtime.context, _context(state, runtime)
+    progress = context.progress
+    if progress.turn >= context.profile.turns:
+        return _give_up(live, "used all its turns")
+    list_functions(context)
+    try:
+        asked = decide(context)
+    except GrowshellError as error:
+        return _finish(live, answer(progress, failure(error)))
+    progress.turn += 1
+    progress.queue = without_repeats(context, asked)
+    if not progress.queue:
+        return _give_up(live, "repeated itself")
+    if live.setback and all(fields["action"] in ("say", "decline") for fields in progress.queue):
+        return _finish(live, live.setback)
+    if len(progress.queue) > 1:
+        context.shell.front.emit(Planned(tuple(action_of(fields).title for fields in progress.queue)))
+    return _go("act", context)
+
+
+def _act(state: State, runtime: Runtime[Live]) -> Next:
+    context = _context(state, runtime)
+    *others, last = act(context)
+    for acted in others:
+        note_step(context, acted)
+    return _after(runtime.context, last)
+
+
+def _wait(state: State, runtime: Runtime[Live]) -> Next:
+    """It runs again from its start when the request is resumed, so it does nothing before the interrupt."""
+    interrupt("waiting for the user")
+    live, context, fields = runtime.context, _context(state, runtime), json.loads(state["waiting"])
+    list_functions(context)
+    if live.settled is None:
+        context.progress.queue.insert(0, fields)
+        return _go("act", context)
+    queue = context.progress.queue
+    is_built = fields["action"] == "build" and queue and queue[0]["action"] == "run" and not live.settled.error
+    return _after(live, Acted(fields, None if is_built else live.settled))
+
+
+def _after(live: Live, acted: Acted) -> Next:
+    """Where an action's ending leads."""
+    context, ending = live.context, acted.ending
+    progress, title = context.progress, action_of(acted.fields).title
+    if isinstance(ending, Outcome) and ending.error:
+        stopped = answer(progress, ending, title)
+        if isinstance(ending.error, Unanswered) or (isinstance(ending.error, Waiting) and progress.queue):
+            live.outcome = stopped
+            return _go("wait", context, waiting=json.dumps(acted.fields))
+        if not may_replan(context, ending.error):
+            return _finish(live, stopped)
+        progress.replanned, live.setback = True, stopped
+    if isinstance(ending, Mistake) and ending.otherwise:
+        live.setback = answer(progress, failure(ending.otherwise), title)
+    wants_a_turn = any(step.turn == progress.turn and step.ending is Ending.SEEN for step in progress.steps)
+    if isinstance(ending, Outcome) and not (ending.error or progress.queue or wants_a_turn):
+        return _finish(live, answer(progress, ending, action=acted.fields))
+    note_step(context, acted)
+    if progress.steps[-1].ending in (Ending.FAILED, Ending.PUT_OFF):
+        progress.queue.clear()
+    return _go("act" if progress.queue else "decide", context)
+
+
+def _give_up(live: Live, why: str) -> Next:
+    progress = live.context.progress
+    has_result = any(step.outcome for step in progress.steps)
+    if has_result and progress.steps[-1].ending is not Ending.FAILED and not live.setback:
+        return _finish(live, answer(progress))
+    return _finish(live, live.setback or answer(progress, failure(stuck(progress, why))))
+
+
+def _context(state: State, runtime: Runtime[Live]) -> Context:
+    context = runtime.context.context
+    context.progress = Progress.model_validate_json(state["progress"])
+    return context
+
+
+def _go(node: Literal["decide", "act", "wait"], context: Context, waiting: str = "") -> Next:
+    return Command(goto=node, update=State(progress=context.progress.model_dump_json(), waiting=waiting))
+
+
+def _finish(live: Live, outcome: Outcome) -> Next:
+    live.outcome = outcome._replace(saw_content=live.context.progress.saw_content)
+    return Command(goto="__end__", update=State(progress="", waiting=""))
 
 
 @cache
-def _graph() -> CompiledStateGraph[State, None, State, State]:
+def _graph() -> StateGraph[State, Live]:
     langsmith.configure(enabled=False)  # or it uploads the state whenever the user's environment has tracing on
-    graph = StateGraph(State)
-    endings = (_reuse, _build, _say, _decline, _remember, _steps, _schedule, _change)
-    for node in (_shortlist, _route, _understand, _weigh, *endings):
-        graph.add_node(node.__name__.lstrip("_"), node)
-    graph.add_conditional_edges(START, lambda state: "change" if is_plain_correction(state.request) else "shortlist")
-    graph.add_conditional_edges("shortlist", lambda state: "route" if state.offered else "understand")
-    graph.add_conditional_edges("route", lambda state: "reuse" if state.settled else "understand")
-    graph.add_conditional_edges("understand", lambda state: "weigh" if state.need.job else state.need.action)
-    graph.add_conditional_edges("weigh", lambda state: "reuse" if state.settled else "build")
-    for node in endings:
-        graph.add_edge(node.__name__.lstrip("_"), END)
-    return graph.compile()
+    graph = StateGraph(State, context_schema=Live)
+    graph.add_node("decide", _decide)
+    graph.add_node("act", _act)
+    graph.add_node("wait", _wait)
+    graph.add_edge(START, "decide")
+    return graph
 
 
-def lead(shell: Shell, request: Request) -> Outcome:
-    outcome: Outcome = _graph().invoke(State(shell, request))["outcome"]
-    return outcome
+def _run(live: Live, start: State | Command[Any], thread: str, replies: dict[str, Any]) -> Outcome:
+    shell, model = live.context.shell, live.context.shell.model
+    shell.model = log = ReplyLog(model, replies)
+    with checkpointer(shell.home) as saver:
+        try:
+            config: Any = {"configurable": {"thread_id": thread}, "recursion_limit": 1000}
+            state = _graph().compile(saver).invoke(start, config, context=live, durability="exit")
+        except BaseException:
+            saver.delete_thread(thread)
+            raise
+        finally:
+            shell.model = model
+        assert live.outcome
+        if "__interrupt__" not in state:
+            saver.delete_thread(thread)
+            return live.outcome
+    return _pause(shell, live.outcome, Paused(thread, live.context.request, log.replies_by_prompt, dict(shell.answers)))
 
 
-def _shortlist(state: State) -> Update:
-    request = state.request._replace(follows_up=bool(state.request.turns) and reads_as_follow_up(state.request.text))
-    return {"request": request, "offered": routing.shortlist(state.shell, request)}
-
-
-def _route(state: State) -> Update:
-    shell, request = state.shell, state.request
-    named = [
-        each
-        for each in state.offered
-        if not request.follows_up and may_be_clear(request.text, each.function, shell.phrasings.of(each.entry.name))
-    ]
-    request, pick = routing.route(shell, request, named or state.offered, named=bool(named))
-    settled = pick is not None and _is_clear(shell, request, pick)
-    return {"request": request, "shown": named or state.offered, "pick": pick, "settled": settled}
-
-
-def _is_clear(shell: Shell, request: Request, pick: Pick) -> bool:
-    return is_clear(request, pick.arguments, pick.stored.function, shell.phrasings.of(pick.stored.entry.name))
-
-
-def _understand(state: State) -> Update:
-    state.shell.status("Working out what is needed")
-    records = records_in_words(state.shell, (stored.entry.name for stored in state.offered if stored.keeps_data))
-    return {"need": understanding.understand(state.shell, state.request, records=records)}
-
-
-def _weigh(state: State) -> Update:
-    shell, request, pick, job = state.shell, state.request, state.pick, state.need.job
-    assert job
-    alike = routing.shortlist_for_spec(shell, job.spec)
-    missed = [each for each in alike if each not in state.shown and may_do(each, job) and not is_provable(shell, each)]
-    if missed:
-        pick = routing.route(shell, request, missed)[1] or pick
-    if pick and not is_provable(shell, pick.stored) and settles_doubt(shell, request, pick, job):
-        return {"pick": pick, "settled": True}
-    rivals = rivals_for(shell, job, pick, [*alike, *state.offered])
-    # The router may have overlooked a function that both the spec and the request's own words describe.
-    picks = (rival.pick(job.arguments) for rival in rivals if may_do(rival.stored, job) and not job.examples)
-    clear = next((each for each in picks if _is_clear(shell, request, each)), None)
-    return {"rivals": rivals, "pick": clear, "settled": clear is not None}
-
-
-def _reuse(state: State) -> Update:
-    assert state.pick
-    return {"outcome": reuse(state.shell, state.request, state.pick)}
-
-
-def _build(state: State) -> Update:
-    assert state.need.job
-    return {"outcome": building.build(state.shell, state.request, state.need.job, state.rivals, state.offered)}
-
-
-def _say(state: State) -> Update:
-    note = "These are the model's own words. No code checked them."
-    return {"outcome": Outcome("answered", result=state.need.text, notes=(note,))}
-
-
-def _decline(state: State) -> Update:
-    raise Declined(f"This is not a job that growshell can do. The model says: {state.need.text}")
-
-
-def _remember(state: State) -> Update:
-    remember_fact(state.shell.home, state.need.text)
-    return {"outcome": Outcome("answered", result=f"I will remember: {state.need.text}")}
-
-
-def _steps(state: State) -> Update:
-    return {"outcome": steps.follow(state.shell, state.request, state.need.steps)}
-
-
-def _schedule(state: State) -> Update:
-    return {"outcome": schedules.schedule_request(state.shell, state.request, state.need.cron, state.need.text)}
-
-
-def _change(state: State) -> Update:
-    return {"outcome": changing.change(state.shell, state.request, state.offered)}
+def _pause(shell: Shell, outcome: Outcome, paused: Paused) -> Outcome:
+    """Tie the checkpoint to the item that waits in the inbox. A bare question becomes such an item."""
+    stop = outcome.error
+    assert isinstance(stop, Waiting)
+    if isinstance(stop, Unanswered):
+        held: Held = hold(shell.home, "request", stop.question, {"text": paused.request.text})
+        stop = held.stop()
+    keep_paused(shell.home, stop.pending.id, paused)
+    return outcome._replace(error=stop)

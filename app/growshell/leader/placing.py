@@ -1,71 +1,57 @@
-"""Where a new function goes, and what it may import."""
+"""Where a spec's functions go: into a new capability, or into the one that keeps the records that they are about."""
 
-from collections.abc import Iterable, Sequence
+import builtins
 from dataclasses import replace
-from typing import Any
 
-from growshell.data_manager.index.entries import Entry
-from growshell.data_manager.library.names import safe_name
-from growshell.data_manager.search.words import stems
-from growshell.generator.content import columns_in_words
-from growshell.generator.spec import Spec
-from growshell.leader.consulting import consult
-from growshell.leader.routing import Stored
-from growshell.models.interface import Prompt
-from growshell.prompts import render
+from growshell.data_manager.library.names import safe_name, safe_topic
+from growshell.data_manager.phrasings.spans import spans
+from growshell.generator.spec import FunctionSpec, Spec
+from growshell.leader.context import Context, Mistake
+from growshell.runner.arguments.written import is_written
 from growshell.runner.data import read_data
-from growshell.shell import Shell
 
-_MOST_IMPORTS = 2
-_MOST_KEEPERS = 12
+_SHORTEST_QUOTATION = 4
 
 
-def placed(shell: Shell, request: str, spec: Spec, offered: Sequence[Stored]) -> Spec:
-    """The spec as a new capability, or as one more function of the capability that holds the data it is about."""
-    if spec.keeps_data and (keeper := _keeper(shell, request, spec, offered)):
-        taken = {function.signature.name for function in keeper.functions}
-        return replace(
-            spec,
-            name=keeper.name,
-            signature=spec.signature._replace(name=safe_name(spec.signature.name, taken.__contains__)),
-        )
-    # A name that has data belongs to a retired capability, whose records are not for another to see.
-    name = safe_name(spec.name, lambda each: bool(shell.index.named(each) or read_data(shell.home, each)))
-    parts = dict.fromkeys(stored.entry.name for stored in offered if _is_part_of(stored, spec))
-    return replace(spec, name=name, uses=tuple(parts)[:_MOST_IMPORTS])
+def placed(context: Context, spec: Spec, module: str) -> Spec:
+    """The spec with its name and its topic. `module` is the name that the model gave, if any."""
+    shell = context.shell
+    functions = tuple(map(_safely_named, spec.functions))
+    if len({function.name for function in functions}) < len(functions):
+        raise Mistake("each function needs a name of its own")
+    uses = tuple(name for name in dict.fromkeys(spec.uses) if shell.index.named(name))
+    spec = replace(spec, functions=functions, topic=safe_topic(spec.topic), uses=uses)
+    _check_general(context, spec)
+    keepers = {stored.entry.name: stored.entry for stored in context.listed if stored.signature.keeps_data}
+    if spec.keeps_data and keepers and not module:
+        raise Mistake(f'give "module": {" or ".join(keepers)} if it is about the records there, or else a new name')
+    existing = shell.index.get(module) if spec.keeps_data and module.isidentifier() else None
+    if existing and any(function.signature.keeps_data for function in existing.public):
+        for function in existing.functions:
+            if function.signature.name in {each.name for each in functions}:
+                raise Mistake(f"{module} has {function.signature} already: call it, or change the module")
+        return replace(spec, name=existing.name, uses=tuple(name for name in uses if name != module))
+
+    def is_taken(name: str) -> bool:
+        """A name that has data belongs to a retired capability, whose records are not for another to see."""
+        return bool(shell.index.named(name) or read_data(shell.home, name))
+
+    return replace(spec, name=safe_name(module or spec.main.name, is_taken))
 
 
-def records_in_words(shell: Shell, names: Iterable[str]) -> list[str]:
-    """The fields of the data that each capability keeps, without their values."""
-    kept = (
-        [row for table in read_data(shell.home, name).values() for row in table.values()]
-        for name in dict.fromkeys(names)
-    )
-    return [f"Records that are stored have the fields {columns_in_words(rows)}." for rows in kept if rows]
+def _safely_named(function: FunctionSpec) -> FunctionSpec:
+    """A name that pytest does not take for a test, and that hides no built-in from the function's own body."""
+    name = safe_name(function.name, lambda each: hasattr(builtins, each))
+    return replace(function, signature=function.signature._replace(name=name))
 
 
-def _is_part_of(stored: Stored, spec: Spec) -> bool:
-    """Whether the spec describes all that the stored function does and more, as its reverse does not."""
-    theirs = set(stems(stored.function.signature.name)) - {"calcul", "convert"}
-    mine = set(stems(spec.signature.name)) - {"calcul", "convert"}
-    return not stored.keeps_data and len(theirs) > 1 and theirs <= set(stems(spec.description)) and not mine <= theirs
-
-
-def _keeper(shell: Shell, request: str, spec: Spec, offered: Sequence[Stored]) -> Entry | None:
-    """Words seldom link "what did I spend" to "log lunch", so every capability with data is considered."""
-    entries = [*(stored.entry for stored in offered if stored.keeps_data), *shell.index.importers("tinydb")]
-    keepers = dict(list({entry.name: entry for entry in entries if not entry.problem}.items())[:_MOST_KEEPERS])
-    if not keepers:
-        return None
-    schema = {
-        "type": "object",
-        "properties": {"module": {"enum": [*keepers, "none"]}},
-        "required": ["module"],
-        "additionalProperties": False,
-    }
-    messages = render("keeper", keepers=keepers.values(), description=spec.description, request=request)
-
-    def read(reply: dict[str, Any], _: bool) -> Entry | None:
-        return keepers.get(str(reply.get("module")))
-
-    return consult(shell, Prompt("keeper", messages, 100, schema=schema), read, tries=2)
+def _check_general(context: Context, spec: Spec) -> None:
+    """A spec that repeats the text that it is to work on would serve this one request alone."""
+    main = spec.main
+    for span in spans(context.request.text):
+        text = span.text[1:-1]
+        is_input = span.kind == "quoted" and len(text) >= _SHORTEST_QUOTATION
+        if is_input and f"{span.text[0]}{text}{span.text[-1]}" in f"{main.description} {main.signature}":
+            if is_written(text, repr(context.progress.steps)):
+                return  # it was told, and may have its reasons
+            raise Mistake(f"keep the function general: {span.text} is an argument, not a part of the spec")

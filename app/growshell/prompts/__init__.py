@@ -13,6 +13,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from growshell.models.interface import Message
 
+FENCE = "```python\n"
+"""How a reply with code begins."""
+
 _JINJA = Environment(
     loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )

@@ -30,6 +30,11 @@ def blame(fault: Fault, arguments: Mapping[str, object], hindered: bool = False)
     return "input" if refused or quotes_an_argument or _OF_THE_INPUT.search(fault.exception) else "code"
 
 
+def is_deliberate(fault: Fault) -> bool:
+    """Whether the code refused its input with a `raise` of its own."""
+    return fault.exception in ("ValueError", "LookupError", "KeyError") and bool(_ON_PURPOSE.search(fault.trace))
+
+
 def fault_in(cell: Cell) -> Fault:
     """What a crashed cell says, as a Fault."""
     lines = cell.error.split("\n")

@@ -93,12 +93,11 @@ def arguments_of(shell: Shell, signature: Signature, use: Use) -> Arguments | No
     return None
 
 
-def recent_calls(shell: Shell, name: str, signature: Signature, count: int) -> list[Arguments]:
-    """The latest distinct calls of a function that succeeded."""
-    uses = {
-        repr(use.arguments): use
-        for use in shell.ledger.recent(_USES_SEARCHED)
-        if (use.capability, use.function, use.error) == (name, signature.name, None)
-    }
-    typed = (arguments_of(shell, signature, use) for use in list(uses.values())[:count])
+def recent_calls(shell: Shell, name: str, signature: Signature, count: int, *, failed: bool = False) -> list[Arguments]:
+    """The latest distinct calls of a function that succeeded, or with `failed` also those that did not."""
+    uses = {}
+    for use in shell.ledger.recent(_USES_SEARCHED):
+        if (use.capability, use.function) == (name, signature.name) and (failed or not use.error):
+            uses[repr(use.arguments)] = use
+    typed = [arguments_of(shell, signature, use) for use in list(uses.values())[:count]]
     return [arguments for arguments in typed if arguments is not None]

@@ -14,14 +14,15 @@ from growshell.data_manager.state.inbox import all_held, find, hold
 from growshell.errors import BadInput, Waiting
 from growshell.front import Question
 from growshell.leader.inbox import reject
-from growshell.leader.request import LONGEST, Request
-from growshell.leader.requests import known_call, recorded, serve
+from growshell.leader.request import Request
+from growshell.leader.requests import serve
 from growshell.outcome import Outcome
 from growshell.runner.arguments.annotations import json_schema, parse_type
 from growshell.runner.arguments.binding import bind, paths_in, tables_in
 from growshell.runner.arguments.saved import lasting
 from growshell.runner.call import Call, find_function
 from growshell.runner.pending import call_record, perform_or_hold
+from growshell.runner.record import LONGEST_REQUEST, recorded
 from growshell.runner.services.web.hosts import hosts_in
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
@@ -54,12 +55,12 @@ ASK = Tool(
     "growshell-ask",
     "Ask for a job that no other tool does, in plain words and with real values. growshell writes and tests a Python "
     "capability for it, keeps that as a new tool and returns its result, or declines. It can take minutes.",
-    _takes("request", request={"type": "string", "pattern": r"\S", "maxLength": LONGEST}),
+    _takes("request", request={"type": "string", "pattern": r"\S", "maxLength": LONGEST_REQUEST}),
 )
 SEARCH = Tool(
     "growshell-search",
     "Find the library's functions for a job. Gives the name, description and input schema of each, for growshell-call.",
-    _takes("query", query={"type": "string", "maxLength": LONGEST}),
+    _takes("query", query={"type": "string", "maxLength": LONGEST_REQUEST}),
 )
 CALL = Tool(
     "growshell-call",
@@ -98,7 +99,7 @@ def use_tool(shell: Shell, reach: Reach, name: str, arguments: Mapping[str, Any]
         found = shell.search.shortlist(_checked(SEARCH.input_schema, arguments)["query"], _FOUND)
         return Outcome(result=[_tool(*each)._asdict() for each in _functions(found)[:MOST_LISTED]])
     text = str(arguments.get("request")) if name == ASK.name else f"/{name}"
-    outcome = recorded(shell, text, None, work)
+    outcome = recorded(shell, text, work)
     return outcome._replace(error=_once(shell, outcome.error)) if isinstance(outcome.error, Waiting) else outcome
 
 
@@ -135,12 +136,9 @@ def _checked(schema: dict[str, Any], arguments: Mapping[str, Any]) -> Mapping[st
 
 
 def _ask(shell: Shell, reach: Reach, text: str) -> Outcome:
-    request = Request(text, instead=lambda call: _perform(shell, reach, call))
-    if call := known_call(shell, request):
-        return _perform(shell, reach, call)
-    # Served as one step of a request in which the user said nothing but these folders. So it is one job for code,
-    # and cannot schedule, remember or revise anything.
-    return serve(shell, request._replace(whole=" ".join(f'"{folder}"' for folder in reach.folders) or '""'))
+    """The user has said nothing but these folders."""
+    request = Request(text, client_words=" ".join(f'"{folder}"' for folder in reach.folders) or '""')
+    return serve(shell, request, perform=lambda call: _perform(shell, reach, call))
 
 
 def _perform(shell: Shell, reach: Reach, call: Call) -> Outcome:

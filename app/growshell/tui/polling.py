@@ -30,7 +30,7 @@ def read_pulse(home: Home) -> Pulse:
 
 
 def run_schedules(home: Home, front: Front) -> None:
-    from growshell.leader.schedules import run_due
+    from growshell.runner.schedules import run_due
     from growshell.runner.startup import open_shell
 
     run_due(open_shell(home, front))

@@ -20,7 +20,6 @@ from growshell.data_manager.phrasings.spans import (
 )
 
 _DATE = r"\d{4}-\d\d-\d\d"
-_CLOCK = r"\b(?:now|today|tonight|tomorrow|yesterday|ago|current|this|next|last)\b|[今明昨去][天年]|现在"
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 
@@ -163,14 +162,15 @@ def _letters(text: str) -> str:
 
 
 def _from_the_clock(request: str, arguments: Mapping[str, Any]) -> bool:
-    """Whether an argument is a date or a year that the request doesn't give, or may stand for a word like "now"."""
-    unwritten = [value for value in _leaves(list(arguments.values())) if not _written(value, request)]
-    return any(
-        re.search(_CLOCK, request.lower())
-        or (re.search(r"(?:19|2[01])\d\d|\d:\d\d", value) if isinstance(value, str) else 1900 <= value < 2200)
-        or re.search(_DATE, str(value))
-        for value in unwritten
-    )
+    """Whether an argument is a date, a year or a time of day that the request doesn't give."""
+    for value in _leaves(list(arguments.values())):
+        if isinstance(value, str):
+            is_a_time = bool(re.search(rf"{_DATE}|(?:19|2[01])\d\d|\d:\d\d", value))
+        else:
+            is_a_time = 1900 <= value < 2200
+        if is_a_time and not _written(value, request):
+            return True
+    return False
 
 
 def _verbatim(fixed: str, constants: list[str | float]) -> list[str]:

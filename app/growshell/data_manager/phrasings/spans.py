@@ -65,9 +65,11 @@ def shape(request: str) -> str:
 
 
 def is_ambiguous(run: Span) -> bool:
-    """Whether a comma in `run` may separate thousands or decimals, as in 1,000 or 1,5."""
+    """Whether a comma or a space in `run` may be part of a number, as in 1,000, in 1,5 and in 1 000."""
+    if re.search(r"(?<![\d.])\d{1,3}[, ]\d{3}(?!\d)", run.text):
+        return True
     tight = len(re.findall(r"\d,(?=-?\d)", run.text))
-    return bool(tight) and (tight == 1 or tight != len(numbers_of(run)) - 1 or bool(re.search(r",\d{3}\b", run.text)))
+    return tight == 1 or 0 < tight < len(numbers_of(run)) - 1
 
 
 def iso_date(text: str) -> str | None:

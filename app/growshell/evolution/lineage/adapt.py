@@ -9,9 +9,10 @@ from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.private_tests import Suite, read_private_tests
 from growshell.errors import BudgetSpent, ModelUnavailable, Rejected
 from growshell.evolution.lineage.offers import Offer
-from growshell.evolution.lineage.three_way import Merged, Sides, definitions, merged_module, merged_tests
+from growshell.evolution.lineage.three_way import Sides, definitions, merged_module, merged_tests
+from growshell.generator.search import Failure, Judge, Search
 from growshell.models.interface import Prompt
-from growshell.prompts import render
+from growshell.prompts import FENCE, render
 from growshell.runner.access import Code, Module, code_of, obtain
 from growshell.runner.packages import modules_in
 from growshell.runner.services.web.recordings import dump_recordings, load_recordings
@@ -30,11 +31,6 @@ class Adapted(NamedTuple):
     offer: Offer
     model: str | None = None
     """The model that wrote it, if a plain merge would not do."""
-
-
-class _Failing(NamedTuple):
-    source: str
-    problems: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ def adapt(shell: Shell, base: Offer, ours: Offer, theirs: Offer, beside: Mapping
             shell.notice(f"Your {', '.join(merge.conflicts)} passes the parent's tests too, and is kept as it is.")
         return Adapted(merged)
     try:
-        source = _generated(trial, sources, tests.base, merge, problems)
+        source = _generated(trial, sources, tests.base, problems)
     except ModelUnavailable as error:
         raise ModelUnavailable(f"Both libraries changed {ours.name}, and joining that needs a model. {error}") from None
     except BudgetSpent:
@@ -89,36 +85,44 @@ def adapt(shell: Shell, base: Offer, ours: Offer, theirs: Offer, beside: Mapping
     return Adapted(replace(merged, source=source), shell.model.name)
 
 
-def _generated(trial: _Trial, sides: Sides, old_tests: str, merge: Merged, problems: Sequence[str]) -> str:
-    shell, tried = trial.shell, {merge.source}
-    base, ours, theirs = map(definitions, sides)
-    changed = [name for name in base | ours | theirs if not base.get(name) == ours.get(name) == theirs.get(name)]
+class _MergeProposer:
+    """Shows the model the three versions of what changed, and the tests of both sides, the new ones first."""
 
-    def shown(source: str) -> str:
-        return "\n".join(text for name, text in definitions(source).items() if name in changed or name not in base)
+    def __init__(self, sides: Sides, merged: Offer, old_tests: str, problems: Sequence[str]) -> None:
+        self._merged, self._problems = merged, problems
+        base, ours, theirs = map(definitions, sides)
+        self._unchanged = {name for name in base if base[name] == ours.get(name) == theirs.get(name)}
+        stored = definitions(old_tests).values()
+        tests = sorted(definitions(merged.tests).values(), key=lambda text: text in stored)
+        self._told = {side: self._changed_in(source) for side, source in sides._asdict().items()}
+        self._told["tests"] = "\n".join(tests)[:_TEST_CHARACTERS]
 
-    stored = definitions(old_tests)
-    tests = sorted(definitions(trial.merged.tests).values(), key=lambda text: text in stored.values())
-    job = {side: shown(source) for side, source in sides._asdict().items()}
-    job["tests"] = "\n".join(tests)[:_TEST_CHARACTERS]
-    best = _Failing("", problems)
-    for number in range(shell.settings.rounds):
-        shell.status(f"Round {number + 1}: writing {shell.settings.candidates} candidates that keep both changes")
-        told = [problem[:300] for problem in best.problems[:_FAILURES_SHOWN]]
-        messages = render("adapt", **job, attempt=shown(best.source), failures=told)
-        tokens = 1500 + len(job["ours"] + job["theirs"]) // 3
-        prompt = Prompt(
-            "adapt", messages, tokens, 0.7, shell.settings.candidates, 100 * number, None, "```python\n", ("\n```",)
-        )
-        written = [code_in(reply.text) for reply in shell.model.replies([prompt]) if not reply.problem]
-        fresh = {mend_imports(splice(merge.source, code)) for code in written if parsed(code)} - tried
-        tried |= fresh
-        for source in sorted(fresh, key=lambda source: (complexity(source), len(source), source)):
-            if not (found := trial.problems(source)):
-                return source
-            if not best.source or len(found) < len(best.problems):
-                best = _Failing(source, found)
-    raise _conflict(trial.merged.name, "no candidate passed the tests of both", best.problems)
+    def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
+        attempt = self._changed_in(failure.source) if failure and parsed(failure.source) else ""
+        problems = failure.reasons if failure else self._problems
+        failures = [problem[:300] for problem in problems[:_FAILURES_SHOWN]]
+        messages = render("adapt", **self._told, attempt=attempt, failures=failures)
+        tokens = 1500 + len(self._told["ours"] + self._told["theirs"]) // 3
+        return [Prompt("adapt", messages, tokens, 0.7, count, 100 * round, opening=FENCE, stop=("\n```",))]
+
+    def source_in(self, reply: str) -> str:
+        return mend_imports(splice(self._merged.source, code_in(reply)))
+
+    def _changed_in(self, source: str) -> str:
+        return "\n".join(text for name, text in definitions(source).items() if name not in self._unchanged)
+
+
+def _generated(trial: _Trial, sides: Sides, old_tests: str, problems: Sequence[str]) -> str:
+    """The simplest candidate that passes the tests of both."""
+    judge = Judge()
+    search = Search(trial.shell, _MergeProposer(sides, trial.merged, old_tests, problems), [trial.problems], judge)
+    search.run()
+    if judge.candidates:
+        return min(judge.candidates, key=lambda source: (complexity(source), len(source), source))
+    nearest = search.nearest_refusal()
+    raise _conflict(
+        trial.merged.name, "no candidate passed the tests of both", nearest.reasons if nearest else problems
+    )
 
 
 def _code(shell: Shell, offer: Offer, beside: Mapping[str, Module]) -> Code:

@@ -66,3 +66,8 @@ def _path_named(path: str, words: str) -> bool:
 
 def _place(text: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(text)))
+
+
+def is_named(place: str, words: str) -> bool:
+    """Whether `words` name a path or a URL, or a folder that holds the path."""
+    return _url_named(place, words) if _URL.match(place) else _path_named(place, words)

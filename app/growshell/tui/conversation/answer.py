@@ -24,7 +24,14 @@ FOLDED_REPORT = (40, 5_000)
 UNFOLDED = (500, 40_000)
 """Rows and characters. Past these a result is copied or saved, not scrolled through."""
 
-_COLOURS = {"built": "green", "revised": "green", "reused": "cyan", "answered": "magenta", "failed": "red"}
+_COLOURS = {
+    "built": "green",
+    "revised": "green",
+    "done": "green",
+    "reused": "cyan",
+    "answered": "magenta",
+    "failed": "red",
+}
 
 
 class Answer(NamedTuple):
@@ -58,7 +65,7 @@ def from_end(end: Outcome | Report) -> Answer:
         printed=end.printed,
         notes=end.notes,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
-        attempt=end.attempt,
+        attempt=getattr(end.error, "attempt", None),
     )
 
 

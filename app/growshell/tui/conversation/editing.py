@@ -42,7 +42,7 @@ def ways_on(workspace: Workspace, attempt: Attempt) -> list[Offer]:
 
 
 async def _give_example(workspace: Workspace, attempt: Attempt) -> None:
-    from growshell.leader.ways_on import with_example
+    from growshell.leader.declined import with_example
 
     question = Question(f"Give an example for {attempt.spec.name}: an input, and the result that it should have.", ())
     if example := await workspace.app.push_screen_wait(QuestionDialog(question)):
@@ -51,7 +51,7 @@ async def _give_example(workspace: Workspace, attempt: Attempt) -> None:
 
 
 async def _edit_best(workspace: Workspace, attempt: Attempt) -> None:
-    from growshell.leader.ways_on import with_edit
+    from growshell.leader.declined import with_edit
 
     if source := _in_editor(workspace.app, text=attempt.best):
         workspace.start(f"Check my edit of {attempt.spec.name}", lambda shell: with_edit(shell, attempt, source))
@@ -60,7 +60,7 @@ async def _edit_best(workspace: Workspace, attempt: Attempt) -> None:
 
 
 async def _run_once(workspace: Workspace, attempt: Attempt) -> None:
-    from growshell.leader.ways_on import run_once
+    from growshell.leader.declined import run_once
 
     workspace.start(f"Run {attempt.spec.name} once, unverified", lambda shell: run_once(shell, attempt))
 

@@ -48,9 +48,10 @@ async def capability(workspace: Workspace, entry: Entry, function: Function | No
     conversation = workspace.conversation.key
 
     def work(shell: Shell) -> Outcome:
-        from growshell.leader.requests import run_values
+        from growshell.runner.run import run_values
 
-        return run_values(shell, target, {name: Word(text) for name, text in given.items()}, conversation)
+        shell.conversation = conversation
+        return run_values(shell, target, {name: Word(text) for name, text in given.items()})
 
     words = [word for name, value in given.items() for word in (option_of(name), shlex.quote(value))]
     workspace.start(" ".join([f"/{target}", *words]), work)

@@ -40,9 +40,11 @@ def split(text: str) -> list[str]:
 
 
 def run_request(shell: Shell, text: str, conversation: str) -> Outcome:
+    from growshell.commands._for_leader import LeaderCommands
     from growshell.leader.requests import ask
 
-    return ask(shell, text, conversation)
+    shell.conversation = conversation
+    return ask(shell, text, commands=LeaderCommands(shell))
 
 
 def run_line(shell: Shell, line: str, conversation: str) -> Outcome | Report:
@@ -56,9 +58,10 @@ def run_line(shell: Shell, line: str, conversation: str) -> Outcome | Report:
         return run_command(shell, words)
     if words[1:] == ["--help"]:
         return run_command(shell, ["run", *words])
-    from growshell.leader.requests import run
+    from growshell.runner.run import run
 
-    return run(shell, words[0], words[1:], conversation)
+    shell.conversation = conversation
+    return run(shell, words[0], words[1:])
 
 
 def run_command(shell: Shell, words: Sequence[str]) -> Outcome | Report:

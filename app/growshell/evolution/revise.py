@@ -1,0 +1,148 @@
+"""From a wish to the next version of the same capability."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from growshell.data_manager.index.entries import Entry, Function, Needs
+from growshell.data_manager.search.words import stems
+from growshell.data_manager.state.inbox import hold
+from growshell.errors import BadInput
+from growshell.evolution.next_version import changeable, next_version, task_to_change
+from growshell.front import Unanswered
+from growshell.gate.proposal import Proposal
+from growshell.gate.submit import submit
+from growshell.generator.json_reply import Form, json_reply
+from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, FunctionSpec, needs_of
+from growshell.models.interface import Prompt
+from growshell.outcome import Outcome
+from growshell.prompts import render
+from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.data import read_data
+from growshell.runner.record import LONGEST_REQUEST, recorded
+from growshell.runner.replay import hidden_call, recent_calls
+from growshell.shell import Shell
+from growshell_validators.assertions import examples_in
+from growshell_validators.matrix import Origin, Test
+from growshell_validators.signature import Parameter, Signature
+
+_LONGEST_SOURCE_SHOWN = 20_000
+_LONGEST_DESCRIPTION = 400
+
+
+class _Plan(Form):
+    changes: list[FunctionForm] = Field(min_length=1, max_length=MOST_FUNCTIONS)
+    hosts: list[str] = Field(default_factory=list)
+    secrets: list[str] = Field(default_factory=list)
+    packages: list[str] = Field(default_factory=list)
+
+
+def revise_or_hold(shell: Shell, name: str, wish: str) -> Outcome:
+    """A revision that stands alone. If it meets a question that nobody answers, it is kept to be made again."""
+
+    def work() -> Outcome:
+        try:
+            return revise(shell, name, wish)
+        except Unanswered as stop:
+            kept = {"revise": [name, wish], "answers": dict(shell.answers)}
+            raise hold(shell.home, "request", stop.question, kept).stop() from None
+
+    return recorded(shell, f"/revise {name} {wish}", work)
+
+
+def revise(shell: Shell, name: str, wish: str) -> Outcome:
+    if not 0 < len(wish.strip()) <= LONGEST_REQUEST:
+        raise BadInput(f"Say what should change, in at most {LONGEST_REQUEST:,} characters.")
+    entry = changeable(shell, name)
+    shell.status(f"Working out what changes in {entry.name}")
+    functions, needs = _plan(shell, entry, wish)
+    said = re.sub(r"\bassert\s.*", "", wish, flags=re.DOTALL).strip()
+    told = [f"Change it as the user wishes: {said}. It must do all else as it does now."] if said else []
+    task = task_to_change(shell, entry, functions, told, request=wish, needs=needs)
+    examples = [test for test in examples_in(wish) if any(f"{each.name}(" in test.source for each in functions)]
+    probes = [test for function in functions for test in _last_call(shell, entry, function.signature)]
+    version, cautions, shown, _ = next_version(shell, entry, replace(task, examples=tuple(examples)), probes)
+    if not shown:
+        cautions += ("No test shows that it behaves differently. An example in the wish would settle that.",)
+    summary = f"Revise {entry.name}: {', '.join(function.name for function in functions)}"
+    expectation = " ".join(function.description for function in functions)
+    submit(shell, Proposal((version,), summary, wish, expectation=expectation, cautions=cautions))
+    result = f"Revised {entry.name}. To see the change: growshell diff {entry.name}"
+    return Outcome("revised", entry.name, result=result, confidence=version.evidence.confidence)
+
+
+def compatible(old: Signature, wanted: Signature) -> Signature:
+    """`wanted`, made to take every call that `old` takes, so that phrasings, scripts and importers go on working."""
+    asked = {parameter.name: parameter for parameter in wanted.parameters}
+    for parameter in old.inputs:
+        if parameter.name not in asked:
+            raise BadInput(f"keep the parameter {parameter.name}: only a hand edit can rename or remove one")
+    kept = [_widened(parameter, asked.pop(parameter.name, parameter)) for parameter in old.parameters]
+    added = [parameter for parameter in asked.values() if not parameter.is_data]
+    for parameter in added:
+        if parameter.default is None:
+            raise BadInput(f"give the new parameter {parameter.name} a default")
+    if kept != sorted(kept, key=lambda parameter: parameter.default is not None):
+        kept = list(old.parameters)
+    return Signature(old.name, (*kept, *added), wanted.returns)
+
+
+def _widened(old: Parameter, new: Parameter) -> Parameter:
+    if old.is_data or new.is_data:
+        return old
+    before, after = parse_type(old.annotation), parse_type(new.annotation)
+    takes_more = (before.kind, after.kind) in (("int", "float"), ("literal", "literal"), ("literal", "str"))
+    takes_none = before.kind == after.kind and after.optional
+    annotation = new.annotation if takes_more or takes_none else old.annotation
+    return Parameter(old.name, annotation, new.default or old.default)
+
+
+def _plan(shell: Shell, entry: Entry, wish: str) -> tuple[list[FunctionSpec], Needs]:
+    def read(reply: dict[str, Any]) -> tuple[list[FunctionSpec], Needs]:
+        plan = _Plan.model_validate(reply)
+        functions = [_fitted(entry, change.parsed()) for change in plan.changes]
+        distinct = {function.name: function for function in functions}
+        return list(distinct.values()), needs_of(plan.packages, plan.hosts, plan.secrets)
+
+    source = shell.source(entry)
+    if len(source) > _LONGEST_SOURCE_SHOWN:
+        source = "".join(f"def {each.signature}:  # {each.description[:200]}\n" for each in entry.public)
+    messages = render("revise", source=source, wish=wish)
+    return json_reply(shell, Prompt("revise", messages, 2000, schema=_Plan.model_json_schema()), read)
+
+
+def _fitted(entry: Entry, wanted: FunctionSpec) -> FunctionSpec:
+    old = _function_meant(entry, wanted.name)
+    if old is None:
+        if wanted.name.startswith(("_", "test")):
+            raise BadInput(f"{wanted.name} is no name for a public function")
+        return wanted
+    description = _still_saying_the_job(old.description or entry.description, wanted.description)
+    return replace(wanted, signature=compatible(old.signature, wanted.signature), description=description)
+
+
+def _function_meant(entry: Entry, name: str) -> Function | None:
+    """None for a new one. A module of one plain function gets no second: that would be a twin under the same roof."""
+    for function in entry.public:
+        if function.signature.name == name:
+            return function
+    alone = len(entry.public) == 1 and not entry.public[0].signature.keeps_data
+    return entry.public[0] if alone else None
+
+
+def _still_saying_the_job(old: str, new: str) -> str:
+    """A model may describe its change in place of the job. Search and the Leader go by what the job is."""
+    old = old.partition("\n")[0]
+    words = set(stems(old))
+    if 2 * len(words & set(stems(new))) >= len(words):
+        return new
+    return f"{old[:_LONGEST_DESCRIPTION]} {new}"
+
+
+def _last_call(shell: Shell, entry: Entry, signature: Signature) -> list[Test]:
+    """It is likely what prompted the wish, and so shows the difference."""
+    data = read_data(shell.home, entry.name)
+    calls = [hidden_call(signature, each, data) for each in recent_calls(shell, entry.name, signature, 1, failed=True)]
+    return [replace(call, origin=Origin.DERIVED) for call in calls]

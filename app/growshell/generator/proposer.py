@@ -1,0 +1,94 @@
+"""The prompts of a build: for candidates, for their repair and for tests."""
+
+from collections.abc import Sequence
+
+from growshell.generator.inputs import content_of, sample, shapes
+from growshell.generator.matrix import Matrix
+from growshell.generator.replies import candidate_in
+from growshell.generator.search import Failure
+from growshell.generator.task import Task
+from growshell.models.interface import Prompt
+from growshell.prompts import FENCE, render
+from growshell.runner.arguments.annotations import parse_type
+from growshell.shell import Shell
+from growshell_validators.assertions import call_in
+from growshell_validators.matrix import ResultKind
+
+_AFTER_THE_CODE = ("\n```", "\nprint(", "\nassert ", "\nif __name__", "\ndef test")
+_TOKENS_FOR_EACH_FUNCTION = 1500
+_LONGEST_CALL = 400
+
+
+class SpecProposer:
+    def __init__(self, shell: Shell, task: Task, matrix: Matrix) -> None:
+        self._shell, self._task, self._matrix = shell, task, matrix
+        self.sample = sample(shell, task) if task.needs_sample else ""
+        """The start of the user's content, once the model may see it."""
+
+    def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
+        if round == 1 and not self._task.needs_sample and failure:
+            self.sample = sample(self._shell, self._task)
+        if failure is None:
+            return [self._code("candidate", count, round)]
+        repairs = count // 2
+        return [self._code("candidate", count - repairs, round), self._code("repair", repairs, round, failure=failure)]
+
+    def source_in(self, reply: str) -> str:
+        return candidate_in(reply, self._task)
+
+    def tests(self, count: int, round: int) -> Prompt:
+        spec, style = self._task.spec, self._style_of_tests()
+        # A later round samples tests only because too few were passed, and a model gets easy cases right.
+        messages = render("tests", **self._told(), style=style, simplest=round > 0)
+        openings = {"values": f"assert {spec.main.name}(", "rows": f'assert {spec.main.name}([{{"', "pages": ""}
+        opening = FENCE + openings.get(style, "def test_")
+        tokens = 500 + 500 * len(spec.functions)
+        return Prompt("tests", messages, tokens, 0.7, count, 100 * round, opening=opening, stop=("\n```",))
+
+    def _style_of_tests(self) -> str:
+        spec = self._task.spec
+        if spec.keeps_data:
+            return "data"
+        if spec.takes_paths:
+            return "files"
+        if self._task.given_hosts:
+            return "pages"
+        if not spec.is_exact or spec.needs.hosts:
+            return "properties"
+        first_inputs = spec.main.signature.inputs[:1]
+        return "rows" if any(parse_type(each.annotation).is_rows for each in first_inputs) else "values"
+
+    def _code(self, purpose: str, count: int, round: int, **values: object) -> Prompt:
+        task = self._task
+        return Prompt(
+            purpose,
+            render(purpose, **self._told(), real_call=self._real_call(), examples=task.examples, **values),
+            max_tokens=_TOKENS_FOR_EACH_FUNCTION * len(task.spec.functions) + len(task.current) // 3,
+            temperature=0.8 if round else 0.6,
+            samples=count,
+            seed=100 * round + len(self._matrix.candidates),
+            opening=f"{FENCE}def {task.spec.main.signature}:\n",
+            stop=_AFTER_THE_CODE,
+        )
+
+    def _real_call(self) -> str:
+        test = self._task.real_test()
+        if test is None or test.given or content_of(self._task):
+            return ""
+        call = call_in(test) or ""
+        return call if len(call) < _LONGEST_CALL else ""
+
+    def _told(self) -> dict[str, object]:
+        task, matrix = self._task, self._matrix
+        notes = [*task.notes, *shapes(task)]
+        if self.sample:
+            notes.append(f"The input starts like this:\n{self.sample}")
+        return {
+            "spec": task.spec,
+            "request": task.request,
+            "notes": notes,
+            "current": task.current,
+            "web": task.uses_web,
+            "replies": matrix.recorder.shapes("\n".join(matrix.candidates)),
+            "now": matrix.clock if task.spec.result_kind is ResultKind.CLOCK else None,
+        }

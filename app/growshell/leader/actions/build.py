@@ -1,0 +1,156 @@
+"""build: have a module written for a spec, unless a stored function proves to do the job, and call it."""
+
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from growshell.errors import BadInput
+from growshell.evolution.build import proposal_for, task_for
+from growshell.gate.proposal import base_of
+from growshell.gate.submit import submit
+from growshell.generator.attempt import Attempt, Unsure
+from growshell.generator.build import Build
+from growshell.generator.equivalence import Match
+from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_of, one_line
+from growshell.generator.task import RealCall, Task
+from growshell.leader.actions.action import Action, PutOff
+from growshell.leader.actions.arguments import checked, filled, references_in
+from growshell.leader.actions.run import Run, check_schedule
+from growshell.leader.context import Context, Mistake
+from growshell.leader.examples import Example, stated_examples, written_examples
+from growshell.leader.placing import placed
+from growshell.leader.progress import Json
+from growshell.leader.proof import overlooked, reuse_or_build
+from growshell.leader.trust import what_it_refers_to
+from growshell.outcome import Outcome
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import typed_arguments
+from growshell.runner.services.web.hosts import hosts_in
+from growshell_validators.assertions import inputs_of
+from growshell_validators.matrix import ResultKind
+
+
+class BuildModule(Action):
+    action: Literal["build"]
+    functions: list[FunctionForm] = Field(min_length=1, max_length=MOST_FUNCTIONS)
+    arguments: Json | None = None
+    """For the first function. With none, nothing is called."""
+    standalone: bool = False
+    topic: str = "general"
+    result: Literal["exact", "clock", "random", "open"] = "exact"
+    module: str = ""
+    description: str = ""
+    records: str = ""
+    uses: list[str] = Field(default_factory=list)
+    hosts: list[str] = Field(default_factory=list)
+    secrets: list[str] = Field(default_factory=list)
+    packages: list[str] = Field(default_factory=list)
+    examples: list[Example] = Field(default_factory=list)
+    sample: bool = False
+    facts: list[int] = Field(default_factory=list)
+    schedule: str = ""
+    id: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"build {self.functions[0].signature.partition('(')[0]}"
+
+    def carry_out(self, context: Context) -> Outcome | PutOff | None:
+        shell, progress = context.shell, context.progress
+        spec = placed(context, self._spec(), self.module)
+        if others := overlooked(context, spec):
+            progress.found += others
+            return PutOff("More functions are listed now. Call one if it does the job, or else build as you meant to.")
+        arguments = self._arguments(context, spec)
+        if spec.keeps_data or spec.needs.hosts:
+            context.confirm_after_content(f"build and call {spec.main.signature}")
+        task, base = self._task(context, spec, arguments), base_of(shell, spec.name)
+        with Build(shell, task) as build:
+            found = reuse_or_build(context, build, arguments)
+            standalone = self.standalone and self._borne_out(context, build, found)
+            if isinstance(found, Match):
+                assert arguments is not None
+                self._then_run(context, found.stored.name, found.arguments(arguments), "reused", standalone)
+                return None
+            if not found.accepted:
+                raise _not_accepted(context, found)
+            proposal = proposal_for(shell, found, build.matrix, base)
+        progress.built.append(spec.name)
+        progress.doubted = None
+        if arguments is not None:
+            # Queued first, so that the call is made also if the proposal has to wait for the user.
+            self._then_run(context, f"{spec.name}.{spec.main.name}", arguments, "built", standalone)
+        submit(shell, proposal)
+        if arguments is not None:
+            return None
+        calls = "; ".join(map(str, spec.signatures))
+        return Outcome("built", spec.name, confidence=found.verdict.confidence, notes=(f"{spec.name} has {calls}",))
+
+    def _spec(self) -> Spec:
+        try:
+            functions = tuple(function.parsed() for function in self.functions)
+            needs = needs_of(self.packages, self.hosts, self.secrets)
+        except BadInput as error:
+            raise Mistake(str(error)) from None
+        if not needs.secrets:  # a URL that the user gives needs no grant
+            given = hosts_in(self.arguments or {})
+            given |= {host.partition(":")[0] for host in given}
+            needs = needs._replace(hosts=tuple(host for host in needs.hosts if host not in given))
+        texts = one_line(self.description), one_line(self.records)
+        return Spec("", self.topic, functions, *texts, ResultKind(self.result), needs, tuple(self.uses))
+
+    def _arguments(self, context: Context, spec: Spec) -> Json | None:
+        """An assertion in the request is also its call."""
+        signature = spec.main.signature
+        if asserted := written_examples(context.request.text, signature):
+            return next(iter(inputs_of(asserted, signature)), None)
+        if self.arguments is None or (self.examples and missing(signature, self.arguments)):
+            return None
+        arguments = checked(context, signature, self.arguments)
+        check_schedule(context, self.schedule, signature, arguments)
+        return arguments
+
+    def _task(self, context: Context, spec: Spec, arguments: Json | None) -> Task:
+        shell, text, signature = context.shell, context.request.text, spec.main.signature
+        call, question = None, ""
+        examples = written_examples(text, signature) or stated_examples(self.examples, signature, text)
+        if arguments is not None:
+            given = filled(context, arguments)
+            passed_on = frozenset(name for name, value in arguments.items() if references_in(value))
+            call = RealCall(given, typed_arguments(shell, signature, given, context.words), passed_on)
+            # One step of several does not answer the request, and an assertion has answered it already.
+            is_whole = not (context.progress.queue or any(step.outcome for step in context.progress.steps))
+            if is_whole and not (self.schedule or written_examples(text, signature)):
+                question = "\n".join([*what_it_refers_to(context, arguments, self.standalone), text])
+        task = task_for(shell, spec, text, call)
+        return replace(task, examples=examples, needs_sample=self.sample, question=question)
+
+    def _borne_out(self, context: Context, build: Build, found: Match | Attempt) -> bool:
+        """Whether the claim that the request stands alone can be believed. Witnesses who saw it alone would know."""
+        witnesses = build.judge.witnesses
+        if context.profile.trusted or not context.request.turns or not witnesses.can_check:
+            return True
+        if isinstance(found, Attempt):
+            return found.vote.is_for
+        return any(witnesses.vote(build.matrix.real_cell(row)).is_for for row in build.matrix.cells)
+
+    def _then_run(
+        self, context: Context, function: str, arguments: Json, route: Literal["built", "reused"], standalone: bool
+    ) -> None:
+        context.progress.doubted = None
+        fields = self.model_dump(include={"facts", "schedule", "id"})
+        run = Run(function=function, arguments=arguments, route=route, standalone=standalone, **fields)
+        context.progress.queue.insert(0, run.model_dump(mode="json"))
+
+
+def _not_accepted(context: Context, attempt: Attempt) -> Exception:
+    """A spec that answers another question goes back to the model, once."""
+    if not attempt.vote.is_against or context.progress.replanned:
+        return Unsure(attempt)
+    context.progress.replanned = True
+    return Mistake(
+        "programs written from the request alone give another answer than this function does with these arguments. "
+        "Read the request again, and state the function and the arguments that answer exactly what it asks",
+        Unsure(attempt),
+    )

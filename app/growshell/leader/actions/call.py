@@ -1,0 +1,70 @@
+"""call: run a function of the library."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from growshell.errors import BadInput
+from growshell.leader.actions.action import Action, PutOff
+from growshell.leader.actions.arguments import checked, references_in
+from growshell.leader.actions.run import Run, check_schedule
+from growshell.leader.context import Context, Mistake
+from growshell.leader.progress import Json, Pick
+from growshell.leader.trust import is_trusted
+from growshell.outcome import Outcome
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import Call, find_function
+from growshell.runner.functions import StoredFunction, functions_of
+
+
+class CallFunction(Action):
+    action: Literal["call"]
+    function: str
+    arguments: Json
+    standalone: bool = False
+    facts: list[int] = Field(default_factory=list)
+    schedule: str = ""
+    id: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.function
+
+    def carry_out(self, context: Context) -> Outcome | PutOff:
+        stored = self.stored(context)
+        fresh = stored.entry.name in context.progress.built
+        if not (fresh or is_trusted(context, stored, self.arguments, self.standalone, self.schedule)):
+            context.progress.doubted = Pick(function=stored.name, arguments=self.arguments)
+            return PutOff()
+        arguments = checked(context, stored.signature, self.arguments)
+        check_schedule(context, self.schedule, stored.signature, arguments)
+        if stored.signature.keeps_data or stored.uses_web:
+            context.confirm_after_content(f"call {Call(stored.entry.name, stored.signature.name, arguments)}")
+        fields = self.model_dump(include={"standalone", "facts", "schedule", "id"})
+        return Run(function=stored.name, arguments=arguments, **fields).carry_out(context)
+
+    def may_overlap(self, context: Context) -> bool:
+        try:
+            stored = self.stored(context)
+        except Mistake:
+            return False
+        is_ready = not references_in(self.arguments) and not missing(stored.signature, self.arguments)
+        has_order = stored.signature.keeps_data or stored.takes_files or self.schedule
+        return is_ready and not has_order and context.profile.trusted
+
+    def stored(self, context: Context) -> StoredFunction:
+        """The function by its full name, or by its own where only one that is in view has that."""
+        shell = context.shell
+        built = [entry for name in context.progress.built for entry in shell.index.named(name)]
+        in_view = {each.name: each for each in (*context.listed, *functions_of(built))}
+        alike = [each for each in in_view.values() if each.signature.name == self.function]
+        try:
+            stored = alike[0] if len(alike) == 1 else StoredFunction(*find_function(shell, self.function))
+        except BadInput:
+            raise Mistake(f"there is no function {self.function}; call a listed one, or build it") from None
+        doubted = context.progress.doubted
+        if f"{stored.entry.name}.{stored.signature.name}" == context.request.excluded:
+            raise Mistake(f"the user says that {stored.name} is the wrong function for this")
+        if doubted and stored.name not in in_view:
+            raise Mistake(f"{self.function} is not listed, so build the function that the request needs")
+        return stored

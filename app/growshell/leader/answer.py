@@ -1,0 +1,69 @@
+"""A request's answer, from the outcomes of its steps. Results are shown as they were computed, never retyped."""
+
+from growshell.errors import Declined, Waiting
+from growshell.leader.actions.arguments import references_in
+from growshell.leader.actions.say import OWN_WORDS
+from growshell.leader.progress import Ending, Json, Progress, Step
+from growshell.outcome import Outcome, Route
+
+_ROUTES: tuple[Route, ...] = ("built", "revised", "reused", "done", "answered")
+"""Of several, the first that a step took is the request's."""
+
+
+class Stuck(Declined):
+    kind = "stuck"
+
+
+def answer(progress: Progress, last: Outcome | None = None, title: str = "", action: Json | None = None) -> Outcome:
+    """`last` is the outcome of the final step, which is not among those of `progress`, and `action` its action."""
+    earlier = [(step, step.outcome.restored()) for step in progress.steps if step.outcome]
+    if last and not earlier:
+        stopped_early = last.error and progress.queue and any(each["action"] != "run" for each in progress.queue)
+        return last._replace(notes=(*last.notes, *_not_done(progress, last, title))) if stopped_early else last
+    notes = []
+    for number, (step, outcome) in enumerate(earlier, 1):
+        notes += [f"Step {number} is done: {step.title}", *outcome.notes]
+    if last and last.error:
+        return last._replace(notes=(*notes, *last.notes, *_not_done(progress, last, title)))
+    outcomes = [outcome for _, outcome in earlier] + ([last] if last else [])
+    actions = [*(step.action for step in progress.steps), action or {}]
+    passed_on = references_in([each.get("arguments") for each in actions])
+    final = [outcome for step, outcome in earlier if step.action.get("id") not in passed_on] + ([last] if last else [])
+    return _combined(outcomes, final, [*notes, *(last.notes if last else ())])
+
+
+def stuck(progress: Progress, why: str) -> Stuck:
+    tried = "; ".join(_in_words(step) for step in progress.steps if step.told)
+    return Stuck(f"The model {why}, so the request was stopped. It tried: {tried or 'nothing'}")
+
+
+def _combined(outcomes: list[Outcome], final: list[Outcome], notes: list[str]) -> Outcome:
+    """The results that no other step took are the answer. Words beside a computed result are only a note."""
+    computed = [each for each in final if OWN_WORDS not in each.notes and each.result is not None]
+    if computed:
+        notes = [note for note in notes if note != OWN_WORDS]
+        notes += [f"The model adds: {each.result}" for each in final if OWN_WORDS in each.notes]
+    results = [each.result for each in computed or final if each.result is not None]
+    routes = {outcome.route for outcome in outcomes}
+    confidences = [outcome.confidence for outcome in outcomes if outcome.confidence is not None]
+    return (computed or final)[-1]._replace(
+        route=next((route for route in _ROUTES if route in routes), None),
+        result=results[0] if len(results) == 1 else results or None,
+        confidence=min(confidences, default=None),
+        printed="".join(outcome.printed for outcome in outcomes),
+        notes=tuple(notes),
+    )
+
+
+def _not_done(progress: Progress, last: Outcome, title: str) -> list[str]:
+    number = sum(bool(step.outcome) for step in progress.steps) + 1
+    if isinstance(last.error, Waiting):
+        return [f"Step {number} waits: {title}. The request goes on once you have accepted it."]
+    return [f"Step {number} failed: {title}. No later step was run."] if title else []
+
+
+def _in_words(step: Step) -> str:
+    if step.ending is not Ending.FAILED:
+        return step.title
+    reason = step.told.partition("\n")[0].partition(": ")[2]
+    return f"{step.title} ({reason[:200].rstrip('.')})"

@@ -1,0 +1,114 @@
+"""The brief: what the model is told of the library, the conversation and the files that the request names."""
+
+from datetime import date
+
+from growshell.data_manager.index.entries import Entry
+from growshell.data_manager.library.identity import read_identity
+from growshell.data_manager.state.conversations import Turn
+from growshell.leader.context import Context
+from growshell.leader.looking import failure_in_outline, named_paths, shape_of_path, shape_of_value
+from growshell.leader.request import result_names
+from growshell.runner.arguments.written import is_written
+from growshell.runner.functions import StoredFunction, functions_of, is_repeatable
+from growshell.runner.services.web.hosts import hosts_in
+
+_FUNCTIONS_FOR_EACH_CAPABILITY = 6
+_LONGEST_LINE = 400
+
+
+def shortlist(context: Context) -> list[StoredFunction]:
+    """The nearest capabilities and the one last used. Any room is filled, first with those that keep records."""
+    shell, request, room = context.shell, context.request, context.profile.capabilities
+    nearest = shell.search.shortlist(request.text, room)
+    entries = [*_named(context, context.progress.found), *nearest[:2], *_last_used(context), *nearest]
+    if len(nearest) < room:
+        # Words seldom link "what did I spend" to "log lunch", or a request in one language to a library in another.
+        entries += shell.index.importers("tinydb")[: room - len(nearest)]
+        if context.profile.detailed and shell.index.count() <= room:
+            entries += shell.index.entries()
+    functions = [
+        each for each in functions_of(entries) if f"{each.entry.name}.{each.signature.name}" != request.excluded
+    ]
+    if context.progress.doubted:
+        doubted = context.progress.doubted.function
+        functions = [each for each in functions if each.name != doubted and not is_repeatable(shell, each)]
+    return functions[: room * _FUNCTIONS_FOR_EACH_CAPABILITY]
+
+
+def brief(context: Context) -> list[str]:
+    """Lines that go before the request. Their number is bounded, and they hold no result and no content."""
+    request, profile = context.request, context.profile
+    lines = [f"Today: {date.today():%A %Y-%m-%d}"]
+    if mission := read_identity(context.shell.library).mission:
+        lines.append(f"The library's mission: {mission}")
+    first_fact = max(len(request.facts) - profile.facts_shown, 0)
+    lines += [f"Fact {number}: {fact}" for number, fact in enumerate(request.facts, 1) if number > first_fact]
+    lines += [f"Function: {_function_in_words(context, stored)}" for stored in context.listed]
+    lines += conversation(context)
+    lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
+    if request.client_words is None:
+        lines += [f"File {name}: {shape_of_path(path)}" for name, path in named_paths(request.text).items()]
+    if request.piped:
+        lines.append('Input is piped in. Its argument is "-".')
+    return lines
+
+
+def conversation(context: Context) -> list[str]:
+    request, lines = context.request, []
+    names = {turn.time: name for name, turn in result_names(request.turns).items()}
+    for turn in request.turns[-context.profile.turns_shown :]:
+        lines.append(f"Earlier: {turn.request}")
+        if ending := _ending_in_words(context, turn, names.get(turn.time, "")):
+            lines.append(f"-> {ending}")
+    return lines
+
+
+def remembered_urls(context: Context, stored: StoredFunction) -> dict[str, str]:
+    """The URLs that the user gave the function the last time, such as that of a mirror, by parameter."""
+    if not (stored.uses_web and context.shell.conversation):
+        return {}
+    for phrasing in reversed(context.shell.phrasings.of(stored.entry.name)):
+        urls = {name: value for name, value in phrasing.arguments.items() if hosts_in({name: value})}
+        if phrasing.function == stored.signature.name and urls and is_written(urls, phrasing.request):
+            return {name: str(value) for name, value in urls.items()}
+    return {}
+
+
+def _named(context: Context, names: list[str]) -> list[Entry]:
+    return [entry for name in names for entry in context.shell.index.named(name)]
+
+
+def _last_used(context: Context) -> list[Entry]:
+    """A new conversation may go on from the last one too."""
+    if turn := context.request.last_call:
+        return _named(context, [turn.capability or ""])
+    uses = context.shell.ledger.recent(20) if context.shell.conversation else []
+    return _named(context, [use.capability for use in uses if use.capability and not use.scheduled][:1])
+
+
+def _function_in_words(context: Context, stored: StoredFunction) -> str:
+    signature = stored.signature
+    line = f"{signature._replace(name=stored.name, parameters=signature.inputs)}"
+    remarks = [stored.description.partition("\n\n")[0][:200]]
+    if signature.keeps_data:
+        remarks.append(f"Records in module {stored.entry.name}.")
+    for name, url in remembered_urls(context, stored).items():
+        remarks.append(f"Last {name}: {url}")
+    return f"{line}  # {' '.join(remarks)}"
+
+
+def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
+    parts = []
+    if turn.function and not context.progress.doubted:
+        # An argument that the user did not write may be an earlier result.
+        values = [f"{key}={value!r:.80}" for key, value in turn.arguments.items() if is_written(value, turn.request)]
+        parts.append(f"{turn.function}({', '.join(values)})")
+    if turn.error:
+        parts.append(f"failed: {failure_in_outline(context.shell, turn)}")
+    elif turn.route == "answered" and not turn.saw_content:
+        parts.append(f"said: {turn.result}")
+    elif turn.route in ("revised", "done") and not turn.function:
+        parts.append(f"{turn.route} {turn.capability or ''}")
+    elif name:
+        parts.append(f'gave {shape_of_value(turn.result)} "{name}"')
+    return " ".join(parts)

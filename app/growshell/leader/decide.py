@@ -1,0 +1,107 @@
+"""One turn of the model: from the brief, and what has come of its earlier turns, to its next actions."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from growshell.errors import BadInput
+from growshell.generator.json_reply import json_reply
+from growshell.leader.actions.action import Action
+from growshell.leader.actions.ask import Ask
+from growshell.leader.actions.build import BuildModule
+from growshell.leader.actions.call import CallFunction
+from growshell.leader.actions.change import Change
+from growshell.leader.actions.command import Command
+from growshell.leader.actions.correct import Correct
+from growshell.leader.actions.decline import Decline
+from growshell.leader.actions.look import Look, manual_pages
+from growshell.leader.actions.remember import Remember
+from growshell.leader.actions.run import Run
+from growshell.leader.actions.say import Say
+from growshell.leader.actions.try_code import TryCode
+from growshell.leader.brief import brief, remembered_urls, shortlist
+from growshell.leader.context import Context
+from growshell.leader.progress import Json
+from growshell.models.interface import Message, Prompt
+from growshell.prompts import render
+from growshell.runner.functions import StoredFunction
+
+MOST_ACTIONS = 6
+ACTIONS: dict[str, type[Action]] = {
+    "call": CallFunction,
+    "build": BuildModule,
+    "change": Change,
+    "correct": Correct,
+    "command": Command,
+    "remember": Remember,
+    "look": Look,
+    "try": TryCode,
+    "ask": Ask,
+    "say": Say,
+    "decline": Decline,
+}
+_FOR_A_CLIENT = ("call", "build", "decline")
+
+
+def action_of(fields: Json) -> Action:
+    """An action of the queue."""
+    return (ACTIONS | {"run": Run})[fields["action"]].model_validate(fields)
+
+
+def list_functions(context: Context, also: Sequence[StoredFunction] = ()) -> None:
+    context.listed = [*shortlist(context), *also]
+    context.remembered_urls = [url for stored in context.listed for url in remembered_urls(context, stored).values()]
+
+
+def decide(context: Context) -> list[Json]:
+    """The actions that the model asks for, among the functions that are listed. Raises Misunderstood."""
+    request = context.request
+    allowed = list(ACTIONS if request.client_words is None else _FOR_A_CLIENT)
+
+    def read(reply: Json) -> list[Json]:
+        asked = [reply] if "action" in reply else reply.get("actions")
+        if not isinstance(asked, list) or not 0 < len(asked) <= MOST_ACTIONS:
+            raise BadInput(f'"actions" must be a list of 1 to {MOST_ACTIONS} objects')
+        if not all(isinstance(each, dict) and each.get("action") in allowed for each in asked):
+            raise BadInput(f'"action" must be one of {", ".join(allowed)}')
+        actions = [ACTIONS[each["action"]].model_validate(each) for each in asked]
+        return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
+
+    messages = render(
+        "decide",
+        detailed=context.profile.detailed,
+        commands=context.commands.usage() if context.commands else [],
+        pages=manual_pages(),
+        brief=brief(context),
+        request=request.text,
+    )
+    # A server that follows the schema then cannot call a function that is not there.
+    if not (context.listed or context.profile.detailed):
+        allowed_now = [name for name in allowed if name != "call"]
+    else:
+        allowed_now = allowed
+    tokens = (3000 if context.profile.detailed else 600) + len(request.text)
+    prompt = Prompt("decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(allowed_now))
+    return json_reply(context.shell, prompt, read)
+
+
+def _earlier_turns(context: Context) -> list[Message]:
+    messages = []
+    for turn in range(1, context.progress.turn + 1):
+        steps = [step for step in context.progress.steps if step.turn == turn and step.told]
+        if steps:
+            actions = json.dumps(
+                {"actions": [step.action for step in steps]}, ensure_ascii=False, separators=(",", ":")
+            )
+            messages += [Message("assistant", actions), Message("user", "\n\n".join(step.told for step in steps))]
+    return messages
+
+
+def _schema(allowed: Sequence[str]) -> dict[str, Any]:
+    options = [ACTIONS[name].model_json_schema() for name in allowed]
+    definitions: dict[str, Any] = {}
+    for option in options:
+        definitions |= option.pop("$defs", {})
+    actions = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_ACTIONS}
+    root = {"type": "object", "properties": {"actions": actions}, "required": ["actions"]}
+    return root | {"additionalProperties": False, "$defs": definitions}
