@@ -107,13 +107,13 @@ class Listening:
     def replies(self, prompts: Sequence[Prompt]) -> Generator[Reply]:
         for prompt in prompts:
             self.characters += sum(len(each.content) for each in prompt.messages) + len(json.dumps(prompt.schema))
-            first = prompt.messages[-1].content.partition("(")[0]
-            yield Reply(prompt, json.dumps({"function": first, "arguments": {"amount": 21}}))
+            first = prompt.messages[-1].content.partition("Function: ")[2].partition("(")[0]
+            yield Reply(prompt, json.dumps({"action": "call", "function": first, "arguments": {"amount": 21}}))
 
 
 def prompt_characters(home: Home) -> int:
     """For a paraphrase, with the schema of its reply. Search goes by words, which spares embedding the library."""
-    shell = Shell(home, Unattended(), replace(load_settings(home), search_model=None))
+    shell = Shell(home, Unattended(), replace(load_settings(home), search_model=None, model_profile="strong"))
     shell.model = model = Listening()
     request = f"please {NAME.replace('_', ' ')} for 21"
     outcome = requests.ask(shell, request)

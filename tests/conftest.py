@@ -7,7 +7,7 @@ from growshell.cli.main import main
 from growshell.home import open_home
 from growshell.settings import load_settings, save_settings
 from tests.replies import Ran
-from tests.scripted import ScriptedServer
+from tests.scripted import ScriptedModel, ScriptedServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
@@ -27,7 +27,7 @@ def isolated(request, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def home():
     home = open_home()
-    save_settings(home, {"search_model": None})
+    save_settings(home, {"search_model": None, "model_profile": "strong"})
     return home
 
 
@@ -43,6 +43,19 @@ def server(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("GROWSHELL_MODEL", "scripted")
         yield server
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted model, in memory."""
+    model = ScriptedModel()
+
+    def open_model(home, settings, front, meter):
+        model.meter = meter
+        return model
+
+    monkeypatch.setattr("growshell.models.choice.open_model", open_model)
+    return model
 
 
 @pytest.fixture

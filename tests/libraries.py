@@ -41,7 +41,7 @@ def stock(home, name, source, tests="", **claimed):
 
 def other_home(folder):
     home = open_home(folder)
-    save_settings(home, {"search_model": None})
+    save_settings(home, {"search_model": None, "model_profile": "strong"})
     return home
 
 

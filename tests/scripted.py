@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible server on loopback. No model is behind it: a test says what it replies."""
+"""Scripted models: one in memory, and an OpenAI-compatible server on loopback. A test says what they reply."""
 
 import json
 import threading
@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from growshell.models.interface import Usage
+from growshell.errors import ModelUnavailable
+from growshell.models.interface import Reply, Usage
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -93,19 +94,11 @@ class Request:
     """With lower-case names."""
 
 
-class ScriptedServer(LoopbackServer):
-    def __init__(self, models=("scripted",)):
-        self.models = models
+class Script:
+    def __init__(self):
         self.requests = []
-        self.listings = []
-        """The headers of each request for the list of models."""
-        self.usage = Usage()
         self._scripts = {}
         self._lock = threading.RLock()
-
-    @property
-    def url(self):
-        return f"{self.origin}/v1"
 
     def on(self, purpose, *replies):
         """Replace the queue for `purpose`; its last entry repeats.
@@ -116,6 +109,57 @@ class ScriptedServer(LoopbackServer):
         with self._lock:
             self._scripts[purpose] = list(replies)
         return self
+
+    def reply_to(self, request):
+        with self._lock:
+            self.requests.append(request)
+            queue = self._scripts.get(request.purpose)
+            if not queue:
+                return Status(404, f"There is no script for the purpose {request.purpose!r}.")
+            reply = queue.pop(0) if len(queue) > 1 else queue[0]
+        return reply(request.text) if callable(reply) else reply
+
+
+@dataclass(frozen=True)
+class Yes:
+    """The answer to a question of yes or no, from a model that gives probabilities."""
+
+    chance: float
+
+
+class ScriptedModel(Script):
+    """In memory. It stands for an endpoint, unless a test sets `remote` to False."""
+
+    name = "scripted"
+    remote = True
+    meter = None
+
+    def replies(self, prompts):
+        self.meter.check()
+        for prompt in prompts:
+            text = "\n".join(message.content for message in prompt.messages)
+            for _ in range(prompt.samples):
+                self.meter.add(Usage(calls=1, prompt_tokens=len(text) // 4))
+                match reply := self.reply_to(Request(prompt.purpose, text, {}, {})):
+                    case Status(_, message):
+                        raise ModelUnavailable(message)
+                    case Yes(chance):
+                        yield Reply(prompt, "", first_token={"yes": chance, "no": 1 - chance})
+                    case _:
+                        yield Reply(prompt, reply if isinstance(reply, str) else json.dumps(reply))
+
+
+class ScriptedServer(LoopbackServer, Script):
+    def __init__(self, models=("scripted",)):
+        super().__init__()
+        self.models = models
+        self.listings = []
+        """The headers of each request for the list of models."""
+        self.usage = Usage()
+
+    @property
+    def url(self):
+        return f"{self.origin}/v1"
 
     def handle(self, http):
         headers = {name.lower(): value for name, value in http.headers.items()}
@@ -138,13 +182,8 @@ class ScriptedServer(LoopbackServer):
 
     def _next(self, request):
         with self._lock:
-            self.requests.append(request)
             self.usage += Usage(calls=1)
-            queue = self._scripts.get(request.purpose)
-            if not queue:
-                return Status(404, f"The scripted server has no script for the purpose {request.purpose!r}.")
-            reply = queue.pop(0) if len(queue) > 1 else queue[0]
-        return reply(request.text) if callable(reply) else reply
+        return self.reply_to(request)
 
     def _complete(self, http, prompt, content, finish):
         usage = {"prompt_tokens": len(prompt) // 4 + 1, "completion_tokens": len(content) // 4 + 1}

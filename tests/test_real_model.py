@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from growshell.settings import save_settings
+
 pytestmark = pytest.mark.real_model
 GROWSHELL = Path(sys.executable).with_name("growshell")
 
 
 @pytest.fixture
 def ask(home, monkeypatch):
+    save_settings(home, {"model_profile": None})
     monkeypatch.setenv("GROWSHELL_MODEL", "HuggingFaceTB/SmolLM3-3B")
 
     def ask(request):

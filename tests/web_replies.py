@@ -1,6 +1,6 @@
 """Scripted replies for builds that need the web, a secret, a package or two steps."""
 
-from tests.replies import fenced, job, pick, script_build
+from tests.replies import fenced, job, plan, script_build
 
 FORECAST = """
 def weather_forecast(city, days):
@@ -72,15 +72,9 @@ def script_package(server):
 
 
 def script_two_steps(server, url):
-    def understand(text):
-        request = text.splitlines()[-1]
-        if " and " in request:
-            return {"action": "steps", "steps": [f"fetch {url}", "count the words in $1"]}
-        if request.startswith("fetch"):
-            return job("fetch_page(url: str) -> str", "Fetch a page.", {"url": url})
-        return job("count_words(text: str) -> int", "Count words.", {"text": "$1"})
-
-    server.on("route", pick("none")).on("understand", understand)
-    server.on("tests", lambda text: fenced(FETCH_TESTS if "fetch_page" in text else COUNT_TESTS))
-    for purpose in ("candidate", "blind_candidate", "repair"):
-        server.on(purpose, lambda text: fenced(FETCH if "fetch_page" in text else COUNT))
+    fetch = job("fetch_page(url: str) -> str", "Fetch a page.", {"url": url}, id="page")
+    count = job("count_words(text: str) -> int", "Count words.", {"text": {"$ref": "page"}})
+    server.on("decide", plan(fetch, count))
+    server.on("tests", lambda text: fenced(FETCH_TESTS if "def fetch_page" in text else COUNT_TESTS))
+    for purpose in ("candidate", "repair"):
+        server.on(purpose, lambda text: fenced(FETCH if "def fetch_page" in text else COUNT))

@@ -32,6 +32,8 @@ class Shell:
         self.front = front
         self.answers: dict[str, str] = {}
         """Answers given before a command had to wait, by the fingerprint of their question."""
+        self.conversation: str | None = None
+        """The one that this request or run is part of."""
         self.timeout: float | None = None
         """The time limit of a run, if the user set one."""
         self._asking = threading.Lock()

@@ -66,7 +66,7 @@ def test_a_config_in_the_working_folder_is_never_read(cli, square, tmp_path):
 
 
 def test_a_server_that_is_gone_or_refuses_is_exit_5(cli, server, monkeypatch):
-    server.on("understand", Status(401))
+    server.on("decide", Status(401))
     assert cli("ask", "hello").code == 5
     with ScriptedServer() as gone:
         monkeypatch.setenv("OPENAI_BASE_URL", gone.url)
@@ -120,7 +120,7 @@ def test_running_a_capability_loads_no_heavy_module(square):
 
 
 def test_tracing_in_the_environment_uploads_nothing(server, monkeypatch, home):
-    server.on("understand", {"action": "say", "text": "Hello."})
+    server.on("decide", {"action": "say", "text": "Hello."})
     with WebServer() as tracer:
         monkeypatch.setenv("LANGCHAIN_TRACING_V2", "true")
         monkeypatch.setenv("LANGCHAIN_ENDPOINT", tracer.origin)

@@ -83,7 +83,7 @@ def script_code(server, candidates, tests):
     """The candidates, in turn and the last again and again, and the tests of one change."""
     queue = [candidates] if isinstance(candidates, str) else list(candidates)
     server.on("tests", fenced(tests))
-    for purpose in ("candidate", "blind_candidate", "repair"):
+    for purpose in ("candidate", "repair"):
         server.on(purpose, lambda _: fenced(queue.pop(0) if len(queue) > 1 else queue[0]))
 
 

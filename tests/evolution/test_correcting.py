@@ -31,6 +31,7 @@ def miscounted(cli, server):
     add(cli, "count_words", WORDS, WORD_TESTS)
     assert cli("run", "count_words", "--text", "ZQX7781  marker").out == "3\n"
     script_code(server, MENDED, NEW_TESTS)
+    server.on("decide", {"action": "correct", "result": 2})
 
 
 @pytest.mark.parametrize("words", [("correct", "2"), ("ask", "That's wrong, it should be 2.")])
@@ -108,10 +109,11 @@ def misrouted(cli, server, home):
     assert cli("ask", "Celsius 20 in Fahrenheit").out.startswith("-6.66")
 
 
-def test_a_fault_of_routing_moves_the_phrasing_and_leaves_the_code(cli, misrouted):
+def test_a_fault_of_routing_moves_the_phrasing_and_leaves_the_code(cli, server, misrouted):
+    server.on("decide", {"action": "correct", "result": 68})
     add(cli, "to_fahrenheit", TO_FAHRENHEIT)
     ran = cli("ask", "--json", "wrong, it should be 68").json
-    assert (ran["capability"], ran["result"], ran["usage"]["calls"]) == ("to_fahrenheit", 68, 0)
+    assert (ran["capability"], ran["result"], ran["usage"]["calls"]) == ("to_fahrenheit", 68, 1)
     assert cli("ask", "Celsius 100 in Fahrenheit").out == "212\n"
     assert changes(cli, "fahrenheit_to_celsius") == ["Add fahrenheit_to_celsius"]
 
@@ -119,10 +121,12 @@ def test_a_fault_of_routing_moves_the_phrasing_and_leaves_the_code(cli, misroute
 def test_a_correction_that_needs_another_function_altogether_forgets_the_phrasing(cli, server, home, misrouted):
     tests = "\n".join(f"assert fahrenheit_to_celsius({c}) == {c * 9 // 5 + 32}" for c in (0, 10, 100))
     script_code(server, "def fahrenheit_to_celsius(degrees):\n    return degrees * 1.8 + 32", tests)
-    server.on("understand", {"action": "decline", "text": "no"})
-    assert cli("correct", "68", "--yes").code == 0
+    server.on("decide", {"action": "decline", "text": "no"})
+    assert "phrasing is forgotten" in cli("correct", "68", "--yes").err
+    assert "fahrenheit_to_celsius(" not in server.requests[-1].text
     assert (Phrasings(home).recall("Celsius 20 in Fahrenheit"), len(changes(cli))) == (None, 1)
 
 
-def test_with_no_call_there_is_nothing_to_correct(cli):
+def test_with_no_call_there_is_nothing_to_correct(cli, server):
+    server.on("decide", {"action": "correct", "result": 1})
     assert (cli("correct", "1").code, cli("ask", "that's wrong, it should be 1").code) == (2, 3)

@@ -5,6 +5,7 @@ from growshell.leader.changing import is_plain_correction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from growshell.errors import BadInput
 from growshell.evolution.hand_edits import carried_over
 from growshell.evolution.revise import compatible
 from growshell.evolution.scrub import Scrubber
@@ -56,8 +57,14 @@ def test_a_crash_is_put_down_to_the_code_the_input_or_the_surroundings(message, 
 
 def test_a_revised_signature_takes_every_call_that_the_old_one_did():
     old = parse_signature("f(a: int, b: str = 'x') -> int")
-    wanted = parse_signature("g(c: bool, a: float, d: int = 0) -> float")
-    assert str(compatible(old, wanted, insist=True)) == "f(a: float, b: str = 'x', d: int = 0) -> float"
+    wanted = parse_signature("g(a: float, d: int = 0, b: str = 'x') -> float")
+    assert str(compatible(old, wanted)) == "f(a: float, b: str = 'x', d: int = 0) -> float"
+
+
+@pytest.mark.parametrize("wanted", ["f(a: int, c: bool, b: str = 'x') -> int", "f(a: int, c: str = 'x') -> int"])
+def test_a_revised_signature_that_would_break_a_call_is_sent_back(wanted):
+    with pytest.raises(BadInput):
+        compatible(parse_signature("f(a: int, b: str = 'x') -> int"), parse_signature(wanted))
 
 
 def test_comments_and_a_long_docstring_outlive_a_rewrite():

@@ -108,7 +108,9 @@ def test_ideas_follow_the_mission_and_stop_after_fruitless_rounds(cli, server, h
 def test_an_idea_that_draws_a_past_request_away_is_dropped(cli, server, home):
     add(cli, "shout", SHOUT)
     used(home, "shout", {"text": "flour"}, request="shout the word flour")
-    server.on("idea", HALF).on("route", lambda text: pick("halve") if "halve(" in text else pick("shout", text="flour"))
+    server.on("idea", HALF).on(
+        "decide", lambda text: pick("halve") if "Function: halve(" in text else pick("shout", text="flour")
+    )
     script_code(server, "def halve(amount):\n    return amount / 2", HALF_TESTS)
     assert found(cli, "baking") == [("Add halve", "dropped")]
 

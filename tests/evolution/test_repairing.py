@@ -69,7 +69,7 @@ def test_a_rejected_fix_is_not_proposed_again(cli):
 
 
 def test_a_crash_with_no_model_at_hand_is_still_the_crash(cli, server):
-    server.on("candidate").on("blind_candidate").on("tests")
+    server.on("candidate").on("tests")
     ran = cli(*ASK)
     assert (ran.code, "TypeError" in ran.err, waiting(cli)) == (1, True, [])
 

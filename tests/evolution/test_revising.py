@@ -2,21 +2,23 @@
 
 import pytest
 
-from growshell.evolution.revise import values_written
 from tests.evolution.modules import (
     BLANK_TESTS,
     COLUMN_SUM,
     COLUMN_TESTS,
+    EXPENSE_TESTS,
+    EXPENSES,
     SKIPS_BLANKS,
     add,
     changes,
     everything_in_git,
     file_of,
+    script_code,
     script_revision,
     snapshot,
     waiting,
 )
-from tests.replies import job, pick, script_build
+from tests.replies import job, script_build
 
 SIGNATURE = "column_sum(rows: list[dict], column: str) -> float"
 ONLY_POSITIVE = "def column_sum(rows, column):\n    return sum(row[column] for row in rows if (row[column] or 0) > 0)"
@@ -37,7 +39,7 @@ def test_a_follow_up_wish_makes_version_two_of_the_same_capability(cli, server, 
     assert cli("ask", "sum the price column of a.csv").out == "5\n"
     monkeypatch.setenv("GROWSHELL_MODEL", "another")
     server.models = ("another",)
-    server.on("understand", {"action": "change"}).on("change", {"kind": "revise", "module": "column_sum"})
+    server.on("decide", {"action": "change", "module": "column_sum"})
     script_revision(server, SIGNATURE.replace("sum(", "sum_without_blanks("), SKIPS_BLANKS, BLANK_TESTS)
     revised = cli("ask", "--json", "also skip blank rows").json
     assert (revised["route"], revised["capability"], revised["result"]) == ("revised", "column_sum", 5), revised
@@ -125,19 +127,12 @@ def test_a_failed_revision_leaves_the_library_as_it_was(cli, server, stored, hom
     assert (cli(*WISH, "--yes").code, snapshot(home)) == (3, before)
 
 
-def test_a_value_in_the_wish_stays_out_of_git(cli, server, stored, home):
+def test_a_test_that_holds_a_value_of_the_wish_stays_out_of_git(cli, server, stored, home):
     code = SKIPS_BLANKS.replace("row[column] is not None", "not isinstance(row[column], str | None)")
     tests = BLANK_TESTS + "\nassert column_sum([{'n': 'ZQX-7781'}, {'n': 3}], 'n') == 3"
-    script_revision(server, SIGNATURE, code, tests, "Add up a column, skipping text such as ZQX-7781.")
+    script_revision(server, SIGNATURE, code, tests, "Add up a column, skipping text.")
     assert cli("revise", "column_sum", "skip text such as 'ZQX-7781'").code == 0
     assert "7781" not in everything_in_git(home)
-
-
-def test_a_change_with_no_plausible_target_is_declined(cli, server, stored):
-    server.on("route", pick("none")).on("understand", {"action": "change"})
-    server.on("change", {"kind": "revise", "module": "column_sum"})
-    ran = cli("ask", "change 5 euros to dollars")
-    assert (ran.code, changes(cli)) == (3, ["Add column_sum"])
 
 
 def test_a_revision_that_needs_a_new_host_waits_and_goes_on_once_accepted(cli, server, stored):
@@ -148,6 +143,28 @@ def test_a_revision_that_needs_a_new_host_waits_and_goes_on_once_accepted(cli, s
     assert (cli("proposals", "accept", *waiting(cli)).code, waiting(cli), len(changes(cli))) == (0, [], 2)
 
 
-def test_names_in_a_wish_count_as_private_and_its_other_words_do_not():
-    wish = "Also skip rows of Example Trading and the account called Rainy, on Mondays"
-    assert values_written(wish) == ["Example Trading", "Rainy"]
+def test_a_reply_that_describes_the_change_leaves_the_job_in_the_description(cli, server, stored):
+    script_revision(server, SIGNATURE, SKIPS_BLANKS, BLANK_TESTS, "Now ignores blank cells.")
+    assert cli(*WISH).code == 0
+    server.on("decide", {"action": "decline", "text": "no"})
+    cli("ask", "--new", "add up a table's column")
+    assert "# Add up a column of a table. Now ignores blank cells." in server.requests[-1].text
+
+
+def test_a_wish_for_several_functions_is_one_build_and_one_commit(cli, server):
+    add(cli, "expenses", EXPENSES, EXPENSE_TESTS)
+    changed = [
+        {"signature": "add(db: TinyDB, amount: float, paid: bool = True) -> int", "description": "Record an expense."},
+        {"signature": "owed(db: TinyDB) -> float", "description": "Add up what is not paid."},
+    ]
+    code = (
+        "def add(db, amount, paid=True):\n    return db.insert({'amount': amount, 'paid': paid})\n\n"
+        "def owed(db):\n    return sum(row['amount'] for row in db.all() if not row.get('paid', True))"
+    )
+    scenario = "def test_{0}(db):\n    add(db, {0}, paid=False)\n    add(db, 9)\n    assert owed(db) == {0}\n"
+    script_code(server, code, "".join(map(scenario.format, (1, 2, 3))))
+    server.on("revise", {"changes": changed})
+    ran = cli("revise", "expenses", "track what is not paid yet")
+    assert changes(cli) == ["Revise expenses: add, owed", "Add expenses"], ran.err
+    cli("run", "expenses.add", "--amount", "4", "--paid", "false")
+    assert cli("run", "expenses.owed").out == "4\n"

@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 import time_machine
 
-from tests.replies import fenced, job, pick, script_build, script_to_celsius
+from growshell.data_manager.phrasings.store import Phrasings
+from tests.replies import fenced, job, pick, say, script_build, script_to_celsius
 from tests.scripted import Cut, Status
 
 DOUBLE = job("double(number: int) -> int", "Double a number.", {"number": 21})
@@ -33,9 +34,9 @@ def test_the_last_of_500_capabilities_is_found_with_a_prompt_of_the_usual_size(c
         (home.library / "bulk" / "zinc_price.py").write_text(
             '"""Give the price of zinc."""\n\n\ndef zinc_price(tonnes: int) -> int:\n    return tonnes * 7\n'
         )
-        server.on("route", lambda text: pick("zinc_price", tonnes=3) if "zinc_price(" in text else pick("none"))
+        server.on("decide", lambda text: pick("zinc_price", tonnes=3) if "zinc_price(" in text else say("?"))
         assert cli("ask", "--new", "zinc price for 3 tonnes" + "?" * (count > 10)).out == "21\n"
-        (home.state / "phrasings.sqlite").unlink()
+        Phrasings(home).forget_capability("zinc_price")
         return len(server.requests.pop().text)
 
     assert prompt_with(10) + 10 >= prompt_with(500)
@@ -119,51 +120,35 @@ def test_a_hostile_name_neither_escapes_nor_shadows(cli, server, home, name):
 
 
 def test_a_huge_output_does_not_reach_the_next_prompt(cli, server, tmp_path):
-    server.on("route", pick("none")).on("understand", {"action": "say", "text": "Hello."})
+    server.on("decide", {"action": "say", "text": "Hello."})
     (tmp_path / "flood.py").write_text(
         '"""Flood."""\n\n\ndef flood(size: int) -> str:\n    print("x" * size)\n    return "y" * size\n'
     )
     cli("add", "flood.py")
     cli("ask", "hi")
     usual = len(server.requests[-1].text)
-    server.on("route", pick("flood", size=2_000_000))
+    server.on("decide", pick("flood", size=2_000_000))
     assert len(cli("ask", "flood 2000000").out) > 2_000_000
-    server.on("route", pick("none"))
+    server.on("decide", say("Hello."))
     assert cli("ask", "hi").out == "Hello.\n"
-    assert len(server.requests[-1].text) < usual + 200
+    assert len(server.requests[-1].text) < usual + 300
 
 
 def test_the_usage_shown_is_the_servers_own_count_retries_included(cli, server):
     script_build(server, DOUBLE, RIGHT, DOUBLE_TESTS)
-    server.on("understand", Status(500), "not JSON", DOUBLE)
+    server.on("decide", Status(500), "not JSON", DOUBLE)
     usage = cli("ask", "--json", "double 21").json["usage"]
     assert usage == {name: getattr(server.usage, name) for name in ("calls", "prompt_tokens", "completion_tokens")}
-    assert cli("bill", "--json").json["calls"] == usage["calls"] == 11
+    assert cli("bill", "--json").json["calls"] == usage["calls"] == 14
 
 
 def test_a_value_of_the_request_is_nowhere_in_the_library_or_its_history(cli, server, home):
     marker = "Zq7marker"
-    need = job(
-        f"shout_{marker}(text: str = '{marker}') -> str", f"Put '{marker}' in capitals.", {"text": marker}, marker
-    )
-
-    def echoing(source):
-        """Like a model that repeats whatever it is shown."""
-        return lambda text: fenced(
-            source(marker if marker in text else "abc", text.rpartition("def ")[2].partition("(")[0])
-        )
-
-    script_build(server, need, "", "")
-    code = echoing(
-        lambda seen, name: (
-            f"def {name}(text):\n    '''As for {seen}.'''\n    return (text or {seen!r}).upper()  # {seen}"
-        )
-    )
-    server.on("candidate", code).on("blind_candidate", code)
-    server.on(
-        "tests",
-        echoing(lambda seen, name: f"assert {name}({seen!r}) == {seen.upper()!r}\nassert {name}('x y') == 'X Y'"),
-    )
+    code = f"def shout(text):\n    '''As for {marker}.'''\n    return text.upper()  # {marker}"
+    tests = f"assert shout({marker!r}) == {marker.upper()!r}\nassert shout('x y') == 'X Y'"
+    script_build(server, None, code, tests)
+    descriptions = (f"Put '{marker}' in capitals.", "Put a text in capitals.")
+    server.on("decide", *(job("shout(text: str) -> str", each, {"text": marker}) for each in descriptions))
     ran = cli("ask", f"Put '{marker}' in capitals")
     assert ran.out == f"{marker.upper()}\n", ran.err
     assert "def shout" in history(home)
@@ -181,7 +166,7 @@ def test_a_key_in_the_environment_is_not_sent_to_an_endpoint_of_the_config(cli, 
 
 def test_days_until_a_date_are_one_fewer_the_next_day(cli, server):
     def need(text):
-        today = text.rpartition("Today is ")[2].split()[1].rstrip(".)")
+        today = text.rpartition("Today: ")[2].split()[1]
         return {"start": today, "end": "2040-12-25"}
 
     signature = "days_until(start: date, end: date) -> int"
@@ -258,7 +243,10 @@ def test_another_hash_never_gets_the_first_answer(cli, server):
     script(256)
     assert len(cli("ask", "--json", "SHA-256 of 'abc'").json["result"]) == 64
     script(512)
-    server.on("route", pick("sha256_digest", text="abc"))
+    cli("config", "model_profile", "small")
+    server.on(
+        "decide", pick("sha256_digest", text="abc"), job("sha512_digest(text: str) -> str", "Hash.", {"text": "abc"})
+    )
     assert len(cli("ask", "--json", "SHA-512 of 'abc'").json["result"]) == 128
 
 

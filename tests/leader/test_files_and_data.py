@@ -182,11 +182,11 @@ def test_a_later_request_about_the_same_data_adds_a_function_to_its_module(cli, 
     assert cli("ask", "--json", "log 4 for lunch").json["usage"]["calls"] == 0
     script_build(
         server,
-        job("spent_on(db: TinyDB, category: str) -> float", "Total what was spent.", {"category": "lunch"}),
+        job("spent_on(db: TinyDB, category: str) -> float", "Total what was spent.", {"category": "lunch"})
+        | {"module": "add_expense"},
         SPENT,
         SPENT_TESTS,
     )
-    server.on("keeper", {"module": "add_expense"})
     total = cli("ask", "--json", "what did I spend on lunch?").json
     assert (total["capability"], total["result"]) == ("add_expense", 16.5), total
     # Validation ran both functions many times, and left the real rows alone.
@@ -201,9 +201,10 @@ def test_a_doubtful_match_with_effects_shows_the_call_first(cli, server, answers
     script_expense(server)
     cli("ask", "log 12.50 for lunch")
     script_expense(server, 3, "gum")
-    server.on("route", pick("add_expense", amount=3, category="gum"))
+    cli("config", "model_profile", "small")
+    server.on("decide", pick("add_expense", amount=3, category="gum")).on("check", "Yes.")
     waiting = cli("ask", "--json", "I blew 3 on gum").json
-    assert "add_expense(amount=3.0, category='gum')" in waiting["pending"]["question"]
+    assert "add_expense(amount=3, category='gum')" in waiting["pending"]["question"]
     assert len(cli("data", "add_expense", "--json").json) == 1
     cli("proposals", "accept", waiting["pending"]["id"])
     assert len(cli("data", "add_expense", "--json").json) == 2

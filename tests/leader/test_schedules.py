@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from growshell.data_manager.state.inbox import all_held
 from growshell.data_manager.state.schedules import next_time, read_schedules
 from growshell.front import Unattended
-from growshell.leader import schedules
+from growshell.runner import schedules
 from growshell.runner.arguments.binding import bind, parse_options
 from growshell.runner.arguments.saved import lasting
 from growshell.shell import Shell
 from growshell_validators.signature import Parameter, Signature
+from tests.evolution.modules import script_code
 from tests.libraries import APPEND, NOTES, TOTAL, module, stock
-from tests.replies import job, pick, script_build, script_to_celsius
+from tests.replies import job, pick, purposes, script_build
 
 WEEKDAY = module("from datetime import date\n\n\ndef weekday(day: date) -> str:\n    return f'{day:%A}'")
 
@@ -115,45 +116,48 @@ def test_a_bad_schedule_is_refused_at_once(cli, home, words):
     assert cli("schedule", "add", *words).code == 2 and not read_schedules(home)
 
 
-def asks_for(server, text, need=None, cron="0 9 * * 1-5"):
-    server.on("understand", {"action": "schedule", "cron": cron, "text": text}, *filter(None, [need]))
+WEEKDAYS = {"schedule": "0 9 * * 1-5"}
 
 
 def test_a_request_builds_what_it_schedules_and_applies_nothing_until_due(cli, home, server, tmp_path):
     (log := tmp_path / "log.txt").write_text("")
-    need = job("add_line(file: Path, line: str) -> None", "Append a line.", {"file": "log.txt", "line": "ping"})
+    need = (
+        job("add_line(file: Path, line: str) -> None", "Append a line.", {"file": "log.txt", "line": "ping"}) | WEEKDAYS
+    )
     source = "def add_line(file, line):\n    file.write_text(file.read_text() + line + '\\n')"
     test = "def test_{0}(tmp_path):\n    f = tmp_path / 'f'\n    f.write_text('{0}')\n"
     test += "    add_line(f, 'z')\n    assert f.read_text() == '{0}z\\n'\n"
     script_build(server, need, source, "\n".join(map(test.format, "abcd")))
-    asks_for(server, "append 'ping' to log.txt", need)
     ran = cli("ask", "--json", "--yes", "Every weekday at 9, append 'ping' to log.txt")
     assert ran.json["route"] == "built" and "Monday through Friday" in ran.json["result"], ran.err
     (schedule,) = read_schedules(home).values()
     assert schedule.arguments == {"file": str(log), "line": "ping"} and log.read_text() == ""
 
 
-def test_a_known_phrasing_is_scheduled_without_being_routed(cli, home, server):
-    script_to_celsius(server)
-    cli("ask", "Convert 68 degrees Fahrenheit to Celsius")
-    asks_for(server, "Convert 50 degrees Fahrenheit to Celsius")
-    assert cli("ask", "--new", "Every weekday at 9, convert 50 degrees Fahrenheit to Celsius").code == 0
-    assert [each.arguments for each in read_schedules(home).values()] == [{"degrees": 50}]
-
-
-def test_a_date_that_the_model_worked_out_goes_back_to_its_word(cli, home, server):
+def test_a_date_that_would_go_stale_is_sent_back_to_the_model(cli, home, model):
     stock(home, "weekday", WEEKDAY)
-    yesterday = str(date.today() - timedelta(1))
-    asks_for(server, "weekday yesterday", job("weekday(day: date) -> str", "Name the weekday.", {"day": yesterday}))
-    server.on("route", pick("none"), pick("weekday", day=yesterday))
-    server.on("candidate", "```python\ndef weekday(day):\n    return f'{day:%A}'\n```")
+    days = (str(date.today() - timedelta(1)), "yesterday")
+    model.on("decide", *(pick("weekday", day=day) | WEEKDAYS for day in days))
     ran = cli("ask", "Every weekday at 9, weekday yesterday")
     assert [each.arguments for each in read_schedules(home).values()] == [{"day": "yesterday"}], ran.err
 
 
-def test_a_models_bad_times_are_declined_before_any_build(cli, home, server):
-    asks_for(server, "count my files", cron="each morning")
-    assert cli("ask", "Each morning, count my files").code == 3 and len(server.requests) == 1
+def test_a_models_bad_times_are_declined_before_any_build(cli, home, model):
+    model.on("decide", job("count() -> int", "Count.", {}, schedule="each morning"))
+    ran = cli("ask", "Each morning, count my files")
+    assert (ran.code, "not a cron expression" in ran.err, set(purposes(model))) == (3, True, {"decide"})
+
+
+def test_a_correction_is_about_the_users_own_last_run_and_not_a_schedules(cli, home, model):
+    stock(home, "weekday", WEEKDAY)
+    stock(home, "double", module("def double(number: int) -> int:\n    return number + number + 1"))
+    cli("schedule", "add", "* * * * *", "weekday", "--day", "today")
+    cli("run", "double", "--number", "21")
+    with time_machine.travel(datetime.now() + timedelta(minutes=2)):
+        assert cli("schedule", "run-due", "--json").json[0]["outcome"] == "done"
+    script_code(model, "def double(number):\n    return 2 * number", "assert double(1) == 2\nassert double(5) == 10")
+    ran = cli("correct", "--json", "42").json
+    assert (ran["capability"], ran["result"]) == ("double", 42)
 
 
 @given(

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+import time_machine
 
-from tests.replies import fenced, job, pick, script_build
+from tests.replies import fenced, job, pick, purposes, script_build
 from tests.web_replies import (
     FETCH,
     script_download,
@@ -52,7 +53,7 @@ def test_the_weather_pair(cli, server, answers, home):
         assert sum(visit.query.get("name") == "Paris" for visit in weather.requests) == 1
 
         script_weather(server, weather, "London")
-        server.on("route", pick("weather_forecast", city="London", days=2))
+        server.on("decide", pick("weather_forecast", city="London", days=2))
         reused = cli("ask", "--json", "I am in London, check the next two days").json
         assert (reused["route"], len(reused["result"]), len(answers.asked)) == ("reused", 2, 1)
         assert reused["usage"]["calls"] <= 2
@@ -164,14 +165,14 @@ def test_two_steps_pass_a_value_that_no_model_sees(cli, server, site, home):
     script_two_steps(server, f"{site.origin}/text")
     ran = cli("ask", f"fetch {site.origin}/text and count its words")
     assert ran.out == "7\n", ran.err
-    assert "2. count the words in $1" in ran.err
+    assert "2. build count_words" in ran.err
     assert all("harbour" not in request.text for request in server.requests)
     assert b"harbour" not in everything_under(home.library)
 
 
 def test_a_failed_step_is_named_with_what_had_been_done(cli, server, site):
     script_two_steps(server, f"{site.origin}/text")
-    server.on("candidate", lambda text: fenced(FETCH) if "fetch_page" in text else "No.").on("blind_candidate", "No.")
+    server.on("candidate", lambda text: fenced(FETCH) if "def fetch_page" in text else "No.").on("repair", "No.")
     ran = cli("ask", f"fetch {site.origin}/text and count its words")
     assert ran.code == 3
     assert "Step 1 is done" in ran.err and "Step 2 failed" in ran.err
@@ -179,9 +180,12 @@ def test_a_failed_step_is_named_with_what_had_been_done(cli, server, site):
 
 def test_a_remembered_fact_fills_a_missing_argument_visibly(cli, server, tmp_path):
     add(cli, tmp_path, "greet_town", "def greet_town(town: str) -> str:\n    return f'Hello, {town}'")
-    server.on("route", pick("none")).on("understand", {"action": "remember", "text": "I live in Leeds"})
+    server.on("decide", {"action": "remember", "fact": "I live in Leeds"})
     cli("ask", "--new", "keep in mind I live in Leeds")
-    server.on("route", lambda text: pick("greet_town", **{"town": "Leeds"} if "Leeds" in text else {}))
+    server.on(
+        "decide",
+        lambda text: pick("greet_town", town="Leeds") | {"facts": [1]} if "Leeds" in text else pick("greet_town"),
+    )
     greeted = cli("ask", "--new", "greet my town")
     assert (greeted.out, "I live in Leeds" in greeted.err) == ("Hello, Leeds\n", True)
     cli("facts", "forget", "1")
@@ -194,7 +198,38 @@ def test_a_new_capability_imports_a_stored_one(cli, server, tmp_path):
     )
     cli("add", "count_words.py")
     need = job("reading_seconds(text: str) -> float", "Count the words, at two a second.", {"text": "a b c d"})
+    need["uses"] = ["count_words"]
     tests = "assert reading_seconds('p q') == 1\nassert reading_seconds('p q r s t u') == 3"
     script_build(server, need, "def reading_seconds(text):\n    return count_words(text) / 2", tests)
     assert cli("ask", "seconds to read the words 'a b c d'").out == "2\n"
     assert cli("show", "reading_seconds", "--json").json["dependencies"] == ["count_words"]
+
+
+def test_an_outage_stops_the_build_and_no_repair_learns_to_hide_it(cli, server, site, home):
+    code = "def level(url):\n    reply = requests.get(url)\n    reply.raise_for_status()\n    return float(reply.text)"
+    script_build(server, job("level(url: str) -> float", "Read a level.", {"url": f"{site.origin}/busy"}), code, "")
+    server.on("repair", fenced("def level(url):\n    return 0.0 * len(url)"))
+    ran = cli("ask", "--json", f"read the level at {site.origin}/busy")
+    assert (ran.code, ran.json["error"]["kind"], "Try again" in ran.err) == (3, "outage", True)
+    assert "repair" not in purposes(server) and cli("log", "--json").json == []
+
+
+def test_a_url_that_was_given_once_serves_a_later_conversation(cli, server, site, tmp_path):
+    add(
+        cli, tmp_path, "fetch", "def fetch(mirror: str, page: str) -> str:\n    return requests.get(mirror + page).text"
+    )
+    server.on("decide", pick("fetch", mirror=site.origin, page="/missing"))
+    cli("ask", f"get /missing from my mirror at {site.origin}")
+    server.on("decide", lambda text: pick("fetch", mirror=text.rpartition("Last mirror: ")[2].split()[0], page="/text"))
+    with time_machine.travel(datetime.now() + timedelta(days=1)):
+        assert cli("ask", "and the other one?").out == f"{site.TEXT}\n"
+
+
+def test_a_later_round_hears_what_the_sandbox_refused(cli, server, tmp_path):
+    (tmp_path / "other.txt").write_text("2")
+    code = f"def double(number):\n    return number * int(open({str(tmp_path / 'other.txt')!r}).read())"
+    tests = "assert double(1) == 2\nassert double(4) == 8\nassert double(5) == 10"
+    script_build(server, job("double(number: int) -> int", "Double a number.", {"number": 21}), code, tests)
+    mended = "def double(number):\n    return 2 * number"
+    server.on("repair", lambda text: fenced(mended if "The sandbox refused: reading" in text else code))
+    assert cli("ask", "double 21").out == "42\n"

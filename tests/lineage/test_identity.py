@@ -18,7 +18,7 @@ def test_the_mission_is_told_to_the_leader(cli, server):
     cli("identity", "--name", "kitchen", "--mission", "Help a baker\nwith recipes.")
     script_to_celsius(server)
     assert cli("ask", "Convert 68 degrees Fahrenheit to Celsius").code == 0
-    assert "Help a baker with recipes." in next(each.text for each in server.requests if each.purpose == "understand")
+    assert "Help a baker with recipes." in next(each.text for each in server.requests if each.purpose == "decide")
 
 
 @pytest.mark.parametrize("option", [("--name", " "), ("--name", "a\x1b[2J"), ("--mission", "x" * 201)])

@@ -173,7 +173,7 @@ def test_a_name_that_parent_and_peer_both_offer_clashes_and_tree_routing_and_run
     topic, slug = results[first]
     tree = cli("tree", "--json").json["children"]
     assert [name for name, node in tree.items() if "slugify.py" in node.get("children", ())] == [topic]
-    server.on("route", pick("slugify", text="A b"))
+    server.on("decide", pick("slugify", text="A b"))
     assert cli("ask", "slugify 'A b'").out == cli("run", "slugify", "--text", "A b").out == f"{slug}\n"
     assert cli(*takes[second], "--rename", "slugify=other_slugify").code == 0
     assert cli("run", "other_slugify", "--text", "A b").out == f"{results[second][1]}\n"

@@ -14,7 +14,7 @@ from growshell.sharing.server import server_for
 from growshell.sharing.tools import MOST_LISTED, Reach, tool_name
 from growshell_validators.signature import Signature
 from tests.libraries import APPEND, NOTES, SLUGIFY, TOTAL, fetch, module, stock
-from tests.replies import job, pick, script_to_celsius
+from tests.replies import pick, script_to_celsius
 from tests.web_servers import WebServer
 
 READ = module("from pathlib import Path\n\n\ndef read(files: list[Path]) -> str:\n    return files[0].read_text()")
@@ -118,8 +118,7 @@ async def test_a_client_that_listens_hears_of_a_new_tool(home, server):
 async def test_a_path_in_the_clients_request_is_not_the_users_word(home, server, tmp_path):
     (secret := tmp_path / "diary.txt").write_text("zq-marker")
     stock(home, "read", READ)
-    server.on("route", pick("read", files=[str(secret)]))
-    server.on("understand", job("read(files: list[Path]) -> str", "Read files.", {"files": [str(secret)]}))
+    server.on("decide", pick("read", files=[str(secret)]))
     async with client_of(home) as client:
         result = await client.call_tool("growshell-ask", {"request": f"read {secret}"})
     assert result.structured_content["error"]["kind"] == "waiting"

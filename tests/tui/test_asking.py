@@ -3,7 +3,7 @@
 import threading
 
 from growshell.events import Progress
-from tests.replies import job, script_build, script_to_celsius
+from tests.replies import job, plan, script_build, script_to_celsius
 from tests.scripted import Hang, Status
 from tests.tui.driving import opened
 
@@ -76,7 +76,7 @@ async def test_a_decline_offers_a_run_marked_unverified_an_example_and_an_edit(h
         await user.sees("  128", "Unverified")
         assert not list(home.library.rglob("halve.py"))
 
-        server.on("understand", Status(401, "scripted refusal"))
+        server.on("decide", Status(401, "scripted refusal"))
         await user.press("down", "home", "enter")
         await user.sees("Give an example for halve")
         await user.send("10 gives 5")
@@ -90,16 +90,20 @@ async def test_a_decline_offers_a_run_marked_unverified_an_example_and_an_edit(h
 
 async def test_the_plan_of_a_request_of_several_steps_is_shown(home, server):
     script_to_celsius(server)
-    server.on("understand", {"action": "steps", "steps": ["Fetch the [b]page[/b]", "Count the words of $1"]}, Hang())
+    server.on(
+        "decide",
+        plan({"action": "look", "at": "manual", "name": "[b]app[/b]"}, {"action": "look", "at": "library"}),
+        Hang(),
+    )
     async with opened(home) as user:
         await user.send("Fetch the page and count its words")
-        await user.sees("Plan", "1. Fetch the [b]page[/b]", "2. Count the words of $1")
+        await user.sees("Plan", "1. look at [b]app[/b]", "2. look at the library")
 
 
 async def test_with_no_model_a_request_first_offers_one_and_then_goes_on(home, server, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
     monkeypatch.delenv("GROWSHELL_MODEL")
-    server.on("understand", Hang())
+    server.on("decide", Hang())
     server.on("greeting", "OK")
     async with opened(home) as user:
         await user.sees("no model yet", "Load the demo's library", "Choose a model")
@@ -121,7 +125,7 @@ async def test_with_no_model_a_request_first_offers_one_and_then_goes_on(home, s
 
 
 async def test_a_paste_of_several_lines_is_one_request_and_its_escapes_stay_text(home, server):
-    server.on("understand", Hang())
+    server.on("decide", Hang())
     async with opened(home) as user:
         await user.send("数一数 [red]these[/red]\rtwo \x1b[2J lines")
         await user.sees("› 数一数 [red]these[/red]", r"two \x1b[2J lines")

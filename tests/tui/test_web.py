@@ -15,7 +15,7 @@ async def test_the_weather_pair(home, server):
             await app.press("y")
             await app.sees("built", "high")
             script_weather(server, weather, "London")
-            server.on("route", pick("weather_forecast", city="London", days=2))
+            server.on("decide", pick("weather_forecast", city="London", days=2))
             await app.send("I am in London, check the next two days")
             await app.sees("reused")
     assert weather.requests[-2].query["name"] == "London"

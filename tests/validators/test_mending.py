@@ -88,7 +88,7 @@ assert convert("MARKER")
 if __name__ == "__main__":
   convert("MARKER")
 '''
-    assert tidy_candidate(source, signature("root(x: float, digits: int = 2) -> float"), "Take a root.") == (
+    assert tidy_candidate(source, {signature("root(x: float, digits: int = 2) -> float"): "Take a root."}) == (
         '"""Take a root."""\n\nimport math\n\nRATE = 2\n\n\ndef _scale(n):\n    return n * RATE\n\n\n'
         'def root(x: float, digits: int = 2) -> float:\n    """Take a root."""\n'
         "    return round(math.sqrt(_scale(x)), digits)\n"
@@ -109,17 +109,17 @@ if __name__ == "__main__":
     ],
 )
 def test_tidying_keeps_behaviour(source, value):
-    assert load(tidy_candidate(source, signature("f(x: int) -> int"), "Do it."))["f"](3) == value
+    assert load(tidy_candidate(source, {signature("f(x: int) -> int"): "Do it."}))["f"](3) == value
 
 
 @pytest.mark.parametrize("source", ["No code here, sorry.", "x = 1\n", "def a(): pass\ndef b(): pass\n"])
 def test_what_cannot_be_tidied_is_left_for_the_checks(source):
-    assert tidy_candidate(source, signature("f(x: int) -> int"), "Do it.") == source
+    assert tidy_candidate(source, {signature("f(x: int) -> int"): "Do it."}) == source
 
 
 @given(st.text() | st.text(alphabet="\"\\\n{}a'"))
 def test_any_description_stays_a_docstring(description):
-    tree = ast.parse(tidy_candidate(CODE, signature("f(x: int) -> int"), description))
+    tree = ast.parse(tidy_candidate(CODE, {signature("f(x: int) -> int"): description}))
     assert [type(node) for node in tree.body] == [ast.Expr, ast.FunctionDef]
     assert [type(node) for node in tree.body[1].body] == [ast.Expr, ast.Return]
 

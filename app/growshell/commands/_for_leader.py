@@ -27,7 +27,7 @@ class _Allowed(NamedTuple):
 
 _ALLOWED = {
     "undo": _Allowed(
-        "undo [ID] | undo --list: reverse a run's changes to files and data", ("listing",), ("run",), True
+        "undo [ID] | undo --list: reverse a run's changes to files and data", ("listing",), ("run_id",), True
     ),
     "rollback": _Allowed("rollback NAME [--to VERSION]: go back to earlier code", (), ("name", "to")),
     "retire": _Allowed("retire NAME", (), ("name",)),

@@ -121,7 +121,7 @@ def use(server):
     growshell("schedule", "run-due", first=make_due)
 
     script_to_celsius(server)
-    server.on("route", {"function": "fahrenheit_to_celsius", "arguments": {"degrees": 32}})
+    server.on("decide", {"function": "fahrenheit_to_celsius", "arguments": {"degrees": 32}})
     waiting("ask", "Convert Fahrenheit to Celsius")
 
     growshell("add", source_file("append_line", APPEND))

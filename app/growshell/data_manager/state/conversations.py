@@ -11,6 +11,8 @@ from growshell.home import Home
 MOST_TURNS = 500
 COMMAND_LINE = "command-line"
 """The conversation that every `growshell ask` takes part in."""
+COMMAND_LINE_SECONDS = 15 * 60
+"""For how long a request on the command line can be followed up."""
 _COMMAND_LINE_TURNS = 20
 
 
@@ -28,6 +30,8 @@ class Turn(NamedTuple):
     error: str
     seconds: float
     tokens: int
+    saw_content: bool = False
+    """Whether the model was shown the user's content, so that its words may quote some."""
 
 
 class Summary(NamedTuple):

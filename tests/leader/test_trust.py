@@ -1,0 +1,146 @@
+"""How far a pick and a spec are believed: the profile, the check, proof by behaviour and the witnesses."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from growshell.leader import exam, profile
+from growshell.settings import save_settings
+from tests.libraries import module, stock
+from tests.replies import fenced, job, pick, purposes, say, script_build, script_to_celsius, to_celsius, witness
+from tests.scripted import Yes
+
+TO_CELSIUS = module(
+    "def fahrenheit_to_celsius(degrees: float) -> float:\n    return (degrees - 32) * 5 / 9",
+    about="Convert Fahrenheit to Celsius.",
+)
+TO_FAHRENHEIT = job("celsius_to_fahrenheit(degrees: float) -> float", "Convert Celsius to Fahrenheit.", {"degrees": 20})
+SUM = job("sum_to(last: int) -> int", "Add up the numbers to the last.", {"last": 7})
+SUM_CODE, SUM_TESTS = (
+    "def sum_to(last):\n    return last * (last + 1) // 2",
+    "assert sum_to(2) == 3\nassert sum_to(4) == 10",
+)
+BUDGETS = module(
+    "from tinydb import TinyDB\n\n\ndef set_budget(db: TinyDB, category: str, amount: float) -> None:\n"
+    "    db.insert({'category': category, 'amount': amount})",
+    about="Keep budgets.",
+)
+
+
+@pytest.fixture
+def small(home, monkeypatch):
+    """A model whose pick runs only if its yes is nearly certain."""
+    save_settings(home, {"model_profile": "small"})
+    monkeypatch.setitem(profile.NAMED, "small", profile.SMALL._replace(sure_above=0.9))
+    stock(home, "fahrenheit_to_celsius", TO_CELSIUS)
+
+
+def test_a_pick_that_the_check_is_sure_of_runs_without_proof(cli, model, small):
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.95))
+    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide"])
+
+
+def test_a_doubted_paraphrase_is_proved_by_behaviour_and_then_known(cli, model, small):
+    script_to_celsius(model)
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=212), to_celsius(212)).on("check", Yes(0.8))
+    proved = cli("ask", "--json", "how warm is 212F in celsius").json
+    assert (proved["route"], proved["result"]) == ("reused", 100)
+    assert "Function: fahrenheit" not in [each for each in model.requests if each.purpose == "decide"][1].text
+    assert "tests" not in purposes(model)
+    assert cli("ask", "--json", "how warm is 32F in celsius").json["usage"]["calls"] == 0
+
+
+def test_the_other_direction_never_gets_the_stored_answer(cli, model, small):
+    tests = "assert celsius_to_fahrenheit(0) == 32\nassert celsius_to_fahrenheit(100) == 212"
+    script_build(model, None, "def celsius_to_fahrenheit(degrees):\n    return degrees * 1.8 + 32", tests)
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=20), TO_FAHRENHEIT).on("check", Yes(0.6))
+    other = cli("ask", "--json", "Convert 20 Celsius to Fahrenheit").json
+    assert (other["route"], other["capability"], other["result"]) == ("built", "celsius_to_fahrenheit", 68)
+
+
+def test_a_small_model_is_sent_back_before_it_guesses_at_a_value(cli, model, small):
+    model.on("decide", say("About 90."), pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.99))
+    assert cli("ask", "212F in celsius").out == "100\n"
+
+
+def test_a_small_models_command_is_shown_first(cli, model, small):
+    model.on("decide", {"action": "command", "line": "retire fahrenheit_to_celsius"})
+    assert cli("ask", "I am tired of Fahrenheit").code == 4
+
+
+def test_a_function_that_no_run_can_prove_is_found_through_the_spec(cli, home, model, small):
+    roll = module("import random\n\n\ndef roll_die(sides: int) -> int:\n    return random.randint(1, sides)")
+    stock(home, "roll_die", roll, result_kind="random")
+    wanted = job("roll_die(sides: int) -> int", "Roll a die.", {"sides": 6}, result="random")
+    model.on("decide", lambda text: pick("roll_die", sides=6) if "Function: roll_die" in text else wanted)
+    model.on("check", Yes(0.7))
+    reused = cli("ask", "--json", "--new", "掷一个6面的骰子").json
+    assert (reused["route"], reused["capability"]) == ("reused", "roll_die")
+
+
+def test_a_spec_that_answers_another_question_goes_back_and_is_never_stored(cli, model):
+    script_build(model, SUM, SUM_CODE, SUM_TESTS, witness("'level' == 'level'[::-1]"))
+    ran = cli("ask", "--json", "does 'level' read the same backwards?")
+    assert (ran.code, ran.json["result"], cli("log", "--json").json) == (3, None, [])
+    assert "agree on another answer" in ran.err and "from the request alone" in model.requests[-1].text
+    assert all("sum_to" not in each.text for each in model.requests if each.purpose == "witness")
+
+
+def test_the_candidate_that_the_witnesses_back_beats_a_wrong_majority(cli, model):
+    action = job("distinct(items: list[int]) -> list[int]", "Remove duplicates.", {"items": [4, 1, 4, 2, 1]})
+    candidates = [f"def distinct(items):\n    return list({how}(items))" for how in ["set"] * 3 + ["dict.fromkeys"]]
+    tests = "assert distinct([1, 1]) == [1]\nassert distinct([1, 2, 2]) == [1, 2]\nassert distinct([]) == []"
+    script_build(model, action, candidates, tests, witness("list(dict.fromkeys([4, 1, 4, 2, 1]))"))
+    assert cli("ask", "remove duplicates from 4, 1, 4, 2, 1, keeping the order").json == [4, 1, 2]
+
+
+def test_the_confidence_covers_the_witnesses_and_a_bare_literal_is_none(cli, model, tmp_path):
+    def confidence(home, expression):
+        cli("config", "--home", tmp_path / home, "model_profile", "strong")
+        script_build(model, SUM, SUM_CODE, SUM_TESTS + "\nassert sum_to(3) == 7", witness(expression))
+        return cli("ask", "--home", tmp_path / home, "--json", "sum of 1 to 7").json["confidence"]
+
+    assert confidence("a", "sum(range(8))") > confidence("b", "99") > 0.6
+
+
+def test_the_real_call_runs_on_a_copy_of_the_data_and_a_deliberate_error_is_its_answer(cli, home, model):
+    stock(home, "budgets", BUDGETS)
+    cli("run", "budgets", "--category", "food", "--amount", "300")
+    code = (
+        "def budget(db, category):\n    for row in db.all():\n        if row['category'] == category:\n"
+        "            return row['amount']\n    raise ValueError(f'There is no {category} budget, of {len(db)}.')"
+    )
+    scenario = "def test_{0}(db):\n    set_budget(db, 'a', {0})\n    assert budget(db, 'a') == {0}\n"
+    action = job("budget(db: TinyDB, category: str) -> float", "Give a budget.", {"category": "transport"})
+    script_build(model, None, code, "".join(map(scenario.format, (1, 2, 3))))
+    model.on("decide", action, action | {"module": "budgets"})
+    ran = cli("ask", "--json", "what is my transport budget?")
+    assert (ran.json["route"], "There is no transport budget, of 1." in ran.err) == ("built", True), ran.err
+    assert "repair" not in purposes(model)
+    assert cli("run", "budgets.budget", "--category", "food").out == "300\n"
+
+
+def test_code_that_works_only_on_empty_data_does_not_win(cli, home, model):
+    stock(home, "budgets", BUDGETS)
+    cli("run", "budgets", "--category", "food", "--amount", "300")
+    codes = [f"def total(db):\n    return sum(row[{key!r}] for row in db.all())" for key in ["sum"] * 3 + ["amount"]]
+    action = job("total(db: TinyDB) -> float", "Add up the budgets.", {}, module="budgets")
+    script_build(model, action, codes, "def test_none(db):\n    assert total(db) == 0")
+    assert cli("ask", "all my budgets together").out == "300\n"
+
+
+@pytest.mark.parametrize("able", [True, False])
+def test_an_unknown_model_takes_the_exam_once(cli, home, server, able):
+    paper = json.loads(Path(exam.__file__).with_name("exam.json").read_bytes())
+    right = [number for number, call in enumerate(paper["calls"], 1) if call["right"]]
+    solutions = (Path(__file__).with_name("exam_solutions.txt")).read_text()
+    save_settings(home, {"model_profile": None})
+    stock(home, "fahrenheit_to_celsius", TO_CELSIUS)
+    script_to_celsius(server)
+    server.on("exam_calls", {"right": right if able else right[1:]}).on("exam_jobs", fenced(solutions))
+    server.on("decide", pick("fahrenheit_to_celsius", degrees=212), to_celsius(212))
+    assert cli("ask", "212F in celsius").out == "100\n"
+    assert ("candidate" not in purposes(server)) == able
+    server.on("decide", say("Hello."))
+    assert (cli("ask", "hello").code, purposes(server)) == (0, ["decide"])
