@@ -95,6 +95,16 @@ def test_values_come_back_in_calls_replays_and_exports(home, cli):
     assert cli("run", "diary.intact", "--day", "2024-03-02").out == "[]\n"
 
 
+def test_a_migration_gets_and_gives_values_as_they_are(home, cli, tmp_path):
+    stock(home, "diary", DIARY)
+    cli("run", "diary.add", "--day", "2024-03-01")
+    (tmp_path / "diary.py").write_text(DIARY + "# A later version.\n")
+    (tmp_path / "move.py").write_text("def migrate(row):\n    return row | {'first': row['day'].replace(month=1)}\n")
+    assert cli("add", "diary.py", "--migration", "move.py", "--yes").code == 0
+    row = from_stored(read_data(home, "diary"))["_default"]["1"]
+    assert (row["day"], row["first"], row["p"]) == (date(2024, 3, 1), date(2024, 1, 1), (1, 2))
+
+
 def stock_as_first_released(home, rows):
     files = files_of("diary", TEXT_DIARY)
     evidence = json.loads(files["text/diary.evidence.json"])

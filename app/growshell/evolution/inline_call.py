@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.runner.data import Tables
+from growshell.runner.values import from_stored
 from growshell_validators.literals import literal
 from growshell_validators.signature import Signature
 
@@ -29,7 +30,10 @@ def with_files_read(arguments: Mapping[str, object]) -> dict[str, object]:
 
 def spelled_out(signature: Signature, arguments: Mapping[str, object], data: Tables) -> str:
     """Statements whose last line is the call. Empty if it is too large, or takes a folder or several paths."""
-    setup = [f"db.storage.write({literal(data)})"] if signature.keeps_data else []
+    try:
+        setup = [f"db.storage.write({literal(from_stored(data))})"] if signature.keeps_data else []
+    except ValueError:
+        return ""
     passed = [f"{parameter.name}=db" for parameter in signature.parameters if parameter.is_data]
     for name, value in arguments.items():
         if isinstance(value, File):

@@ -18,6 +18,7 @@ from growshell.prompts import FENCE, render
 from growshell.runner.access import code_of
 from growshell.runner.data import Tables, read_data
 from growshell.runner.replay import Subject, stored_subject
+from growshell.runner.values import from_stored
 from growshell.shell import Shell
 from growshell_validators.agreement import same_value
 from growshell_validators.literals import literal
@@ -77,8 +78,9 @@ class _MigrationProposer:
     """It is shown no stored value."""
 
     def __init__(self, version: Version, data: Tables, pairs: Pairs) -> None:
-        fields = columns_in_words(list(rows_in(data).values()))
-        self._told = {"source": version.source, "fields": fields, "pairs": pairs[:3]}
+        fields = columns_in_words(from_stored(list(rows_in(data).values())))
+        shown = [(from_stored(old), from_stored(new)) for old, new in pairs[:3]]
+        self._told = {"source": version.source, "fields": fields, "pairs": shown}
 
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
         messages = render("migration", **self._told, failure=failure)
@@ -104,7 +106,7 @@ def _written(
             return ["It fails on a stored record."]  # the message may quote that record
         for (old, new), row in zip(pairs, made, strict=True):
             if not _is_as_stored(row, new):
-                return [f"It turns {old} into {row}, and not into {new}."]
+                return [f"It turns {from_stored(old)} into {from_stored(row)}, and not into {from_stored(new)}."]
         return [] if suits(move.after) else ["The module misreads the stored records after it."]
 
     judge = Judge()

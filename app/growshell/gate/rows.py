@@ -7,7 +7,7 @@ from growshell.errors import Rejected
 from growshell.runner.data import Tables
 from growshell.runner.sandbox.calls import call
 from growshell.runner.sandbox.jobs import Program
-from growshell.runner.values import plain
+from growshell.runner.values import from_stored, to_stored
 from growshell.shell import Shell
 from growshell_validators.syntax import functions_in
 
@@ -49,7 +49,7 @@ def converted(shell: Shell, conversions: Conversions, rows: Sequence[Row]) -> li
             shell.settings,
             Program("migration", source + _DRIVER),
             "growshell_convert",
-            {"rows": list(rows), "function": function},
+            {"rows": from_stored(list(rows)), "function": function},
             seconds=shell.settings.timeout_seconds,
             cancel=shell.front.cancel,
         )
@@ -58,7 +58,7 @@ def converted(shell: Shell, conversions: Conversions, rows: Sequence[Row]) -> li
         made = returned.value
         if not isinstance(made, list) or len(made) != len(rows) or not all(isinstance(row, dict) for row in made):
             raise Rejected(f"{function}(row) must return a dict for every row, so nothing changed.")
-        rows = plain(made)
+        rows = to_stored(made)
     return list(rows)
 
 

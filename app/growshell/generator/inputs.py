@@ -11,6 +11,7 @@ from growshell.runner.arguments.binding import Piped, paths_in
 from growshell.runner.blame import fault_in
 from growshell.runner.data import Tables
 from growshell.runner.tables import file_kind, shape_of
+from growshell.runner.values import from_stored
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell, Origin, Test
 
@@ -29,7 +30,7 @@ def columns_in_words(rows: list[dict[str, object]]) -> str:
 def records_in_words(tables: Tables) -> list[str]:
     """The fields of a capability's stored rows, without their values."""
     lines = []
-    for table, rows in tables.items():
+    for table, rows in from_stored(tables).items():
         place = "db" if table == "_default" else f"db.table({table!r})"
         if rows:
             lines.append(f"The records in {place} have the fields {columns_in_words(list(rows.values()))}.")

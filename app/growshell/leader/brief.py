@@ -47,7 +47,9 @@ def brief(context: Context) -> list[str]:
     lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
     if request.client_words is None:
-        lines += [f"File {name}: {shape_of_path(path)}" for name, path in named_paths(request.text).items()]
+        lines += [
+            f"File {name}: {shape_of_path(path)}" for name, path in named_paths(context.shell, request.text).items()
+        ]
     if request.piped:
         lines.append('Input is piped in. Its argument is "-".')
     return lines

@@ -80,13 +80,16 @@ def paused_behind(home: Home, held_id: str) -> Paused | None:
     return Paused(record["thread"], Request.from_record(record["request"]), record["replies"], record["answers"])
 
 
-def forget_paused(home: Home, held_id: str, *, with_checkpoint: bool) -> None:
-    record = _records(home).get(held_id)
-    if record and with_checkpoint:
+def take_paused(home: Home, held_id: str) -> bool:
+    """Untie the request from the item, to go on with it. Of two processes that try at once, one gets True."""
+    return _records(home).delete(held_id)
+
+
+def forget_paused(home: Home, held_id: str) -> None:
+    paused = paused_behind(home, held_id)
+    if paused and take_paused(home, held_id):
         with checkpointer(home) as saver:
-            saver.delete_thread(record["thread"])
-    if record:
-        _records(home).delete(held_id)
+            saver.delete_thread(paused.thread)
 
 
 def _records(home: Home) -> Records:

@@ -4,9 +4,9 @@ import os
 from contextlib import chdir
 
 from growshell.data_manager.state.inbox import Held, release
-from growshell.errors import BadInput, GrowshellError, Waiting
+from growshell.errors import BadInput, GrowshellError
 from growshell.front import NO, YES
-from growshell.leader.checkpoints import Paused, forget_paused, paused_behind
+from growshell.leader.checkpoints import Paused, forget_paused, paused_behind, take_paused
 from growshell.leader.commands import Commands
 from growshell.leader.request import Request
 from growshell.leader.requests import serve
@@ -44,7 +44,7 @@ def reject(shell: Shell, held: Held) -> Report:
 
         reject_held(shell, held)
     drop(shell, held)
-    forget_paused(shell.home, held.id, with_checkpoint=True)
+    forget_paused(shell.home, held.id)
     return said(f"Rejected {held.id}. Nothing was changed.")
 
 
@@ -57,7 +57,8 @@ def _go_on(shell: Shell, held: Held, answer: str, paused: Paused, commands: Comm
     if settled and settled.error and settled.error.kind in _WORTH_ANOTHER_TRY:
         return settled
     release(shell.home, held)
-    forget_paused(shell.home, held.id, with_checkpoint=False)
+    if not take_paused(shell.home, held.id):
+        raise BadInput(f"{held.id} was accepted just now, elsewhere.")
     return resume(shell, paused, commands, settled)
 
 
@@ -66,8 +67,6 @@ def _settled(shell: Shell, held: Held, answer: str) -> Outcome:
         return resume_call(shell, held, answer)
     try:
         return Outcome("done", notes=(_apply(shell, held, answer),))
-    except Waiting as stop:
-        return Outcome(error=stop)
     except GrowshellError as error:
         return failure(error)
 

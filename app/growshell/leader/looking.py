@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from growshell.data_manager.state.conversations import Turn
-from growshell.errors import BadInput, GrowshellError
+from growshell.errors import GrowshellError
 from growshell.generator.inputs import columns_in_words, is_rows, start_of_file
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.conversion import convert
@@ -27,7 +27,7 @@ _ROWS_SHOWN = 20
 _TABLES = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".jsonl")
 
 
-def named_paths(text: str) -> dict[str, Path]:
+def named_paths(shell: Shell, text: str) -> dict[str, Path]:
     """The files and folders that exist and that the text names, as it names them."""
     words = text.split()
     with suppress(ValueError):
@@ -35,8 +35,9 @@ def named_paths(text: str) -> dict[str, Path]:
     found = {}
     for word in words:
         name = word.strip("'\"`,;:?!()").removesuffix(".")
-        if re.search(r"\w", name) and os.path.exists(os.path.expanduser(name)):
-            found[name] = Path(os.path.expanduser(name))
+        path = Path(os.path.expanduser(name))
+        if re.search(r"\w", name) and os.path.exists(path) and not is_closed(shell, path):
+            found[name] = path
     return dict(islice(found.items(), _MOST_PATHS))
 
 
@@ -110,9 +111,7 @@ def _rows_in(file: Path) -> list[dict[str, object]]:
     return rows if isinstance(rows, list) else []
 
 
-def outside_the_home(shell: Shell, name: str) -> Path:
-    path = Path(os.path.expanduser(name))
+def is_closed(shell: Shell, path: Path) -> bool:
+    """The home and the system's own folders are never opened, whoever names them."""
     real = path.resolve()
-    if any(real.is_relative_to(closed) for closed in (shell.home.root, "/proc", "/sys", "/dev")):
-        raise BadInput(f"{name} is never opened.")
-    return path
+    return any(real.is_relative_to(folder) for folder in (shell.home.root, "/proc", "/sys", "/dev"))

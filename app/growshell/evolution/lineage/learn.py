@@ -99,7 +99,7 @@ def version_of(shell: Shell, offer: Offer, how: str, snapshot: Snapshot) -> Vers
         current.topic if current else safe_topic(offer.topic),
         offer.source,
         offer.tests,
-        Evidence("", how, result_kind=kind, origin=snapshot.origin),
+        Evidence("", how, result_kind=kind, origin=snapshot.origin, typed_data=not claimed or claimed.typed_data),
         base_of(shell, offer.name),
         offer.recordings,
         read_private_tests(shell.home, offer.name) if current else PrivateTests(),

@@ -1,5 +1,6 @@
 """look: show the model a file, a page, a result, a capability, a failure, the library or the manual."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from growshell.leader.looking import (
     as_json,
     content_of_path,
     failure_in_outline,
-    outside_the_home,
+    is_closed,
     shape_of_path,
     shape_of_value,
 )
@@ -60,7 +61,9 @@ class Look(Action):
 
 
 def _file(context: Context, name: str) -> str:
-    path = outside_the_home(context.shell, name or ".")
+    path = Path(os.path.expanduser(name or "."))
+    if is_closed(context.shell, path):
+        raise Mistake(f"{name} is never opened")
     context.confirm_places([name or "."])
     try:
         content = content_of_path(path, context.profile.characters)
