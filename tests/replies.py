@@ -10,7 +10,7 @@ def fenced(code):
     return f"```python\n{code.strip()}\n```"
 
 
-def job(signature, description, arguments, topic="general", **more):
+def job(signature, description, arguments, /, topic="general", **more):
     """The action that builds one function."""
     functions = [{"description": description, "signature": signature}]
     return {

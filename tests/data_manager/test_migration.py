@@ -13,7 +13,7 @@ import pytest
 from growshell.data_manager.phrasings.store import Phrasings
 from growshell.data_manager.state.conversations import COMMAND_LINE, Conversations
 from growshell.data_manager.state.crashes import noted_crashes
-from growshell.data_manager.state.database import connect, query
+from growshell.data_manager.state.database import Records, connect, query
 from growshell.data_manager.state.facts import facts
 from growshell.data_manager.state.frozen import frozen_names
 from growshell.data_manager.state.grants import Grants
@@ -23,8 +23,10 @@ from growshell.data_manager.state.ledger import Ledger
 from growshell.data_manager.state.private_tests import read_private_tests
 from growshell.data_manager.state.schedules import read_schedules
 from growshell.home import Home
+from growshell.models.endpoints.address import endpoint_of
 from growshell.runner.data import read_data
 from growshell.runner.services.secrets import load_secret
+from growshell.settings import load_settings, save_settings
 from growshell.tui.themes import LIGHT, saved_theme
 from tests.data_manager.old_home.unpack import HOMES, unpack
 
@@ -79,6 +81,13 @@ def test_records_of_every_kind_are_taken_in(old):
     assert [file for file in home.state.rglob("*.*") if b"fake-value" in file.read_bytes()] == [home.database]
 
 
+def test_a_saved_model_key_is_taken_in(old):
+    home, url = old(), "https://models.example.org/v1"
+    (home.state / "model-keys.json").write_text(json.dumps({"format": 1, "keys": {url: "fake-key"}}))
+    save_settings(home, {"base_url": url})
+    assert endpoint_of(home, load_settings(home)).key == "fake-key"
+
+
 def test_what_waited_can_be_accepted(cli, old, tmp_path):
     home = old()
     assert cli("run", "weather").out == "calm\n"
@@ -114,6 +123,12 @@ def test_an_interrupted_change_to_files_is_rolled_back(cli, old, tmp_path):
     assert not (tmp_path / "work/waits.txt").exists()
     assert cli("tree").code == 0
     assert (tmp_path / "work/waits.txt").read_text() == "one\n"
+
+
+def test_what_inherit_last_showed_is_taken_in(old):
+    home = old()
+    (home.state / "inherit.json").write_text(json.dumps({"format": 1, "seen": {"slugify": "a digest"}}))
+    assert Records(home, "inherit").get("seen") == {"slugify": "a digest"}
 
 
 def migrate_and_die(home, last_step):

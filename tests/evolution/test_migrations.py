@@ -113,9 +113,7 @@ def test_a_new_shape_gets_the_migration_that_execution_confirms(cli, server, hom
     )
     signatures = ("add(db: TinyDB, amount: float) -> int", "total(db: TinyDB) -> float")
     server.on("revise", {"changes": [{"signature": each, "description": f"Step {each[:3]}."} for each in signatures]})
-    server.on("tests", lambda text: fenced(read_tests if "Step tot" in text else write_tests))
-    for purpose in ("candidate",):
-        server.on(purpose, lambda text: fenced(reads if "Step tot" in text else writes))
+    server.on("tests", fenced(write_tests), fenced(read_tests)).on("candidate", fenced(f"{writes}\n\n{reads}"))
     server.on("migration", *[fenced(BOTH_WAYS.replace("100", "10"))] * 4, fenced(BOTH_WAYS))
     ran = cli("revise", "expenses", "store whole cents")
     assert ran.code == 0, ran.err

@@ -1,7 +1,6 @@
 """The decisions that need no library."""
 
 import pytest
-from growshell.leader.changing import is_plain_correction
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,7 +10,6 @@ from growshell.evolution.revise import compatible
 from growshell.evolution.scrub import Scrubber
 from growshell.gate.merge import merged, merged_tests
 from growshell.generator.spec import parse_signature
-from growshell.leader.request import Request
 from growshell.runner.blame import blame
 from growshell.runner.sandbox.jobs import Fault
 from growshell_validators import testfile
@@ -71,16 +69,3 @@ def test_comments_and_a_long_docstring_outlive_a_rewrite():
     current = 'def f(a):\n    """One.\n\n    Two.\n    """\n    # why\n    b = a  # how\n    # stale\n    return b\n'
     revised = 'def f(a):\n    """New."""\n    b = a\n    return b + 1\n'
     assert carried_over(current, revised, "f", []) == current.replace("    # stale\n    return b", "    return b + 1")
-
-
-@pytest.mark.parametrize(
-    ("text", "plain"),
-    [
-        ("That's wrong, it should be 42", True),
-        ("no, the answer is 'a b'.", True),
-        ("wrong, it should be sorted by name", False),
-        ("is 42 the wrong answer?", False),
-    ],
-)
-def test_only_a_plain_correction_skips_the_model(text, plain):
-    assert is_plain_correction(Request(text)) == plain

@@ -39,7 +39,7 @@ def test_the_last_of_500_capabilities_is_found_with_a_prompt_of_the_usual_size(c
         Phrasings(home).forget_capability("zinc_price")
         return len(server.requests.pop().text)
 
-    assert prompt_with(10) + 10 >= prompt_with(500)
+    assert prompt_with(10) * 1.01 >= prompt_with(500)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_a_glob_is_matched_anew_and_only_the_latest_results_are_kept(cli, home, 
         (folder / f"{number}.csv").write_text("item,price\na,1\n")
         clock.shift(timedelta(hours=1))
         cli("schedule", "run-due")
-    assert results(home) == ["3", "4"]
+    assert [result.partition("\n")[0] for result in results(home)] == ["3", "4"]
 
 
 def test_a_failure_waits_in_the_inbox_and_stops_no_other(cli, home, clock):

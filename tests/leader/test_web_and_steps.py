@@ -93,7 +93,7 @@ def test_a_capability_that_lists_its_environment_finds_no_key(cli, tmp_path, mon
     ran = cli("run", "environment")
     assert "SITE_KEY" in ran.out
     assert "fake-" not in ran.out + ran.err
-    assert b"fake-" not in everything_under(home.library) + (home.state / "ledger.jsonl").read_bytes()
+    assert b"fake-" not in everything_under(home.library) + cli("bill").out.encode()
 
 
 def test_a_download_is_previewed_before_it_is_written(cli, server, site, tmp_path, answers):

@@ -36,7 +36,7 @@ def test_a_saved_key_is_private_and_bound_to_its_endpoint(home, monkeypatch):
     choose_model(home, "m", ONE + "/", "saved-key")
     assert endpoint(home).key == "saved-key"
     assert "saved-key" not in home.config.read_text() + repr(endpoint(home))
-    assert (home.state / "model-keys.json").stat().st_mode & 0o777 == 0o600
+    assert home.database.stat().st_mode & 0o777 == 0o600
     monkeypatch.setenv("OPENAI_BASE_URL", OTHER)
     assert endpoint(home).key is None
 

@@ -63,5 +63,5 @@ async def test_a_plan_of_two_steps_runs_to_its_end(home, server):
         async with opened(home, size=(100, 50)) as app:
             script_two_steps(server, f"{site.origin}/text")
             await app.send(f"fetch {site.origin}/text and count its words")
-            await app.sees("Step 2 is done")
+            await app.sees("Step 1 is done", "● built")
             assert app.workspace.conversation.current.answer.result == 7

@@ -1,6 +1,7 @@
 """A spec: the module that is to be written."""
 
 import ast
+import builtins
 import re
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from pydantic import Field
 
 from growshell.data_manager.index.entries import Needs
 from growshell.data_manager.library.header import read_needs, with_needs
+from growshell.data_manager.library.names import safe_name
 from growshell.errors import BadInput
 from growshell.generator.json_reply import Form
 from growshell.runner.arguments.annotations import parse_type
@@ -85,6 +87,12 @@ class FunctionForm(Form):
     def parsed(self) -> FunctionSpec:
         texts = map(one_line, (self.description, self.returns, self.raises))
         return FunctionSpec(parse_signature(self.signature), *texts)
+
+    def parsed_as_new(self) -> FunctionSpec:
+        """Under a name that pytest does not take for a test, and that hides no built-in from the function's body."""
+        name, bracket, rest = self.signature.strip().removeprefix("def ").partition("(")
+        name = safe_name(name, lambda each: hasattr(builtins, each))
+        return self.model_copy(update={"signature": name + bracket + rest}).parsed()
 
 
 def one_line(text: str) -> str:

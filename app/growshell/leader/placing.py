@@ -1,11 +1,10 @@
 """Where a spec's functions go: into a new capability, or into the one that keeps the records that they are about."""
 
-import builtins
 from dataclasses import replace
 
 from growshell.data_manager.library.names import safe_name, safe_topic
 from growshell.data_manager.phrasings.spans import spans
-from growshell.generator.spec import FunctionSpec, Spec
+from growshell.generator.spec import Spec
 from growshell.leader.context import Context, Mistake
 from growshell.runner.arguments.written import is_written
 from growshell.runner.data import read_data
@@ -15,12 +14,11 @@ _SHORTEST_QUOTATION = 4
 
 def placed(context: Context, spec: Spec, module: str) -> Spec:
     """The spec with its name and its topic. `module` is the name that the model gave, if any."""
-    shell = context.shell
-    functions = tuple(map(_safely_named, spec.functions))
+    shell, functions = context.shell, spec.functions
     if len({function.name for function in functions}) < len(functions):
         raise Mistake("each function needs a name of its own")
     uses = tuple(name for name in dict.fromkeys(spec.uses) if shell.index.named(name))
-    spec = replace(spec, functions=functions, topic=safe_topic(spec.topic), uses=uses)
+    spec = replace(spec, topic=safe_topic(spec.topic), uses=uses)
     _check_general(context, spec)
     keepers = {stored.entry.name: stored.entry for stored in context.listed if stored.signature.keeps_data}
     if spec.keeps_data and keepers and not module:
@@ -37,12 +35,6 @@ def placed(context: Context, spec: Spec, module: str) -> Spec:
         return bool(shell.index.named(name) or read_data(shell.home, name))
 
     return replace(spec, name=safe_name(module or spec.main.name, is_taken))
-
-
-def _safely_named(function: FunctionSpec) -> FunctionSpec:
-    """A name that pytest does not take for a test, and that hides no built-in from the function's own body."""
-    name = safe_name(function.name, lambda each: hasattr(builtins, each))
-    return replace(function, signature=function.signature._replace(name=name))
 
 
 def _check_general(context: Context, spec: Spec) -> None:

@@ -41,7 +41,7 @@ def new_hook_problem(home: Home) -> str:
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/config")
     watched = [folder / "pre-push", folder.parent / "config", "~/.gitconfig", settings, "/etc/gitconfig"]
     stamp = " ".join(_modified(os.path.expanduser(path)) for path in map(str, watched)).encode()
-    seen = folder.parent / "growshell-hook-seen"
+    seen = home.state / "hook-seen"
     with suppress(OSError):
         if not seen.exists() or seen.read_bytes() != stamp:
             write_atomic(seen, stamp)

@@ -162,12 +162,12 @@ def _letters(text: str) -> str:
 
 
 def _from_the_clock(request: str, arguments: Mapping[str, Any]) -> bool:
-    """Whether an argument is a date, a year or a time of day that the request doesn't give."""
+    """Whether an argument that the request doesn't give may be a date or a time, or a part of one."""
     for value in _leaves(list(arguments.values())):
         if isinstance(value, str):
             is_a_time = bool(re.search(rf"{_DATE}|(?:19|2[01])\d\d|\d:\d\d", value))
         else:
-            is_a_time = 1900 <= value < 2200
+            is_a_time = value % 1 == 0 and (0 < value <= 366 or 1900 <= value < 2200)
         if is_a_time and not _written(value, request):
             return True
     return False

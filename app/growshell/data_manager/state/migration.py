@@ -64,7 +64,7 @@ _PRIVATE_TESTS: Shape = {"tests": str, "recordings": str}
 _BILL = ("requests", "calls", "prompt_tokens", "completion_tokens", "seconds", "free_reuses")
 _COUNT = ("uses", "failures", "last")
 
-_OLD_LOCKS = ("facts.lock", "frozen.lock", "ledger.lock", "proposals.lock", "secrets.lock")
+_OLD_LOCKS = ("facts.lock", "frozen.lock", "ledger.lock", "model-keys.lock", "proposals.lock", "secrets.lock")
 _DAMAGE = (StorageFailed, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -238,6 +238,11 @@ def _secrets(intake: _Intake, file: Path) -> None:
         intake.put("secret", name, _checked({"value": value}, {"value": str}))
 
 
+def _model_keys(intake: _Intake, file: Path) -> None:
+    for url, key in _read(file, {"keys": dict})["keys"].items():
+        intake.put("model-key", url, _checked({"key": key}, {"key": str}))
+
+
 def _schedules(intake: _Intake, file: Path) -> None:
     for schedule in _read(file, {"schedules": list})["schedules"]:
         with intake.reading(file):
@@ -246,6 +251,10 @@ def _schedules(intake: _Intake, file: Path) -> None:
 
 def _theme(intake: _Intake, file: Path) -> None:
     intake.put("app", "theme", {"name": _read(file, {"theme": str})["theme"]})
+
+
+def _inherit(intake: _Intake, file: Path) -> None:
+    intake.put("inherit", "seen", _read(file, {"seen": dict})["seen"])
 
 
 def _journal(intake: _Intake, file: Path) -> None:
@@ -307,7 +316,9 @@ _READERS: Mapping[str, Callable[[_Intake, Path], None]] = {
     "facts.json": _facts,
     "frozen.json": _frozen,
     "grants": _one_file_each("grant", _GRANT),
+    "inherit.json": _inherit,
     "ledger.jsonl": _ledger,
+    "model-keys.json": _model_keys,
     "pasts": _one_file_each("snapshot", {"private": dict, "move": dict | None}),
     "phrasings.sqlite": _phrasings,
     "proposals.jsonl": _journal,

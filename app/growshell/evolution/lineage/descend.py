@@ -16,6 +16,7 @@ from growshell.events import Progress
 from growshell.evolution.lineage.offers import Offer, Snapshot
 from growshell.evolution.lineage.parent import set_parent_source
 from growshell.evolution.lineage.sources import opened
+from growshell.gate.identity import found_library, submit_identity
 from growshell.home import open_home
 from growshell.privacy.approval import guard
 from growshell.privacy.outgoing import outgoing_files
@@ -37,7 +38,7 @@ def descend(shell: Shell, folder: Path, name: str, mission: str) -> Birth:
     _check_place(shell, folder)
     parent, identity = read_identity(shell.library), Identity().described(name, mission)
     if not shell.library.head():  # a child knows its parent by a commit
-        shell.library.commit({IDENTITY_PATH: parent.to_bytes()}, f"Describe the library {parent.name}")
+        submit_identity(shell, parent)
     with opened(str(shell.library.root)) as repository:
         snapshot = repository.latest()
     identity = identity._replace(lineage=(*parent.lineage, Ancestor(parent.name, parent.mission, snapshot.commit)))
@@ -89,7 +90,7 @@ def _make_home(shell: Shell, folder: Path, files: dict[str, bytes], message: str
     shutil.rmtree(nursery, ignore_errors=True)
     try:
         library = Library(open_home(nursery))
-        library.commit(files, message)
+        found_library(shell, library, files, message)
         set_parent_source(library, str(shell.library.root))
         library.root.rename(folder / library.root.name)
     finally:

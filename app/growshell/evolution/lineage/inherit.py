@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from growshell.data_manager.library.evidence import parse_evidence
 from growshell.data_manager.library.identity import read_identity
+from growshell.data_manager.state.database import Records
 from growshell.evolution.lineage.adapt import adapt
 from growshell.evolution.lineage.learn import clash, offer_of, own, proposal_of, relation, renamed, version_of
 from growshell.evolution.lineage.offers import Offer
@@ -15,7 +16,6 @@ from growshell.gate.proposal import Proposal, Retirement, Version, base_of
 from growshell.gate.submit import submit
 from growshell.runner.access import Module
 from growshell.shell import Shell
-from growshell.storage import read_record, write_record
 
 Kind = Literal["new", "changed", "both changed", "name clash", "retired"]
 
@@ -56,10 +56,10 @@ class Inheritance:
 
     def look(self) -> tuple[list[Change], list[Change]]:
         """The changes since the last look, and those that were seen then and not taken."""
-        file, changes = self._shell.home.state / "inherit.json", self.changes()
+        records, changes = Records(self._shell.home, "inherit"), self.changes()
         marks = {change.name: _mark(change.theirs) for change in changes}
-        seen = (read_record(file) or {"seen": {}})["seen"]
-        write_record(file, {"seen": marks})
+        seen = records.get("seen") or {}
+        records.put("seen", marks)
         fresh = {name for name, mark in marks.items() if seen.get(name) != mark}
         return [each for each in changes if each.name in fresh], [each for each in changes if each.name not in fresh]
 

@@ -1,18 +1,17 @@
 """A new capability that the model thinks of, on a theme or for the library's mission."""
 
-import builtins
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from growshell.data_manager.library.names import safe_name, safe_topic
+from growshell.data_manager.library.names import safe_topic
 from growshell.errors import Declined
 from growshell.evolution.build import proposal_for, task_for
 from growshell.gate.proposal import Proposal
 from growshell.generator.build import Build
 from growshell.generator.equivalence import matches_by_type, proved_match
 from growshell.generator.json_reply import Form, json_reply
-from growshell.generator.spec import FunctionSpec, Spec, one_line, parse_signature
+from growshell.generator.spec import FunctionForm, Spec
 from growshell.models.interface import Prompt
 from growshell.prompts import render
 from growshell.runner.functions import functions_of
@@ -39,10 +38,8 @@ def think_of(shell: Shell, theme: str, mission: str, tried: Collection[str], see
 
 def _spec_in(reply: dict[str, Any]) -> Spec:
     idea = _Idea.model_validate(reply)
-    signature = parse_signature(idea.signature)
-    name = safe_name(signature.name, lambda each: hasattr(builtins, each))
-    function = FunctionSpec(signature._replace(name=name), one_line(idea.description))
-    return Spec(name, safe_topic(idea.topic), (function,))
+    function = FunctionForm(description=idea.description, signature=idea.signature).parsed_as_new()
+    return Spec(function.name, safe_topic(idea.topic), (function,))
 
 
 def built(shell: Shell, spec: Spec) -> Proposal:

@@ -6,7 +6,7 @@ from typing import Any
 from growshell.errors import BadInput
 from growshell.front import Question
 from growshell.leader.context import Context, Mistake
-from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.annotations import Type, parse_type
 from growshell.runner.arguments.binding import Piped, missing
 from growshell.runner.arguments.conversion import RELATIVE_DAYS, convert
 from growshell.runner.arguments.written import is_written, leaves
@@ -92,3 +92,15 @@ def not_in_the_request(arguments: Mapping[str, Any], text: str) -> dict[str, Any
 
 def is_a_fixed_day(value: object) -> bool:
     return isinstance(value, str) and value.lower() not in (*RELATIVE_DAYS, "now")
+
+
+def with_floats(signature: Signature, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON writes 68.0 as 68. A remembered phrasing goes by the type, to know that 98.6 may stand in its place."""
+
+    def typed(wanted: Type, value: Any) -> Any:
+        if wanted.kind == "list" and isinstance(value, list):
+            return [typed(wanted.items[0], item) for item in value]
+        return float(value) if wanted.kind == "float" and type(value) is int and abs(value) < 2**53 else value
+
+    types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
+    return {name: typed(types[name], value) for name, value in arguments.items()}

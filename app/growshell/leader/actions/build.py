@@ -89,7 +89,7 @@ class BuildModule(Action):
 
     def _spec(self) -> Spec:
         try:
-            functions = tuple(function.parsed() for function in self.functions)
+            functions = tuple(function.parsed_as_new() for function in self.functions)
             needs = needs_of(self.packages, self.hosts, self.secrets)
         except BadInput as error:
             raise Mistake(str(error)) from None

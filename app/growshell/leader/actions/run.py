@@ -8,7 +8,7 @@ from pydantic import Field
 from growshell.data_manager.state.schedules import next_time
 from growshell.errors import BadInput
 from growshell.leader.actions.action import Action
-from growshell.leader.actions.arguments import filled, is_a_fixed_day, not_in_the_request, references_in
+from growshell.leader.actions.arguments import filled, is_a_fixed_day, not_in_the_request, references_in, with_floats
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json
 from growshell.outcome import Outcome, Route
@@ -33,7 +33,7 @@ class Run(Action):
 
     @property
     def title(self) -> str:
-        return self.function
+        return self.function.rpartition(".")[2]
 
     def carry_out(self, context: Context) -> Outcome:
         entry, function = find_function(context.shell, self.function)
@@ -43,11 +43,11 @@ class Run(Action):
             return Outcome(self.route, entry.name, arguments=schedule.arguments, result=announced(schedule))
         outcome = context.perform(call) if context.perform else perform_or_hold(context.shell, call, context.words)
         if outcome.error is None or outcome.error.kind == "waiting":
-            self._remember_phrasing(context, call)
+            self._remember_phrasing(context, call, function.signature)
         notes = (*self._sources(context, function.signature), *outcome.notes)
         return outcome._replace(route=self.route, notes=notes)
 
-    def _remember_phrasing(self, context: Context, call: Call) -> None:
+    def _remember_phrasing(self, context: Context, call: Call, signature: Signature) -> None:
         """Only a request that came to this one call, and to nothing else, stands for it."""
         request, progress = context.request, context.progress
         did_more = progress.queue or progress.saw_content or any(step.outcome for step in progress.steps)
@@ -58,7 +58,8 @@ class Run(Action):
         vouched_for = context.profile.trusted or not elsewhere
         replayable = self.standalone and vouched_for and not (self.facts or progress.answers)
         if self.route != "revised" and (self.standalone or not request.turns):
-            context.shell.phrasings.remember(request.text, call.capability, call.function, self.arguments, replayable)
+            arguments = with_floats(signature, self.arguments)
+            context.shell.phrasings.remember(request.text, call.capability, call.function, arguments, replayable)
 
     def _sources(self, context: Context, signature: Signature) -> list[str]:
         """A note for each argument that the request does not spell out. A fact is named if the model cites it."""

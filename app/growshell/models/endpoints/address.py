@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from growshell.data_manager.state.database import Records
 from growshell.errors import BadConfig
 from growshell.home import Home
 from growshell.settings import Settings
-from growshell.storage import locked, read_record, write_record
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def endpoint_of(home: Home, settings: Settings) -> Endpoint | None:
     if not settings.base_url:
         return None
     url = checked_url(settings.base_url)
-    own_key = settings.api_key or _saved_keys(home).get(url)
+    own_key = settings.api_key or _saved_key(home, url)
     ambient_key = os.environ.get("OPENAI_API_KEY")
     if ambient_url := os.environ.get("OPENAI_BASE_URL"):
         ambient = checked_url(ambient_url) == url
@@ -65,12 +65,12 @@ def endpoint_of(home: Home, settings: Settings) -> Endpoint | None:
 
 
 def save_key(home: Home, url: str, key: str) -> None:
-    with locked(home.state / "model-keys.lock"):
-        write_record(home.state / "model-keys.json", {"keys": _saved_keys(home) | {url: _checked_key(key)}})
+    Records(home, "model-key").put(url, {"key": _checked_key(key)})
 
 
-def _saved_keys(home: Home) -> dict[str, str]:
-    return dict((read_record(home.state / "model-keys.json") or {}).get("keys", {}))
+def _saved_key(home: Home, url: str) -> str | None:
+    record = Records(home, "model-key").get(url)
+    return record["key"] if record else None
 
 
 def _checked_key(key: str) -> str:
