@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test test-real lint install
+.PHONY: run demo test test-quick test-real lint install
 
 run: install
 	$(BIN)/growshell
@@ -11,6 +11,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest -q -n auto
+
+test-quick: install
+	$(BIN)/pytest -q -n auto -m quick
 
 test-real: install
 	$(BIN)/pytest -q -m real_model

@@ -16,6 +16,7 @@ from benchmarks.everyday import matches
 from benchmarks.real_model import shell_on_real_model
 from growshell.generator.json_reply import Misunderstood
 from growshell.home import open_home
+from growshell.leader.actions.build import BuildModule
 from growshell.leader.actions.call import CallFunction
 from growshell.leader.check import Claim, chance_of
 from growshell.leader.context import Context, Mistake
@@ -41,7 +42,8 @@ def _picked_arguments(shell: Shell, text: str) -> dict[str, Any] | None:
     list_functions(context)
     try:
         action = action_of(decide(context)[0])
-        return action.arguments if isinstance(action, CallFunction) and action.stored(context) else None
+        pick = action.as_pick(context) if isinstance(action, BuildModule) else action
+        return pick.arguments if isinstance(pick, CallFunction) and pick.stored(context) else None
     except (Misunderstood, Mistake):
         return None
 

@@ -22,27 +22,31 @@ _CONVERSATION = Choice("c", "this conversation")
 class Sent(NamedTuple):
     time: float
     to: str
+    """Empty for the embedded model."""
     what: str
     text: str
 
 
 def may_disclose(shell: Shell, what: str, text: str) -> bool:
-    """Whether `text` may go into a prompt. If so, it is listed as sent. Raises Unanswered."""
-    if not shell.model.remote:
-        return True
-    if not (_has_standing_leave(shell) or _asks(shell, what, text)):
+    """Whether `text` may go into a prompt. If so, it is kept on record. Raises Unanswered."""
+    remote = shell.model.remote
+    if remote and not (_has_standing_leave(shell) or _asks(shell, what, text)):
         return False
     log = Records(shell.home, "sent")
     with transaction(shell.home):
-        log.put(os.urandom(6).hex(), Sent(time.time(), _recipient(shell), what, text)._asdict())
+        log.put(os.urandom(6).hex(), Sent(time.time(), _recipient(shell) if remote else "", what, text)._asdict())
         for key in list(log.all())[:-MOST_KEPT]:
             log.delete(key)
     return True
 
 
-def sent(home: Home) -> list[Sent]:
+def shown(home: Home) -> list[Sent]:
     """Newest first."""
     return [Sent(**record) for record in reversed(Records(home, "sent").all().values())]
+
+
+def sent(home: Home) -> list[Sent]:
+    return [each for each in shown(home) if each.to]
 
 
 def standing_leave(home: Home) -> list[str]:

@@ -144,3 +144,21 @@ def test_an_unknown_model_takes_the_exam_once(cli, home, server, able):
     assert ("candidate" not in purposes(server)) == able
     server.on("decide", say("Hello."))
     assert (cli("ask", "hello").code, purposes(server)) == (0, ["decide"])
+
+
+def test_a_small_model_that_states_a_listed_function_again_has_picked_it(cli, model, small):
+    again = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert to Celsius.", {"degrees": 212})
+    model.on("decide", again).on("check", Yes(0.95))
+    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide"])
+
+
+def test_a_small_model_that_copies_the_conversation_is_asked_without_it(cli, model, small):
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.95))
+    cli("ask", "how warm is 212F in celsius")
+    copied = job("to_celsius(degrees: float) -> float", "Convert to Celsius.", {"degrees": 7})
+    model.on("decide", lambda text: copied if "Earlier: how warm" in text else SUM)
+    model.on("witness", witness("sum(range(8))"))
+    wrong = "def to_celsius(degrees):\n    return (degrees - 32) / 1.8"
+    model.on("candidate", lambda text: fenced(SUM_CODE if "sum_to(" in text else wrong))
+    model.on("tests", lambda text: fenced(SUM_TESTS if "sum_to(" in text else "assert to_celsius(32) == 0"))
+    assert cli("ask", "sum of 1 to 7").out == "28\n"

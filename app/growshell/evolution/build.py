@@ -16,6 +16,7 @@ from growshell.generator.task import RealCall, Task
 from growshell.runner.access import Code, Module, code_of, obtain, program_of
 from growshell.runner.data import read_data
 from growshell.runner.stored_tests import stored_suite
+from growshell.runner.tables.learning import real_needs
 from growshell.shell import Shell
 
 
@@ -64,6 +65,8 @@ def version_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Ve
         thrown_out=len(verdict.thrown_out),
     )
     source = attempt.candidates[verdict.ranking[0]]
+    if call := attempt.task.call:
+        evidence = evidence._replace(columns=real_needs(source, spec.main.signature, call.arguments))
     return Version(
         spec.name, spec.topic, source, suite.tests, evidence, base, suite.recordings, suite.private, attempt.task.grant
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from growshell.gate.rows import Row, rows_in
 from growshell.runner.blame import blame, fault_in
 from growshell.runner.data import Tables
-from growshell.runner.replay import Arguments, Subject, data_left, hidden_call, keeps_data, recent_calls, replay
+from growshell.runner.replay import Arguments, Subject, data_left, hidden_call, recent_calls, replay
 from growshell.shell import Shell
 from growshell_validators.agreement import same_value
 from growshell_validators.assertions import inputs_of
@@ -44,7 +44,7 @@ def try_on_data(shell: Shell, old: Subject | None, new: Subject, before: Tables,
     """Compare `old` on the data `before` with `new` on the data `after`."""
     calls = []
     for name, signature in new.signatures.items():
-        if keeps_data(signature):
+        if signature.keeps_data:
             inputs = [*recent_calls(shell, new.code.name, signature, _CALLS), *_made_up(signature, tests)]
             calls += [_Call(name, arguments) for arguments in inputs]
     clock = datetime.now()
@@ -83,7 +83,7 @@ def rows_written(shell: Shell, old: Subject, new: Subject, tests: str) -> list[t
     """The row that each version stores for the same made-up call. Fields that are random are left out."""
     calls = []
     for name, signature in old.signatures.items():
-        if keeps_data(signature) and name in new.signatures:
+        if signature.keeps_data and name in new.signatures:
             calls += [_Call(name, arguments) for arguments in _made_up(signature, tests)]
     clock = datetime.now()
     old_runs = _runs(shell, old, calls, {}, clock)

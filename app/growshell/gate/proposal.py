@@ -57,7 +57,9 @@ class Version:
         evidence = Evidence(**stored["evidence"])
         record = dict(stored)
         record["evidence"] = evidence._replace(
-            matrix=tuple(evidence.matrix), typed_data=stored["evidence"].get("typed_data", False)
+            matrix=tuple(evidence.matrix),
+            columns=tuple(evidence.columns),
+            typed_data=stored["evidence"].get("typed_data", False),
         )
         record["private"] = PrivateTests(**stored["private"])
         record["grant"] = Grant.from_record(stored["grant"])

@@ -29,8 +29,8 @@ def shortlist(context: Context) -> list[StoredFunction]:
     functions = [
         each for each in functions_of(entries) if f"{each.entry.name}.{each.signature.name}" != request.excluded
     ]
-    if context.progress.doubted:
-        doubted = context.progress.doubted.function
+    if context.progress.blind:
+        doubted = context.progress.doubted and context.progress.doubted.function
         functions = [each for each in functions if each.name != doubted and not is_repeatable(shell, each)]
     return functions[: room * _FUNCTIONS_FOR_EACH_CAPABILITY]
 
@@ -44,7 +44,8 @@ def brief(context: Context) -> list[str]:
     first_fact = max(len(request.facts) - profile.facts_shown, 0)
     lines += [f"Fact {number}: {fact}" for number, fact in enumerate(request.facts, 1) if number > first_fact]
     lines += [f"Function: {_function_in_words(context, stored)}" for stored in context.listed]
-    lines += conversation(context)
+    if not context.progress.alone:
+        lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
     if request.client_words is None:
         lines += [
@@ -101,7 +102,7 @@ def _function_in_words(context: Context, stored: StoredFunction) -> str:
 
 def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
     parts = []
-    if turn.function and not context.progress.doubted:
+    if turn.function and not context.progress.blind:
         # An argument that the user did not write may be an earlier result.
         values = [f"{key}={value!r:.80}" for key, value in turn.arguments.items() if is_written(value, turn.request)]
         parts.append(f"{turn.function}({', '.join(values)})")

@@ -77,10 +77,17 @@ class Progress(BaseModel):
     """Capabilities that are listed besides the shortlist."""
     built: list[str] = Field(default_factory=list)
     doubted: Pick | None = None
-    """A pick that was not trusted. The model then states the job without sight of the functions that could do it."""
+    """A pick that was not trusted."""
+    blind: bool = False
+    """Whether the job is to be stated without sight of the functions that could do it, which a small model copies."""
+    alone: bool = False
+    """Whether the conversation is hidden too, since witnesses have read the request without it."""
     saw_content: bool = False
     """Whether the model has been shown what a file, a page or a program says."""
     replanned: bool = False
+
+    def end_doubt(self) -> None:
+        self.doubted, self.blind, self.alone = None, False, False
 
 
 def as_unicode(text: str) -> str:

@@ -33,7 +33,7 @@ def reuse_or_build(context: Context, build: Build, arguments: Json | None) -> Ma
 def overlooked(context: Context, spec: Spec) -> list[str]:
     """Capabilities that the model has not seen, that fit the spec, and that no run could prove to do its job."""
     seen = {*context.progress.found, *(stored.entry.name for stored in context.listed)}
-    if context.progress.doubted or context.progress.found:
+    if context.progress.blind or context.progress.found:
         return []
     return [
         stored.entry.name

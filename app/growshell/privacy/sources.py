@@ -16,6 +16,7 @@ from growshell.data_manager.state.journal import read_notes
 from growshell.data_manager.state.ledger import Ledger
 from growshell.data_manager.state.private_tests import read_private_tests
 from growshell.data_manager.state.schedules import read_schedules
+from growshell.disclosure import shown
 from growshell.home import Home
 from growshell.runner.data import Tables, read_data, rows_of
 from growshell.runner.services.secrets import load_secret, secret_names
@@ -49,6 +50,8 @@ def private_sources(home: Home) -> Iterator[Source]:
         yield fact_source(fact)
     yield from _calls(home)
     yield from _data(home)
+    for content in shown(home):
+        yield Source(f"{content.what}, which a model was shown", Kind.REQUEST, [content.text])
     for record in _found(home).all().values():
         yield Source(record["origin"], Kind.FOUND, [record["text"]], record["path"])
 

@@ -43,17 +43,13 @@ def stored_subject(shell: Shell, entry: Entry) -> Subject:
     return Subject(code_of(shell, entry), shell.grants.stored(entry.name))
 
 
-def keeps_data(signature: Signature) -> bool:
-    return any(parameter.is_data for parameter in signature.parameters)
-
-
 def pure_function(shell: Shell, entry: Entry) -> Signature | None:
     """The capability's one function, if its result depends on its arguments alone and it has no effects."""
     if entry.problem or len(entry.public) != 1:
         return None
     signature, evidence, code = entry.public[0].signature, read_evidence(shell.library, entry), code_of(shell, entry)
     outside = code.needs or any("requests" in module.entry.dependencies for module in code.modules.values())
-    acts = keeps_data(signature) or any("Path" in parameter.annotation for parameter in signature.inputs)
+    acts = signature.keeps_data or any("Path" in parameter.annotation for parameter in signature.inputs)
     return None if outside or acts or not evidence or evidence.result_kind != "exact" else signature
 
 
@@ -67,7 +63,7 @@ def hidden_call(signature: Signature, arguments: Arguments, data: Tables) -> Tes
     passed = {name: value for name, value in arguments.items() if any(name == each.name for each in signature.inputs)}
     written = [f"{each.name}=db" for each in signature.parameters if each.is_data]
     call = f"{signature.name}({', '.join(written + [f'{name}=given[{name!r}]' for name in passed])})"
-    if not keeps_data(signature):
+    if not signature.keeps_data:
         return Test(call, Origin.REQUEST, given=passed)
     return Test(f"db.storage.write(given['stored rows'])\n{call}", Origin.REQUEST, given=passed | {"stored rows": data})
 

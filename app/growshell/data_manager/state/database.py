@@ -170,7 +170,7 @@ def connect(home: Home) -> sqlite3.Connection:
 
 
 def _connect_to(file: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     database.execute("PRAGMA secure_delete = ON")
     return database
 

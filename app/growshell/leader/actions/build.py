@@ -16,6 +16,7 @@ from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_o
 from growshell.generator.task import RealCall, Task
 from growshell.leader.actions.action import Action, PutOff
 from growshell.leader.actions.arguments import checked, filled, references_in
+from growshell.leader.actions.call import CallFunction
 from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.examples import Example, stated_examples, written_examples
@@ -58,6 +59,8 @@ class BuildModule(Action):
 
     def carry_out(self, context: Context) -> Outcome | PutOff | None:
         shell, progress = context.shell, context.progress
+        if pick := self.as_pick(context):
+            return pick.carry_out(context)
         spec = placed(context, self._spec(), self.module)
         if others := overlooked(context, spec):
             progress.found += others
@@ -74,10 +77,10 @@ class BuildModule(Action):
                 self._then_run(context, found.stored.name, found.arguments(arguments), "reused", standalone)
                 return None
             if not found.accepted:
-                raise _not_accepted(context, found)
+                return self._try_again(context, found)
             proposal = proposal_for(shell, found, build.matrix, base)
         progress.built.append(spec.name)
-        progress.doubted = None
+        progress.end_doubt()
         if arguments is not None:
             # Queued first, so that the call is made also if the proposal has to wait for the user.
             self._then_run(context, f"{spec.name}.{spec.main.name}", arguments, "built", standalone)
@@ -86,6 +89,33 @@ class BuildModule(Action):
             return None
         calls = "; ".join(map(str, spec.signatures))
         return Outcome("built", spec.name, confidence=found.verdict.confidence, notes=(f"{spec.name} has {calls}",))
+
+    def as_pick(self, context: Context) -> CallFunction | None:
+        """A small model often picks a listed function by stating it again."""
+        if context.profile.trusted or context.progress.blind or self.arguments is None or len(self.functions) > 1:
+            return None
+        stated = self._spec().main.signature
+        for stored in context.listed:
+            same_inputs = {each.name for each in stored.signature.inputs} == {each.name for each in stated.inputs}
+            if stored.signature.name == stated.name and same_inputs and not self.examples:
+                fields = self.model_dump(include={"arguments", "standalone", "facts", "schedule", "id"})
+                return CallFunction(action="call", function=stored.name, **fields)
+        return None
+
+    def _try_again(self, context: Context, attempt: Attempt) -> PutOff:
+        """A spec that answers another question goes back to the model, once. Any other failure ends the build."""
+        progress = context.progress
+        if not attempt.vote.is_against or progress.replanned:
+            raise Unsure(attempt)
+        progress.replanned = True
+        if self.standalone and not context.profile.trusted and (context.listed or context.request.turns):
+            progress.blind = progress.alone = True
+            return PutOff()
+        raise Mistake(
+            "programs written from the request alone give another answer than this function does with these arguments. "
+            "Read the request again, and state the function and the arguments that answer exactly what it asks",
+            Unsure(attempt),
+        )
 
     def _spec(self) -> Spec:
         try:
@@ -138,19 +168,7 @@ class BuildModule(Action):
     def _then_run(
         self, context: Context, function: str, arguments: Json, route: Literal["built", "reused"], standalone: bool
     ) -> None:
-        context.progress.doubted = None
+        context.progress.end_doubt()
         fields = self.model_dump(include={"facts", "schedule", "id"})
         run = Run(function=function, arguments=arguments, route=route, standalone=standalone, **fields)
         context.progress.queue.insert(0, run.model_dump(mode="json"))
-
-
-def _not_accepted(context: Context, attempt: Attempt) -> Exception:
-    """A spec that answers another question goes back to the model, once."""
-    if not attempt.vote.is_against or context.progress.replanned:
-        return Unsure(attempt)
-    context.progress.replanned = True
-    return Mistake(
-        "programs written from the request alone give another answer than this function does with these arguments. "
-        "Read the request again, and state the function and the arguments that answer exactly what it asks",
-        Unsure(attempt),
-    )

@@ -35,6 +35,7 @@ class CallFunction(Action):
         fresh = stored.entry.name in context.progress.built
         if not (fresh or is_trusted(context, stored, self.arguments, self.standalone, self.schedule)):
             context.progress.doubted = Pick(function=stored.name, arguments=self.arguments)
+            context.progress.blind = True
             return PutOff()
         arguments = checked(context, stored.signature, self.arguments)
         check_schedule(context, self.schedule, stored.signature, arguments)
@@ -62,9 +63,8 @@ class CallFunction(Action):
             stored = alike[0] if len(alike) == 1 else StoredFunction(*find_function(shell, self.function))
         except BadInput:
             raise Mistake(f"there is no function {self.function}; call a listed one, or build it") from None
-        doubted = context.progress.doubted
         if f"{stored.entry.name}.{stored.signature.name}" == context.request.excluded:
             raise Mistake(f"the user says that {stored.name} is the wrong function for this")
-        if doubted and stored.name not in in_view:
+        if context.progress.blind and stored.name not in in_view:
             raise Mistake(f"{self.function} is not listed, so build the function that the request needs")
         return stored
