@@ -18,11 +18,11 @@ from growshell.generator.json_reply import Misunderstood
 from growshell.home import open_home
 from growshell.leader.actions.build import BuildModule
 from growshell.leader.actions.call import CallFunction
-from growshell.leader.check import Claim, chance_of
 from growshell.leader.context import Context, Mistake
 from growshell.leader.decide import action_of, decide, list_functions
-from growshell.leader.profile import profile_of
 from growshell.leader.request import Request
+from growshell.leader.trust.check import Claim, chance_of
+from growshell.leader.trust.profile import profile_of
 from growshell.shell import Shell
 
 HELD_OUT = Path(__file__).with_name("wordings-held-out.jsonl")

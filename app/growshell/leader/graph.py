@@ -31,9 +31,9 @@ from growshell.leader.checkpoints import Paused, ReplyLog, checkpointer, keep_pa
 from growshell.leader.commands import Commands
 from growshell.leader.context import Context, Mistake
 from growshell.leader.decide import action_of, decide, list_functions
-from growshell.leader.profile import profile_of
 from growshell.leader.progress import Ending, Progress
 from growshell.leader.request import Request
+from growshell.leader.trust.profile import profile_of
 from growshell.outcome import Outcome
 from growshell.runner.call import Call
 from growshell.runner.record import failure

@@ -22,8 +22,8 @@ from growshell.leader.context import Context, Mistake
 from growshell.leader.examples import Example, stated_examples, written_examples
 from growshell.leader.placing import placed
 from growshell.leader.progress import Json
-from growshell.leader.proof import overlooked, reuse_or_build
-from growshell.leader.trust import what_it_refers_to
+from growshell.leader.trust.picks import what_it_refers_to
+from growshell.leader.trust.proof import overlooked, reuse_or_build
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import typed_arguments

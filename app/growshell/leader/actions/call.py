@@ -10,7 +10,7 @@ from growshell.leader.actions.arguments import checked, references_in
 from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json, Pick
-from growshell.leader.trust import is_trusted
+from growshell.leader.trust.picks import is_trusted
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import Call, find_function

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from growshell.errors import BadInput
 from growshell.runner.arguments.dates import read_date
+from growshell.runner.tables.conversion.numbers import read_number
 from growshell.runner.tables.grid import MISSING, Grid, filled
-from growshell.runner.tables.numbers import read_number
 from growshell.runner.tables.receipt import Receipt
 
 LOOKAHEAD = 40

@@ -4,8 +4,8 @@ import re
 from operator import itemgetter
 
 from growshell.errors import BadInput
-from growshell.runner.tables.cells import Cells
-from growshell.runner.tables.columns import type_columns
+from growshell.runner.tables.conversion.cells import Cells
+from growshell.runner.tables.conversion.columns import type_columns
 from growshell.runner.tables.grid import Grid, Row, clean, filled, shown
 from growshell.runner.tables.header import (
     LOOKAHEAD,

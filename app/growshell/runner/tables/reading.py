@@ -64,12 +64,12 @@ def _decode(content: bytes, receipt: Receipt) -> str:
 
 
 def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record]:
-    from growshell.runner.tables.delimited import read_delimited
+    from growshell.runner.tables.files.delimited import read_delimited
+    from growshell.runner.tables.files.records import read_records
     from growshell.runner.tables.layout import records_in
-    from growshell.runner.tables.records import read_records
 
     if sheet or content.startswith(WORKBOOK_SIGNATURES):
-        from growshell.runner.tables.workbook import read_workbook
+        from growshell.runner.tables.files.workbook import read_workbook
 
         return records_in(read_workbook(content, sheet, receipt), receipt)
     text = _decode(content, receipt)

@@ -8,9 +8,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from growshell.runner.arguments.dates import read_date
+from growshell.runner.tables.conversion.numbers import read_number
 from growshell.runner.tables.grid import MISSING, Cell, Grid, clean, filled
 from growshell.runner.tables.header import LOOKAHEAD
-from growshell.runner.tables.numbers import read_number
 
 LABELS = (
     *(

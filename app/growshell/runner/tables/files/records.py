@@ -6,8 +6,8 @@ from itertools import chain
 from typing import Any
 
 from growshell.errors import BadInput
-from growshell.runner.tables.cells import Cells
-from growshell.runner.tables.columns import type_columns
+from growshell.runner.tables.conversion.cells import Cells
+from growshell.runner.tables.conversion.columns import type_columns
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
 from growshell.runner.tables.receipt import Receipt, listed
 from growshell.runner.tables.rows import Record

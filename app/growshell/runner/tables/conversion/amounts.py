@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from growshell.runner.tables.cells import AS_TEXT, MARK, Cells, Survey
+from growshell.runner.tables.conversion.cells import AS_TEXT, MARK, Cells, Survey
+from growshell.runner.tables.conversion.numbers import CURRENCY, PLAIN, read_number
 from growshell.runner.tables.grid import Cell, clean, shown
-from growshell.runner.tables.numbers import CURRENCY, PLAIN, read_number
 from growshell.runner.tables.receipt import Receipt
 
 AS_NUMBERS, AS_EMPTY = "numbers", "empty"

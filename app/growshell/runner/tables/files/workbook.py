@@ -17,7 +17,7 @@ from python_calamine import (
 )
 
 from growshell.errors import BadInput
-from growshell.runner.tables.formats import Formats, check_extent, formats_of, padded
+from growshell.runner.tables.files.formats import Formats, check_extent, formats_of, padded
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
 from growshell.runner.tables.receipt import Receipt, listed, spans
 

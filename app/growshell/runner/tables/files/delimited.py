@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 
 from growshell.errors import BadInput
+from growshell.runner.tables.conversion.numbers import read_number
 from growshell.runner.tables.grid import Grid, check_size
-from growshell.runner.tables.numbers import read_number
 from growshell.runner.tables.receipt import Receipt
 
 SEPARATORS = "\t;,|"

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from growshell.runner.arguments.dates import read_date
-from growshell.runner.tables.cells import AS_TEXT, ORDER, Cells, Survey
+from growshell.runner.tables.conversion.cells import AS_TEXT, ORDER, Cells, Survey
 from growshell.runner.tables.grid import Cell, shown
 from growshell.runner.tables.receipt import Receipt
 

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from growshell.runner.tables.amounts import CURRENCY_UNIT, looks_like_amount, survey_amounts
-from growshell.runner.tables.cells import AS_TEXT, MARK, ORDER, Cells, Convention, Survey
-from growshell.runner.tables.dates import is_named_as_date, looks_like_date, survey_dates, survey_numbers_as_dates
+from growshell.runner.tables.conversion.amounts import CURRENCY_UNIT, looks_like_amount, survey_amounts
+from growshell.runner.tables.conversion.cells import AS_TEXT, MARK, ORDER, Cells, Convention, Survey
+from growshell.runner.tables.conversion.dates import (
+    is_named_as_date,
+    looks_like_date,
+    survey_dates,
+    survey_numbers_as_dates,
+)
 from growshell.runner.tables.doubts import Doubtful, Unsettled
 from growshell.runner.tables.grid import MISSING, Cell, clean, clean_all
 from growshell.runner.tables.header import is_value

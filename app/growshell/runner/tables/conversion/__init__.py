@@ -1,0 +1,1 @@
+"""From the cells of a column to values of one type."""
