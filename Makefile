@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK := $(addprefix tests/,validators rendering runner/tables test_docs.py leader/test_loop.py leader/test_looking.py leader/test_trust.py)
 
 .PHONY: run demo test test-quick test-real lint install
 
@@ -13,7 +14,7 @@ test: install
 	$(BIN)/pytest -q -n auto
 
 test-quick: install
-	$(BIN)/pytest -q -n auto -m quick
+	$(BIN)/pytest -q -n auto $(QUICK)
 
 test-real: install
 	$(BIN)/pytest -q -m real_model

@@ -121,6 +121,25 @@ def test_an_edit_made_after_a_kill_survives_recovery(home, folder):
     assert sorted(path.read_text() for path in folder.glob("*.txt*")) == ["a\n", "b\n", "edited"]
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_deleted_file_comes_back_even_if_the_count_of_steps_was_lost(home, folder):
+    def delete_both():
+        made = stage([folder], new_stage_folder(home), home)
+        for name in ("a.txt", "b.txt"):
+            (made.inside(folder) / name).unlink()
+        return keep(home, "delete", made, None).id
+
+    for after in itertools.count():
+        id = delete_both()
+        assert is_killed(lambda id=id: apply(home, id, 5), after)
+        if not (folder / "a.txt").exists():
+            break
+        recover(home)
+    (home.state / "journal.progress").write_bytes(b"")
+    recover(home)
+    assert [(folder / name).read_text() for name in ("a.txt", "b.txt")] == ["a\n", "b\n"]
+
+
 def edit_keeping_size_and_time(path):
     status = path.stat()
     path.write_text("x\n")

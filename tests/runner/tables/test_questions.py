@@ -78,8 +78,8 @@ def test_code_that_swallows_every_error_writes_nothing_in_doubt(cli, home):
 
 def test_an_answer_waits_in_the_inbox_holds_for_the_layout_and_can_be_taken_back(cli, home):
     stock(home, "job", job('rows[0]["day"]'))
-    again = cli("proposals", "--json", "accept", run(cli, UNCLEAR).json["pending"]["id"])
-    assert again.code == 4  # accepting picks no reading
+    again = run(cli, UNCLEAR)
+    assert cli("proposals", "accept", again.json["pending"]["id"]).code == 2  # accepting picks no reading
     assert (
         cli("proposals", "--json", "accept", again.json["pending"]["id"], "--answer", "2").json["result"]
         == "2025-01-02"

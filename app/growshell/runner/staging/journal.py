@@ -1,7 +1,8 @@
-"""Applying and undoing change sets, all or nothing, even if the process is killed.
+"""Applying and undoing change sets, all or nothing, even if the process is killed or the power is cut.
 
 The journal names the change set, and a progress file grows by a byte as each step begins and once more when all are
-done. Files change first. Writing the data is the last act, so it decides whether recovery finishes or rolls back.
+done. `truncate` grows it, since a file system journals a size in order with the renames, and written bytes later.
+Files change first. Writing the data is the last act, so it decides whether recovery finishes or rolls back.
 """
 
 import os
@@ -149,11 +150,13 @@ def _carry_out(home: Home, changeset: ChangeSet, journal: Journal) -> None:
     try:
         with _progress(home).open("wb", buffering=0) as progress:
             write_journal(home, journal)
-            for step in _steps(changeset, journal.undoing):
+            steps = _steps(changeset, journal.undoing)
+            for number, step in enumerate(steps, 1):
                 step.check()
-                progress.write(b".")
+                progress.truncate(number)
                 step.take()
-            progress.write(b".")
+            progress.truncate(len(steps) + 1)
+            os.fsync(progress.fileno())
         if changeset.data:
             write_data(home, changeset.data.name, tables)
     except OSError as error:
@@ -200,6 +203,10 @@ def _roll_back(home: Home, changeset: ChangeSet, journal: Journal, steps: list[S
             if not (ours and ours.path == step.path and os.path.lexists(ours.path) and is_edited(ours)):
                 step.take_back()
             progress.truncate(number)
+    # After a power cut the count may be behind. What was displaced must still not go with the change set.
+    for step in steps:
+        if isinstance(step, Move) and not journal.undoing and Path(step.path).parent == changeset.folder:
+            step.take_back()
     journal_file(home).unlink()
     if not journal.undoing:
         forget(home, changeset.id)
