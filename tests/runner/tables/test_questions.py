@@ -127,8 +127,39 @@ def test_a_column_that_is_asked_for_in_vain_is_named_even_with_no_stored_needs(c
     stopped = run(cli, text)
     assert stopped.code == 4 and "Use 'Amount (EUR)' for it?" in stopped.json["pending"]["question"]
     answers.append("y")
+    assert "reads the column 'void'" in run(cli, text).json["pending"]["question"]
+    answers.append("2")
     ran = run(cli, text).json
     assert ran["result"] == 13 and "looked for 'void'" in ran["notes"][1]
+    assert run(cli, "who,Amount (EUR)\nC,2\n", file="next.csv").json["result"] == 2
+
+
+def test_a_question_that_waits_has_its_choices_once_after_it(cli, home):
+    stock(home, "job", job('rows[0]["day"]'))
+    Path("t.csv").write_text(UNCLEAR)
+    said = cli("run", "job", "--rows", "t.csv").err
+    assert said.count("(the day first)") == 1 and "be read? [1] 2025-02-01 (the day first), [2] " in said
+
+
+def test_a_remembered_order_is_asked_again_beside_a_table_that_shows_the_other(cli, home, answers):
+    stock(home, "job", job('rows[0]["day"]'))
+    answers.append("1")
+    assert run(cli, UNCLEAR).json["result"] == "2025-02-01"
+    Path("us.csv").write_text("day,amount\n01/22/2025,4\n")
+    assert "but us.csv has the month first" in run(cli, UNCLEAR, "us.csv").json["pending"]["question"]
+    answers.append("2")
+    assert run(cli, UNCLEAR, "us.csv").json["result"] == "2025-01-02"
+    assert run(cli, UNCLEAR).json["result"] == "2025-02-01"
+
+
+def test_a_name_that_two_columns_share_is_asked_about_when_it_is_used(cli, home, answers):
+    stock(home, "total", TOTAL)
+    Path("t.csv").write_text("who,n,cost,cost\nA,1,4,70\nB,1,5,80\n")
+    assert cli("run", "total", "--rows", "t.csv", "--column", "n").out == "2\n"
+    assert cli("run", "total", "--rows", "t.csv", "--column", "cost").code == 4
+    answers.append("2")
+    assert cli("run", "total", "--rows", "t.csv", "--column", "cost").out == "150\n"
+    assert cli("run", "total", "--rows", "t.csv", "--column", "cost (column 3)").out == "9\n"
 
 
 def test_a_stored_need_stops_the_run_and_the_match_is_remembered(cli):

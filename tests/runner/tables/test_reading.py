@@ -87,7 +87,7 @@ def test_a_workbook_gives_the_clean_files_rows():
     ("cells", "expected"),
     [
         (["1", "2.0", "", "n/a"], [1, 2, None, None]),
-        (["1.234", "5"], [1.234, 5.0]),
+        (["1.234", "0.125", "5"], [1.234, 0.125, 5.0]),
         (["1,234", "5,678.5"], [1234.0, 5678.5]),
         (["12.5%", "50%"], [0.125, 0.5]),
         (["1.5e3", "12-"], [1500, -12]),
@@ -171,7 +171,7 @@ def test_what_cannot_be_read_for_sure_is_refused_with_its_place(content, message
         (b"a,b\n", []),
         (b"amount\n1\n2\n", [{"amount": 1}, {"amount": 2}]),
         (b",a\n0,x\n", [{"column 1": 0, "a": "x"}]),
-        (b"a,a\n1,2\n", [{"a": 1, "a (column 2)": 2}]),
+        (b"a,a\n1,1\n", [{"a": 1, "a (column 2)": 1}]),
         (b"land,2023,2024\nx,1,2\n", [{"land": "x", "2023": 1, "2024": 2}]),
         (b"a,b,c\nx,1\n", [{"a": "x", "b": 1, "c": None}]),
         (b"Account,Main\n\na,b\nx,1\n", [{"a": "x", "b": 1}]),
@@ -345,6 +345,20 @@ def test_an_ods_file_is_read_with_its_padding_and_hidden_rows():
     assert "all the same: row 3" in str(rows.receipts[0])
     with pytest.raises(BadInput, match="password"):
         read_table(ods("", "<encryption-data/>"))
+
+
+def test_an_ods_file_is_read_with_its_merged_labels_and_currencies():
+    def cell(text, attributes='office:value-type="string"'):
+        return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+
+    def money(number, currency):
+        return cell(number, f'office:value-type="currency" office:currency="{currency}" office:value="{number}"')
+
+    merged = cell("food", 'office:value-type="string" table:number-rows-spanned="2"')
+    lines = [cell("kind") + cell("n"), merged + money(4, "EUR"), "<table:covered-table-cell/>" + money(9, "CHF")]
+    rows = read_table(ods("".join(f"<table:table-row>{line}</table:table-row>" for line in lines)))
+    assert [row["kind"] for row in rows] == ["food", "food"]
+    assert "different units" in rows.receipts[0].doubts[0].problem
 
 
 def test_text_that_was_guarded_or_looks_like_a_number_comes_back_as_it_was():

@@ -1,6 +1,7 @@
 """Putting a table's doubts to the user, once for each layout."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -53,15 +54,18 @@ def settle(shell: Shell, doubt: Doubt) -> str:
         keys[0] = YES.key
     choices = [Choice(key, label) for key, label in zip(keys, doubt.readings.values(), strict=True)]
     text = f"{doubt.source}: {doubt.problem}. {doubt.question}"
-    # Shown where the question waits, so that the user knows what --answer takes.
-    answers = "\n".join(f"{choice.key}: {choice.label}" for choice in choices)
-    question = Question(text, (STOP, *choices), evidence=answers, approvable=False)
-    key = shell.ask(question)
+    question = Question(text, (STOP, *choices), approvable=False)
+    # A question that waits is shown without its choices, and the user must know what --answer takes.
+    waiting = replace(question, text=f"{text} " + ", ".join(f"[{choice.key}] {choice.label}" for choice in choices))
+    try:
+        key = shell.answers.get(waiting.fingerprint) or shell.ask(question)
+    except Unanswered:
+        raise Unanswered(waiting) from None
     if key == STOP.key:
         raise Unsettled(doubt)
     if key not in keys:  # accepted with no answer, which picks nothing
-        shell.answers.pop(question.fingerprint, None)
-        raise Unanswered(question)
+        shell.answers.pop(waiting.fingerprint, None)
+        raise Unanswered(waiting)
     answer = list(doubt.readings)[keys.index(key)]
     remember_answer(shell.home, TableAnswer(doubt.key, doubt.source, doubt.about, answer))
     return answer

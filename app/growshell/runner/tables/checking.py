@@ -83,9 +83,15 @@ class TableCheck:
     def _first_suspicious(self, returned: Returned) -> tuple[str, Receipt, str] | None:
         for parameter, receipt, lookups in self._looked_into(returned.lookups):
             names = suspicious(receipt, lookups, self._texts(), crashed=returned.fault is not None)
+            if returned.fault is None and not self._has_evidence(parameter):
+                names += absent_from(receipt, lookups, self._texts())
             if wanted := self._not_waived(receipt, names):
                 return parameter, receipt, wanted[0]
         return None
+
+    def _has_evidence(self, parameter: str) -> bool:
+        """Without it, nothing shows that a column is optional."""
+        return any(need.layouts or need.column_arguments for need in self._needs if need.parameter == parameter)
 
     def _looked_into(self, lookups: Mapping[str, Lookups]) -> list[tuple[str, Receipt, Lookups]]:
         watched = [name for name in self._tables if name in lookups]

@@ -25,6 +25,8 @@ class Grid(NamedTuple):
     """Empty for a format whose cells have types of their own."""
     quoted: Mapping[int, set[int]] = {}
     """For the first lines of a file that quotes only some cells: the columns that it quotes without need."""
+    currencies: Mapping[int, Mapping[int, str]] = {}
+    """By column and then line: the currency in which a workbook shows a number."""
 
     def place(self, index: int) -> str:
         return f"{self.unit} {self.lines[index]}"

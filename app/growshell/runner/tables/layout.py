@@ -1,12 +1,9 @@
 """Telling a table's rows from the other lines of a grid. A line is left out on evidence, or on the user's word."""
 
 import re
-from operator import itemgetter
 
 from growshell.errors import BadInput
-from growshell.runner.tables.conversion.cells import Cells
-from growshell.runner.tables.conversion.columns import type_columns
-from growshell.runner.tables.grid import Grid, Row, clean, filled, shown
+from growshell.runner.tables.grid import Grid, Row, clean, filled
 from growshell.runner.tables.header import (
     LOOKAHEAD,
     Filled,
@@ -16,12 +13,13 @@ from growshell.runner.tables.header import (
     starts_with_table,
     value_columns,
 )
+from growshell.runner.tables.lines.derived import Finding
+from growshell.runner.tables.lines.split_numbers import join_split_numbers
+from growshell.runner.tables.lines.summaries import judge_summaries, leave_out, user_leaves_out
+from growshell.runner.tables.naming import named_records
 from growshell.runner.tables.receipt import Receipt, spans
 from growshell.runner.tables.rows import Record
-from growshell.runner.tables.totals import find_totals
-from growshell.runner.tables.writing import without_formula_guard
 
-LEAVE, KEEP = "leave it out", "read it as a row"
 MOST_NOTES = 10
 
 
@@ -36,26 +34,13 @@ def records_in(grid: Grid, receipt: Receipt) -> list[Record]:
     _leave_out_above(above, receipt)
     del grid.rows[: top + 1], grid.lines[: top + 1]
     _leave_out_repeats(grid, header, above, receipt)
+    lengths = list(map(len, grid.rows))
     _pad(grid, len(header))
+    if grid.separator == ",":
+        join_split_numbers(grid, lengths, receipt)
     _leave_out_units(grid, receipt)
     _leave_out_summaries(grid, above, receipt)
-    return _records(header, grid, receipt)
-
-
-def _leave_out(grid: Grid, reasons: dict[int, str], receipt: Receipt) -> None:
-    for index, reason in sorted(reasons.items()):
-        receipt.leave_out(reason, [grid.lines[index]])
-    grid.remove(list(reasons))
-
-
-def _user_leaves_out(grid: Grid, index: int, why: str, receipt: Receipt) -> bool:
-    cells = list(filled(grid.rows[index]).values())
-    words = [text for text in cells if not is_value(text)]
-    # Without its digits, the answer also holds for next month's "Exported on 1 May".
-    topic = f"lines such as {shown(re.sub(r'[0-9]+', '#', words[0]))}" if words else "lines with numbers alone"
-    problem = f"{grid.place(index)}, {shown(' | '.join(cells))}, {why}"
-    advice = "Remove it if it is no row, or else fill it in like the others"
-    return receipt.choose(topic, problem, {LEAVE: LEAVE, KEEP: KEEP}, advice) == LEAVE
+    return named_records(header, grid, receipt)
 
 
 def _leave_out_above(above: Grid, receipt: Receipt) -> None:
@@ -80,7 +65,7 @@ def _leave_out_repeats(body: Grid, header: Row, above: Grid, receipt: Receipt) -
         for earlier in range(max(0, index - len(titles)), index):
             if clean(body.rows[earlier][0]) in titles and len(filled(body.rows[earlier])) < len(names):
                 reasons[earlier] = "above the names"
-    _leave_out(body, reasons, receipt)
+    leave_out(body, reasons, receipt)
 
 
 def _are_values(body: Grid) -> bool:
@@ -105,28 +90,23 @@ def _leave_out_units(body: Grid, receipt: Receipt) -> None:
         return
     if any(re.search(r"\d\d|^\d", text) for text in rows[0].values()):
         return
-    if _user_leaves_out(body, 0, "looks like units or a second row of column names", receipt):
-        _leave_out(body, {0: "units or names"}, receipt)
+    if user_leaves_out(body, Finding([0], "looks like units or a second row of column names"), receipt):
+        leave_out(body, {0: "units or names"}, receipt)
 
 
 def _leave_out_summaries(body: Grid, above: Grid, receipt: Receipt) -> None:
     """Totals, and whatever else stands below or between the rows."""
     sample = [filled(row) for row in body.rows[:LOOKAHEAD]]
-    totals = find_totals(body, above)
-    reasons = dict.fromkeys(totals.proven, "a total")
-    for index, why in totals.suspected.items():
-        if _user_leaves_out(body, index, why, receipt):
-            reasons[index] = "a total, on your word"
-    receipt.remarks += totals.remarks
-    settled = {*totals.proven, *totals.suspected}
     _check_for_second_table(body, sample, receipt)
-    for index in _footer(body, sample, settled, reasons):
+    verdicts = judge_summaries(body, above, receipt)
+    reasons = {index: reason for index, reason in verdicts.items() if reason}
+    for index in _footer(body, sample, set(verdicts), reasons):
         cells = filled(body.rows[index])
         is_lone_text = len(cells) == 1 and not is_value(min(cells.values()))
         is_proven = is_lone_text and (index - 1 in reasons or cells.keys() <= _typed_columns(sample))
-        if is_proven or _user_leaves_out(body, index, "looks like a note below the table", receipt):
+        if is_proven or user_leaves_out(body, Finding([index], "looks like a note below the table"), receipt):
             reasons[index] = "a note"
-    _leave_out(body, reasons, receipt)
+    leave_out(body, reasons, receipt)
 
 
 def _typed_columns(sample: list[Filled]) -> set[int]:
@@ -172,39 +152,3 @@ def _check_for_second_table(body: Grid, sample: list[Filled], receipt: Receipt) 
             numeric = value_columns(sample[:index])
             if numeric and numeric <= row.keys() and is_header(row, [filled(body.rows[index + 1])]):
                 raise BadInput(f"{body.place(index)} begins a second table with other names. Keep one table in a file")
-
-
-def _names(header: Row, body: Grid) -> dict[int, str]:
-    """A name for each column that has a name or a value. No two are alike."""
-    names: dict[str, int] = {}
-    for index, cell in enumerate(header):
-        name = " ".join(clean(cell).split())
-        if body.separator:
-            name = without_formula_guard(name)
-        if name or any(clean(row[index]) for row in body.rows):
-            name = name or f"column {index + 1}"
-            while name in names:
-                name += f" (column {index + 1})"
-            names[name] = index
-    return {index: name for name, index in names.items()}
-
-
-def _is_marked_as_text(column: int, body: Grid) -> bool:
-    if not body.separator:
-        return True
-    sampled = zip(body.rows[:LOOKAHEAD], body.lines, strict=False)
-    lines = [line for row, line in sampled if is_value(clean(row[column]))]
-    return bool(lines) and all(column in body.quoted.get(line, ()) for line in lines)
-
-
-def _records(header: Row, body: Grid, receipt: Receipt) -> list[Record]:
-    names = _names(header, body)
-    receipt.layout = tuple(names.values())
-    columns = [
-        Cells(name, list(map(itemgetter(index), body.rows)), body, _is_marked_as_text(index, body))
-        for index, name in names.items()
-    ]
-    body.rows.clear()
-    typed = type_columns(columns, receipt)
-    del columns
-    return [dict(zip(receipt.layout, values, strict=True)) for values in zip(*typed, strict=True)]

@@ -30,7 +30,7 @@ def read_table(source: Path | bytes, answers: Answers = no_answers) -> Rows:
         raise BadInput(f"Cannot read {source!s}: {error.strerror}. Check the path.") from error
     except BadInput as problem:
         raise BadInput(f"{name}: {problem}.") from problem
-    receipt.size, receipt.columns = len(records), receipt.layout
+    receipt.size = len(records)
     return Rows(records, [receipt])
 
 

@@ -2,11 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from growshell.runner.tables.doubts import Answers, Doubt, Unsettled, no_answers
 from growshell.runner.tables.grid import shown
 
 MOST_LISTED = 8
+
+
+class Choice(NamedTuple):
+    """A column that was read in one of two ways on the user's word."""
+
+    topic: str
+    problem: str
+    readings: Mapping[str, str]
+    advice: str
+    way: str
+    other_values: list[object]
 
 
 @dataclass
@@ -24,6 +36,9 @@ class Receipt:
     """Line numbers, by the reason."""
     converted: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    proven: dict[str, str] = field(default_factory=dict)
+    """The columns that can be read in one way only, such as with "the day first"."""
+    chosen: dict[str, Choice] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
 

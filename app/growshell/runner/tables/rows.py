@@ -42,8 +42,33 @@ def join(tables: Sequence[Rows]) -> Rows:
     if len(tables) == 1:
         return tables[0]
     rows = Rows(chain.from_iterable(tables), [receipt for table in tables for receipt in table.receipts])
+    _compare_ways(rows)
     compare_units(rows)
     return rows
+
+
+def _compare_ways(rows: Rows) -> None:
+    """An earlier answer does not hold beside a table that shows the other way."""
+    witnesses = {(column, way): receipt.source for receipt in rows.receipts for column, way in receipt.proven.items()}
+    for receipt, part in rows.parts():
+        for column, choice in receipt.chosen.items():
+            other = next(way for way in choice.readings if way != choice.way)
+            if (column, other) not in witnesses:
+                continue
+            topic = f"{choice.topic} beside a table with {other}"
+            problem = f"{choice.problem}. You chose {choice.way}, but {witnesses[column, other]} has {other}"
+            try:
+                if receipt.choose(topic, problem, choice.readings, choice.advice, column) == choice.way:
+                    continue
+                values = choice.other_values
+                receipt.converted[column] = receipt.converted[column].split(" with ")[0] + f" with {other}"
+            except Unsettled as stop:
+                receipt.doubts.append(stop.doubt)
+                receipt.converted.pop(column, None)
+                is_dates = any(isinstance(value, str) for value in choice.other_values)
+                values = [Doubtful(stop.doubt, "str (ISO date)" if is_dates else "float")] * receipt.size
+            for row, value in zip(rows[part], values, strict=True):
+                row[column] = value
 
 
 def compare_units(rows: Rows) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from decimal import Decimal
 
 from growshell.runner.tables.conversion.cells import AS_TEXT, MARK, Cells, Survey
 from growshell.runner.tables.conversion.numbers import CURRENCY, PLAIN, read_number
@@ -17,6 +18,8 @@ AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,5})(?P<amount>-?\d[\d.
 ANY_AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,8})0*(?P<amount>-?\d([\d.,' ]*\d)?)(?P<after>\D{0,12})")
 CODE_NAME = r"(?i:(.*[\W_])?(id|code|no|nr|number|ref|reference|key|account|mobile|pin)\W?)|.*[a-z](Id|ID|Code|No)"
 AMOUNT_NAME = r"(?i)amount|price|cost|total|balance|revenue|salary|quantity|qty|betrag|preis|montant|importe"
+MULTIPLES = {"k": 10**3, "tsd": 10**3, "m": 10**6, "mn": 10**6, "mio": 10**6, "b": 10**9, "bn": 10**9, "mrd": 10**9}
+LARGEST_EXACT = 2**53
 Filled = dict[Cell, str]
 
 
@@ -36,14 +39,18 @@ def survey_amounts(column: Cells, filled: Filled, receipt: Receipt) -> Survey | 
     survey, units, odd = read
     if odd and not _empties(column, survey, odd, receipt):
         return None
+    if column.currency:
+        units.setdefault(column.currency, next(cell for cell in texts if not isinstance(cell, str)))
     if len(units) > 1:
         first, second = map(column.where, list(units.values())[:2])
         problem = f"{first} and {second} are in different units"
         readings = {AS_TEXT: "keep the column as text, with its units"}
         column.choose(receipt, "mixed units", problem, readings, "Convert them to one unit")
         return None
-    if _stays_text(column, texts, survey, receipt):
+    if _stays_text(column, texts, survey, receipt) or _is_kept_as_written(column, texts, survey, receipt):
         return None
+    if "%" in units:
+        _settle_bare_percentages(column, texts, survey, receipt)
     return survey._replace(unit=min(units, default=""))
 
 
@@ -115,11 +122,62 @@ def _without_affix(column: Cells, texts: Filled, receipt: Receipt) -> Filled:
     cell = next(iter(bare))
     problem = f"{column.where(cell)} looks like an amount, in an unknown unit or spelling"
     readings = {AS_TEXT: f"the text {shown(cell)}"}
-    if len(affixes) == 1:
-        readings = {AS_NUMBERS: f"the number {bare[cell]}", **readings}
+    multiples = [MULTIPLES[word] for word in re.findall("[a-z]+", affix.lower()) if word in MULTIPLES]
+    if multiples:
+        bare = _multiplied(bare, multiples[0])
+    if bare and len(affixes) == 1:
+        unit = f", counted in {shown(affix.strip())}" if affix.strip() and not multiples else ""
+        readings = {AS_NUMBERS: f"the number {bare[cell]}{unit}", **readings}
     topic = f"the unit {shown(affix.strip())}" if affix.strip() else "the spelling"
     answer = column.choose(receipt, topic, problem, readings, "Write the numbers alone")
     return bare if answer == AS_NUMBERS else {}
+
+
+def _multiplied(texts: Filled, multiple: int) -> Filled:
+    """Empty unless each can be read in one way only."""
+    if not all(re.fullmatch(r"-?\d+([.,]\d\d?)?", text) for text in texts.values()):
+        return {}
+    return {cell: str(int(Decimal(text.replace(",", ".")) * multiple)) for cell, text in texts.items()}
+
+
+def _settle_bare_percentages(column: Cells, texts: Filled, survey: Survey, receipt: Receipt) -> None:
+    bare = [cell for cell, text in texts.items() if "%" not in text and any(way.get(cell) for way in survey.ways)]
+    if not bare:
+        return
+    problem = f"{column.where(bare[0])} has no % sign, as others in its column do"
+    readings = {"percentages": f"as {texts[bare[0]]}%", "fractions": f"as {texts[bare[0]]}, where 1 is 100%"}
+    if column.choose(receipt, "numbers without %", problem, readings, "Write them all with %") == "percentages":
+        for way in survey.ways:
+            for cell in way.keys() & bare:
+                way[cell] = float(Decimal(str(way[cell])) / 100)
+
+
+def _is_kept_as_written(column: Cells, texts: Filled, survey: Survey, receipt: Receipt) -> bool:
+    """Whether the user keeps as text a column that would lose something as numbers."""
+    loss = _loss(column, texts, survey)
+    if not loss:
+        return False
+    topic, problem = loss
+    readings = {AS_TEXT: "keep the column as text", AS_NUMBERS: "read it as numbers"}
+    advice = "Write the column's numbers in one way, or put codes in quotes under a name that ends with 'code'"
+    return column.choose(receipt, topic, problem, readings, advice) == AS_TEXT
+
+
+def _loss(column: Cells, texts: Filled, survey: Survey) -> tuple[str, str] | None:
+    """The topic and the problem, where cells may be codes that only look like numbers."""
+    if re.search(AMOUNT_NAME, column.name) and not re.fullmatch(CODE_NAME, column.name):
+        return None
+    values = survey.ways[0]
+    has_floats = float in set(map(type, values.values()))
+    for cell, value in values.items() if has_floats else ():
+        text = texts[cell]
+        if isinstance(value, int) and abs(value) > LARGEST_EXACT:
+            return "long numbers", f"{column.where(cell)} has all its digits, beside numbers that may be rounded"
+        if text[-1] == "0" and "." in text and text.rstrip("0") in values and PLAIN.fullmatch(text):
+            return "zeros at the end", f"{column.where(cell)} and {shown(text.rstrip('0'))} would become one number"
+        if len(text) < 6 and text[1:2] in ("e", "E") and text[2:].isdecimal():
+            return "cells with an E", f"{column.where(cell)} could be a code, or the number {value:g}"
+    return None
 
 
 def _empties(column: Cells, survey: Survey, odd: Filled, receipt: Receipt) -> bool:

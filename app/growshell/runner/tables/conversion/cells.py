@@ -15,6 +15,8 @@ class Cells(NamedTuple):
     body: Grid
     strings_are_text: bool
     """Whether the file says that a cell which holds a string is text, as a workbook, JSON or needless quotes do."""
+    currency: str = ""
+    """The one in which a workbook shows its numbers."""
 
     def where(self, cell: Cell) -> str:
         return f"{shown(clean(cell))} ({self.body.place(self.cells.index(cell))}, column {shown(self.name)})"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from growshell.runner.tables.conversion.amounts import CURRENCY_UNIT, looks_like_amount, survey_amounts
+from growshell.runner.tables.conversion.amounts import CURRENCY_UNIT, LARGEST_EXACT, looks_like_amount, survey_amounts
 from growshell.runner.tables.conversion.cells import AS_TEXT, MARK, ORDER, Cells, Convention, Survey
 from growshell.runner.tables.conversion.dates import (
     is_named_as_date,
@@ -14,7 +14,7 @@ from growshell.runner.tables.conversion.dates import (
 from growshell.runner.tables.doubts import Doubtful, Unsettled
 from growshell.runner.tables.grid import MISSING, Cell, clean, clean_all
 from growshell.runner.tables.header import is_value
-from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.receipt import Choice, Receipt
 from growshell.runner.tables.writing import without_formula_guard
 
 IDENTIFIER_NAME = (
@@ -36,23 +36,24 @@ def type_columns(columns: Sequence[Cells], receipt: Receipt) -> list[list[object
                 typed[column.name] = survey
             elif len(survey.possible) == 1:
                 shown_ways[survey.convention].update(survey.possible)
+                receipt.proven[column.name] = survey.convention.ways[survey.possible[0]]
                 typed[column.name] = _values(column, survey, survey.possible[0], receipt)
             elif survey.possible and survey.ways[0] == survey.ways[1]:
                 typed[column.name] = _values(column, survey, 0, receipt)
             else:
                 waiting.append((column, survey))
         except Unsettled as stop:
-            typed[column.name] = _in_doubt(column, stop, receipt)
+            typed[column.name] = in_doubt(column, stop, receipt)
     for column, survey in waiting:
         try:
             way = _way(column, survey, shown_ways[survey.convention], receipt)
             typed[column.name] = _texts(column) if way is None else _values(column, survey, way, receipt)
         except Unsettled as stop:
-            typed[column.name] = _in_doubt(column, stop, receipt)
+            typed[column.name] = in_doubt(column, stop, receipt)
     return [typed[column.name] for column in columns]
 
 
-def _in_doubt(column: Cells, stop: Unsettled, receipt: Receipt) -> list[object]:
+def in_doubt(column: Cells, stop: Unsettled, receipt: Receipt) -> list[object]:
     """An empty cell is a placeholder too: as text it would be "", and as a number None."""
     receipt.doubts.append(stop.doubt)
     receipt.converted.pop(column.name, None)
@@ -112,21 +113,32 @@ def _way(column: Cells, survey: Survey, shown_ways: set[int], receipt: Receipt) 
     if len(shown_ways) == 1:
         return min(shown_ways)
     cell = next(cell for cell in first if first[cell] != second[cell])
-    if survey.convention is MARK and _has_decimal_point(str(cell), column.body.separator, survey.unit):
+    if survey.convention is MARK and _has_decimal_point(column, survey, len(receipt.layout)):
         return 0
     problem = f"{column.where(cell)} could be {first[cell]} or {second[cell]}"
     readings = {name: f"{way[cell]} ({name})" for name, way in zip(names, survey.ways, strict=True)}
-    return names.index(column.choose(receipt, topic, problem, readings, advice))
+    way = names.index(column.choose(receipt, topic, problem, readings, advice))
+    other = dict(survey.ways[1 - way])
+    _unify_numbers(other)
+    other_values = list(map(other.get, column.cells))
+    receipt.chosen[column.name] = Choice(topic, problem, readings, advice, names[way], other_values)
+    return way
 
 
-def _has_decimal_point(cell: str, separator: str, unit: str) -> bool:
-    """Commas separate fields only where they are not the decimal mark, and 1.234 is how programs write numbers.
+def _has_decimal_point(column: Cells, survey: Survey, width: int) -> bool:
+    """Commas separate fields only where they are not the decimal mark.
 
-    Money seldom has three decimals, so 1.200 € stays open.
+    Yet money seldom has three decimals, and no program writes 1.200 beside 950, so those stay open. So does a table
+    of one column, which shows no separator.
     """
-    if "," in cell:
-        return separator == ","
-    return separator != ";" and not CURRENCY_UNIT.fullmatch(unit)
+    if column.body.separator != ",":
+        return False
+    texts = list(map(clean, survey.ways[0]))
+    if any("," in text for text in texts):
+        return True
+    is_padded = any("." in text and text.endswith("0") for text in texts)
+    is_uneven = is_padded and any("." not in text and text != "0" for text in texts)
+    return width > 1 and not is_uneven and not CURRENCY_UNIT.fullmatch(survey.unit)
 
 
 def _values(column: Cells, survey: Survey, way: int, receipt: Receipt) -> list[object]:
@@ -146,10 +158,10 @@ def _values(column: Cells, survey: Survey, way: int, receipt: Receipt) -> list[o
 
 
 def _unify_numbers(values: dict[Cell, object]) -> None:
-    """Make them all int if all are whole, and else all float."""
+    """Make them all int if all are whole, and else all float, but for whole numbers that a float would round."""
     floats = [value for value in values.values() if isinstance(value, float)]
     if floats:
-        kind = int if all(number.is_integer() and abs(number) < 2**53 for number in floats) else float
+        kind = int if all(number.is_integer() and abs(number) < LARGEST_EXACT for number in floats) else float
         for cell, value in values.items():
-            if isinstance(value, int | float):
+            if isinstance(value, float) or (isinstance(value, int) and abs(value) <= LARGEST_EXACT):
                 values[cell] = kind(value)

@@ -13,9 +13,10 @@ CURRENCY = (
 MEASURE = r"%|°[CF]|(?<= )(?:[mk]?g|[mck]?m|m?[lL]|lbs?|oz|mi|ft|ms|s|min|h|kWh|[kKMGT]B|pcs|units)"
 PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 DRESSED = re.compile(
-    rf"(?P<sign>[-+(]?)(?:(?P<before>{CURRENCY}) ?)?(?P<inner>[-(]?)(?P<digits>[\d.,](?:[\d.,' ]{{0,40}}\d)?)"
+    rf"(?P<sign>[-+(]?)(?:(?P<before>{CURRENCY}) *)?(?P<inner>[-(]?)(?P<digits>[\d.,](?:[\d.,' ]{{0,40}}\d)?)"
     rf"(?:[.,]--?)?(?P<exponent>[eE][-+]?\d{{1,3}})?(?P<trailing>-?) ?(?P<after>{CURRENCY}|{MEASURE})?(?P<close>\)?)"
 )
+ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *[-–—]|[-–—] *({CURRENCY})")
 WHOLE = r"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[ ']\d{{3}})+|{grouped})?"
 WITH_POINT = re.compile(WHOLE.format(grouped=r"[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}") + r"(?:\.\d+)?")
 # Four groups with points and no comma are an IP address.
@@ -41,6 +42,8 @@ def read_number(cell: Cell) -> Number | None:
     if (plain := PLAIN.fullmatch(cell)) and len(plain[1] or "") != 4:
         return Number(float(cell), None) if plain[1] else Number(int(cell), int(cell))
     found = DRESSED.fullmatch(cell.translate(SPELLINGS))
+    if not found and (zero := ACCOUNTING_ZERO.fullmatch(cell)):
+        return Number(0, 0, zero[1] or zero[2])
     if not found or re.fullmatch(r"\+[\d ]{8,}", cell):
         return None
     signs = found["sign"] + found["inner"] + found["trailing"] + found["close"]

@@ -1,4 +1,4 @@
-"""What a workbook says of its cells and calamine does not pass on: padding with zeros, and what is hidden."""
+"""What a workbook says of its cells and calamine does not pass on: padding, currencies, and what is hidden."""
 
 import posixpath
 import re
@@ -7,18 +7,25 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from growshell.errors import BadInput
+from growshell.runner.tables.conversion.numbers import CURRENCY
 from growshell.runner.tables.grid import check_size
 
 UNCALCULATED = rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+BUILT_IN_CURRENCY_FORMATS = dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
+Place = tuple[int, int]
+"""A row and a column, from 0."""
 
 
 class Formats(NamedTuple):
-    padded: dict[tuple[int, int], str]
-    """A pattern such as 00000 or 000-00, by row and column from 0."""
+    padded: dict[Place, str]
+    """A pattern such as 00000 or 000-00."""
+    currencies: dict[Place, str]
+    merged: list[tuple[Place, Place]]
+    """The corners of each range. calamine tells these itself, but not for ODS."""
     hidden_rows: list[int]
-    has_hidden_columns: bool
+    has_hidden_columns: bool = False
 
 
 def padded(number: float, pattern: str) -> str:
@@ -58,15 +65,14 @@ def _of_xlsx(archive: ZipFile, sheet: str) -> Formats:
         raise BadInput(
             f"cell {found[1].decode()} has a formula but no value. Open the file in a spreadsheet and save it"
         )
-    cells = {}
-    if patterns := _padding_styles(archive):
-        styled = rb'<(?:\w+:)?c (?=[^>]*\bs="(%b)")[^>]*\br="([A-Z]+)(\d+)"' % b"|".join(patterns)
-        for style, letters, row in re.findall(styled, xml):
-            cells[int(row) - 1, _column_number(letters) - 1] = patterns[style]
+    codes = _format_codes(archive)
+    patterns = _styled_cells(xml, {style: _padding(code) for style, code in codes.items()})
+    currencies = _styled_cells(xml, {style: _currency(code) for style, code in codes.items()})
     if b"hidden=" not in xml:
-        return Formats(cells, [], False)
+        return Formats(patterns, currencies, [], [])
     rows = re.findall(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*\br="(\d+)"', xml)
-    return Formats(cells, list(map(int, rows)), bool(re.search(rb'<(\w+:)?col [^>]*\bhidden="(1|true)"', xml)))
+    has_hidden_columns = bool(re.search(rb'<(\w+:)?col [^>]*\bhidden="(1|true)"', xml))
+    return Formats(patterns, currencies, [], list(map(int, rows)), has_hidden_columns)
 
 
 def _part_of(archive: ZipFile, sheet: str) -> str:
@@ -78,23 +84,43 @@ def _part_of(archive: ZipFile, sheet: str) -> str:
     return posixpath.normpath(posixpath.join("/xl", targets[link])).lstrip("/")
 
 
-def _padding_styles(archive: ZipFile) -> dict[bytes, str]:
+def _format_codes(archive: ZipFile) -> dict[bytes, str]:
+    """The number format of each style."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
-    patterns = {}
-    for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-        pattern = re.sub(r'[\\"]|;@$', "", codes.get(style.get("numFmtId"), ""))
-        if re.fullmatch(r"0[0 -]*0", pattern):
-            patterns[b"%d" % number] = pattern
-    return patterns
+    codes = dict(BUILT_IN_CURRENCY_FORMATS)
+    for each in styles.iterfind("{*}numFmts/{*}numFmt"):
+        codes[each.get("numFmtId", "")] = each.get("formatCode", "")
+    used = [style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+    return {b"%d" % number: codes.get(format_id, "") for number, format_id in enumerate(used)}
+
+
+def _padding(code: str) -> str:
+    pattern = re.sub(r'[\\"]|;@$', "", code)
+    return pattern if re.fullmatch(r"0[0 -]*0", pattern) else ""
+
+
+def _currency(code: str) -> str:
+    """From a code such as `[$€-407]0.00` or `"£"0.00`. After `_` or `*`, a character only makes room."""
+    if named := re.search(r"\[\$([^]-]+)", code):
+        return named[1].strip()
+    found = re.search(CURRENCY, re.sub(r'\[[^]]*]|[_*].|[\\"]', "", code))
+    return found[0] if found else ""
+
+
+def _styled_cells(xml: bytes, by_style: dict[bytes, str]) -> dict[Place, str]:
+    styles = [style for style, value in by_style.items() if value]
+    if not styles:
+        return {}
+    styled = rb'<(?:\w+:)?c (?=[^>]*\bs="(%b)")[^>]*\br="([A-Z]+)(\d+)"' % b"|".join(styles)
+    found = re.findall(styled, xml)
+    return {(int(row) - 1, _column_number(letters) - 1): by_style[style] for style, letters, row in found}
 
 
 def _of_ods(archive: ZipFile, sheet: str) -> Formats:
     """An ODS file holds each cell's text as it is shown. It is streamed, since its tree would be many times larger."""
-    cells: dict[tuple[int, int], str] = {}
-    hidden: list[int] = []
+    formats = Formats({}, {}, [], [])
     has_hidden_columns, is_inside, row = False, False, 0
     with archive.open("content.xml") as content:
         for event, element in ElementTree.iterparse(content, ("start", "end")):
@@ -107,20 +133,25 @@ def _of_ods(archive: ZipFile, sheet: str) -> Formats:
                 count = int(element.get(f"{TABLE}number-rows-repeated", 1)) if is_inside else 0
                 if "".join(element.itertext()).strip():
                     for each in range(row, row + count):
-                        cells |= {(each, column): pattern for column, pattern in _padded_cells(element).items()}
-                        hidden += [each + 1] if is_hidden else []
+                        _note_ods_row(element, each, formats)
+                        if is_hidden:
+                            formats.hidden_rows.append(each + 1)
                 row += count
                 element.clear()
-    return Formats(cells, hidden, has_hidden_columns)
+    return formats._replace(has_hidden_columns=has_hidden_columns)
 
 
-def _padded_cells(row: ElementTree.Element) -> dict[int, str]:
-    patterns: dict[int, str] = {}
-    column = 0
-    for cell in row:
+def _note_ods_row(cells: ElementTree.Element, row: int, formats: Formats) -> None:
+    start = 0
+    for cell in cells:
         count = int(cell.get(f"{TABLE}number-columns-repeated", 1))
         text = "".join(cell.itertext()).strip()
-        if cell.get(VALUE_TYPE) == "float" and re.fullmatch(r"0\d[\d -]*", text):
-            patterns |= dict.fromkeys(range(column, column + count), re.sub(r"\d", "0", text))
-        column += count
-    return patterns
+        height = int(cell.get(f"{TABLE}number-rows-spanned", 1))
+        for column in range(start, start + count) if text else ():
+            if cell.get(f"{OFFICE}value-type") == "float" and re.fullmatch(r"0\d[\d -]*", text):
+                formats.padded[row, column] = re.sub(r"\d", "0", text)
+            if currency := cell.get(f"{OFFICE}currency"):
+                formats.currencies[row, column] = currency
+            if height > 1:
+                formats.merged.append(((row, column), (row + height - 1, column)))
+        start += count

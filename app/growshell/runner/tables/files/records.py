@@ -3,12 +3,14 @@
 import json
 import math
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from growshell.errors import BadInput
 from growshell.runner.tables.conversion.cells import Cells
 from growshell.runner.tables.conversion.columns import type_columns
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
+from growshell.runner.tables.lines.summaries import judge_summaries, leave_out
 from growshell.runner.tables.receipt import Receipt, listed
 from growshell.runner.tables.rows import Record
 
@@ -16,18 +18,20 @@ from growshell.runner.tables.rows import Record
 def read_records(text: str, receipt: Receipt) -> list[Record]:
     """Columns of plain values are typed as a workbook's are. Lists and objects inside a row stay as they are."""
     records = _records(_documents(text), receipt)
-    names = receipt.layout = tuple(dict.fromkeys(chain.from_iterable(records)))
+    names = receipt.layout = receipt.columns = tuple(dict.fromkeys(chain.from_iterable(records)))
     check_size(len(records), len(names))
     columns: dict[str, list[Any]] = {name: [record.get(name) for record in records] for name in names}
-    places = Grid([], list(range(1, len(records) + 1)), "item")
+    body = Grid([], list(range(1, len(records) + 1)), "item")
     del records
-    plain = [
-        Cells(name, list(map(_cell, values)), places, strings_are_text=True)
-        for name, values in columns.items()
-        if not {list, dict} & set(map(type, values))
-    ]
-    for column, values in zip(plain, type_columns(plain, receipt), strict=True):
-        columns[column.name] = values
+    plain = [name for name, values in columns.items() if not {list, dict} & set(map(type, values))]
+    body.rows.extend(zip(*(map(_cell, columns[name]) for name in plain), strict=True))
+    receipt.unit = body.unit
+    leave_out(body, judge_summaries(body, Grid([], []), receipt), receipt)
+    for name in set(names).difference(plain):
+        columns[name] = [columns[name][number - 1] for number in body.lines]
+    cells = [Cells(name, list(map(itemgetter(index), body.rows)), body, True) for index, name in enumerate(plain)]
+    body.rows.clear()
+    columns.update(zip(plain, type_columns(cells, receipt), strict=True))
     return [dict(zip(names, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Iterable
 from datetime import date, time, timedelta
 from xml.etree.ElementTree import ParseError
 
@@ -17,12 +18,13 @@ from python_calamine import (
 )
 
 from growshell.errors import BadInput
-from growshell.runner.tables.files.formats import Formats, check_extent, formats_of, padded
+from growshell.runner.tables.files.formats import Formats, Place, check_extent, formats_of, padded
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
 from growshell.runner.tables.receipt import Receipt, listed, spans
 
 MAX_UNPACKED_BYTES = 2**30
 ENCRYPTED_PART = "EncryptedPackage".encode("utf-16-le")
+UNSEEN = "In this format, currencies, padding with zeros and hidden rows are not seen. Save it as XLSX if it has any"
 LOCKED = "it is protected by a password. Open it in a spreadsheet, and save a copy without one"
 
 
@@ -36,17 +38,16 @@ def read_workbook(content: bytes, name: str | None, receipt: Receipt) -> Grid:
         check_size(sheet.total_height, sheet.total_width)
         formats = formats_of(archive, sheet.name) if archive else None
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
-        if not is_ods:
-            _fill_merged(rows, sheet)
+        _fill_merged(rows, formats.merged if formats and is_ods else sheet.merged_cell_ranges)
     except PasswordError as error:
         raise BadInput(LOCKED) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, RuntimeError, EOFError) as error:
         raise BadInput(f"it cannot be read as a workbook ({error}). Save it again as XLSX or CSV") from error
-    if formats:
-        _apply(formats, rows, receipt)
-    else:
-        receipt.remarks.append("In this older format, hidden rows are read too, and numbers are not padded with zeros")
-    return _grid(rows, receipt)
+    if not formats:
+        receipt.remarks.append(UNSEEN)
+        return _grid(rows, receipt)
+    _apply(formats, rows, receipt)
+    return _grid(rows, receipt)._replace(currencies=_currencies(formats, rows))
 
 
 def _check(content: bytes, archive: zipfile.ZipFile | None) -> None:
@@ -83,9 +84,9 @@ def _chosen(workbook: CalamineWorkbook, name: str | None, with_merges: bool, rec
     return tables[0]
 
 
-def _fill_merged(rows: list[list[Cell]], sheet: CalamineSheet) -> None:
+def _fill_merged(rows: list[list[Cell]], ranges: Iterable[tuple[Place, Place]]) -> None:
     """A label merged downwards belongs to each row. A number would count twice."""
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in ranges:
         if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
@@ -100,6 +101,14 @@ def _apply(formats: Formats, rows: list[list[Cell]], receipt: Receipt) -> None:
         receipt.remarks.append(f"Hidden in the sheet, and read all the same: {spans('row', hidden)}")
     if formats.has_hidden_columns:
         receipt.remarks.append("Its hidden columns were read too")
+
+
+def _currencies(formats: Formats, rows: list[list[Cell]]) -> dict[int, dict[int, str]]:
+    by_column: dict[int, dict[int, str]] = {}
+    for (row, column), currency in formats.currencies.items():
+        if row < len(rows) and column < len(rows[row]) and not isinstance(rows[row][column], str):
+            by_column.setdefault(column, {})[row + 1] = currency
+    return by_column
 
 
 def _grid(rows: list[list[Cell]], receipt: Receipt) -> Grid:
