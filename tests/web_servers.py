@@ -121,7 +121,7 @@ DAILY = {
 
 
 class WeatherServer(WebServer):
-    """/v1/search and the daily part of /v1/forecast in the form that Open-Meteo documents, with invented weather."""
+    """/v1/search, and the daily and current parts of /v1/forecast, in Open-Meteo's form, with invented weather."""
 
     def __init__(self):
         super().__init__({"/v1/search": self._search, "/v1/forecast": self._forecast})
@@ -162,6 +162,12 @@ class WeatherServer(WebServer):
         reply = {"latitude": latitude, "longitude": longitude, "generationtime_ms": 0.1, "elevation": 30.0}
         reply |= {"timezone": zone, "timezone_abbreviation": now.tzname()}
         reply["utc_offset_seconds"] = int(now.utcoffset().total_seconds())
+        hour, temperature = f"{now:%Y-%m-%dT%H:00}", self.high(latitude, now.date()) - 3
+        if query.get("current_weather", "").lower() == "true":
+            reply["current_weather"] = {"time": hour, "temperature": temperature, "windspeed": 9.0, "weathercode": 1}
+        if "current" in query:
+            known = {"temperature_2m": temperature, "wind_speed_10m": 9.0, "weather_code": 1}
+            reply["current"] = {"time": hour} | {name: known.get(name, 0) for name in query["current"].split(",")}
         if variables:
             reply["daily_units"] = {"time": "iso8601"} | {name: unit for name, (unit, _) in variables.items()}
             reply["daily"] = {"time": [day.isoformat() for day in days]} | {

@@ -2,6 +2,7 @@
 
 import pytest
 
+from growshell.runner.data import write_data
 from tests.libraries import NOTES, SLUGIFY, module, slugify, stock
 from tests.replies import pick, say
 
@@ -47,6 +48,17 @@ def test_it_knows_why_the_last_request_failed(cli, home, model):
     assert cli("ask", "root of 0").code == 1
     cli("ask", "why did that fail?")
     assert "root(x=0.0) failed: root failed: ZeroDivisionError: float division by zero" in model.requests[-1].text
+
+
+@pytest.mark.parametrize(("message", "is_told"), [("f'No budget for {name}'", True), ("db.all()[0]['note']", False)])
+def test_an_error_is_told_whole_unless_it_quotes_stored_rows(cli, home, model, message, is_told):
+    source = f"def budget(db: TinyDB, name: str) -> int:\n    raise ValueError({message})"
+    stock(home, "budget", module(f"from tinydb import TinyDB\n\n\n{source}"))
+    write_data(home, "budget", {"_default": {"1": {"note": "zqsecret"}}})
+    model.on("decide", pick("budget", name="travel"), say("There is none."))
+    assert cli("ask", "my travel budget").code == 1
+    cli("ask", "why did that fail?")
+    assert ("No budget for travel" in model.requests[-1].text, "zqsecret" in sent(model)) == (is_told, False)
 
 
 def test_an_endpoint_sees_the_shape_of_a_named_file_and_its_content_only_with_leave(cli, model, answers, diary):

@@ -125,3 +125,7 @@ def test_what_is_not_data_is_refused(value):
 )
 def test_the_plain_form(value, shown):
     assert plain(value) == shown
+
+
+def test_keys_that_are_spelled_alike_both_stay():
+    assert plain({1: "a", "1": "b", 2: "c"}) == {"1 (int)": "a", "1": "b", "2": "c"}

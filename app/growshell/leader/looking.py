@@ -79,7 +79,7 @@ def failure_in_outline(shell: Shell, turn: Turn) -> str:
     """As much of a turn's error as cannot quote the user's content."""
     if turn.route == "declined":
         return turn.error.partition("\n")[0]
-    if turn.function and _had_only_the_words(shell, turn):
+    if turn.function and (_had_only_the_words(shell, turn) or _quotes_nothing(shell, turn)):
         return turn.error
     return outline_of_error(turn.error)
 
@@ -98,6 +98,13 @@ def _had_only_the_words(shell: Shell, turn: Turn) -> bool:
                 not reaches_further and "-" not in turn.arguments.values() and is_written(turn.arguments, turn.request)
             )
     return False
+
+
+def _quotes_nothing(shell: Shell, turn: Turn) -> bool:
+    """Whether each word of the error stands in the code or in the request, which the model may see anyway."""
+    sources = [shell.source(entry) for entry in shell.index.named(turn.capability or "")]
+    known = " ".join([*sources, turn.request, outline_of_error(turn.error)])
+    return set(re.findall(r"\w+", turn.error)) <= set(re.findall(r"\w+", known))
 
 
 def _rows_in(file: Path) -> list[dict[str, object]]:

@@ -7,7 +7,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Set
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -72,7 +72,7 @@ def plain(value: Any) -> Any:
             return str(Decimal(value))
         return value
     if kind is dict:
-        return {key if type(key) is str else _plain_key(key): plain(item) for key, item in value.items()}
+        return {key if type(key) is str else _plain_key(key, value): plain(item) for key, item in value.items()}
     if kind in (list, tuple):
         return [plain(item) for item in value]
     if kind in (set, frozenset):
@@ -96,9 +96,10 @@ def plain(value: Any) -> Any:
     return plain(_simpler(value))
 
 
-def _plain_key(key: object) -> str:
+def _plain_key(key: object, others: Container[object]) -> str:
     shown = plain(key)
-    return shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)
+    text = shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)
+    return f"{text} ({type(key).__name__})" if text != key and text in others else text
 
 
 def _dumps(tagged: object) -> bytes:

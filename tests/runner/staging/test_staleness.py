@@ -56,3 +56,12 @@ def test_data_that_was_only_read_counts(cli, capability, folder):
     assert cli("run", "purge", "--p", folder, "--name", "b.txt").code == 0
     assert "The data of purge changed" in cli("proposals", "accept", waiting).err
     assert (folder / "b.txt").exists()
+
+
+def test_a_file_can_be_written_in_a_folder_that_holds_the_home(cli, home, capability):
+    capability("hello", "output: Path", "output.write_text('hi')")
+    output = home.root.parent / f"{home.root.name}.txt"
+    for _ in ("created", "replaced"):
+        ran = cli("run", "--yes", "hello", "--output", output)
+        assert (ran.code, output.read_text()) == (0, "hi"), ran.err
+        output.write_text("old")

@@ -74,7 +74,9 @@ def read_on(stage: Stage) -> Inputs:
         beneath = {path for path in scope.originals if path in walked or not walked.isdisjoint(ancestors(path))}
     opened = uses[Use.READ] | beneath | scope.named
     files = {}
-    for path in opened | uses[Use.LOOKED]:
+    # Resolving a staged path looks at the stage's own folders, which may lie beside a named file.
+    looked = {path for path in uses[Use.LOOKED] if not scope.is_hidden(path)}
+    for path in opened | looked:
         files[path] = scope.originals.get(path) if scope.is_named(path) else _current(path)
     for path in opened:
         target = os.path.realpath(path) if os.path.islink(path) else path
