@@ -218,8 +218,9 @@ def test_a_url_that_was_given_once_serves_a_later_conversation(cli, server, site
     add(
         cli, tmp_path, "fetch", "def fetch(mirror: str, page: str) -> str:\n    return requests.get(mirror + page).text"
     )
-    server.on("decide", pick("fetch", mirror=site.origin, page="/missing"))
-    cli("ask", f"get /missing from my mirror at {site.origin}")
+    look = {"action": "look", "at": "page", "name": site.origin}
+    server.on("decide", look, pick("fetch", mirror=site.origin, page="/missing"))
+    cli("ask", "--yes", f"get /missing from my mirror at {site.origin}")
     server.on("decide", lambda text: pick("fetch", mirror=text.rpartition("Last mirror: ")[2].split()[0], page="/text"))
     with time_machine.travel(datetime.now() + timedelta(days=1)):
         assert cli("ask", "and the other one?").out == f"{site.TEXT}\n"

@@ -5,6 +5,7 @@ from datetime import date
 from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.identity import read_identity
 from growshell.data_manager.state.conversations import Turn
+from growshell.data_manager.state.ledger import Use
 from growshell.leader.context import Context
 from growshell.leader.looking import failure_in_outline, named_paths, shape_of_path, shape_of_value
 from growshell.leader.request import result_names
@@ -14,6 +15,7 @@ from growshell.runner.services.web.hosts import hosts_in
 
 _FUNCTIONS_FOR_EACH_CAPABILITY = 6
 _LONGEST_LINE = 400
+_USES_SEARCHED = 2_000
 
 
 def shortlist(context: Context) -> list[StoredFunction]:
@@ -43,7 +45,10 @@ def brief(context: Context) -> list[str]:
         lines.append(f"The library's mission: {mission}")
     first_fact = max(len(request.facts) - profile.facts_shown, 0)
     lines += [f"Fact {number}: {fact}" for number, fact in enumerate(request.facts, 1) if number > first_fact]
-    lines += [f"Function: {_function_in_words(context, stored)}" for stored in context.listed]
+    for stored in context.listed:
+        lines.append(f"Function: {_function_in_words(stored)}")
+        if use := _last_given_a_url(context, stored):
+            lines += [f"Last {name}: {url} (for: {use.request})" for name, url in _urls_written(use).items()]
     if not context.progress.alone:
         lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
@@ -66,15 +71,26 @@ def conversation(context: Context) -> list[str]:
     return lines
 
 
-def remembered_urls(context: Context, stored: StoredFunction) -> dict[str, str]:
-    """The URLs that the user gave the function the last time, such as that of a mirror, by parameter."""
+def remembered_urls(context: Context) -> list[str]:
+    """The URLs that the user last gave the listed functions, such as that of a mirror."""
+    return [url for stored in context.listed for url in _urls_written(_last_given_a_url(context, stored)).values()]
+
+
+def _last_given_a_url(context: Context, stored: StoredFunction) -> Use | None:
     if not (stored.uses_web and context.shell.conversation):
+        return None
+    for use in context.shell.ledger.recent(_USES_SEARCHED):
+        is_its_call = (use.capability, use.function) == (stored.entry.name, stored.signature.name)
+        if is_its_call and not use.error and _urls_written(use):
+            return use
+    return None
+
+
+def _urls_written(use: Use | None) -> dict[str, str]:
+    if use is None or use.arguments is None:
         return {}
-    for phrasing in reversed(context.shell.phrasings.of(stored.entry.name)):
-        urls = {name: value for name, value in phrasing.arguments.items() if hosts_in({name: value})}
-        if phrasing.function == stored.signature.name and urls and is_written(urls, phrasing.request):
-            return {name: str(value) for name, value in urls.items()}
-    return {}
+    urls = {name: value for name, value in use.arguments.items() if hosts_in({name: value})}
+    return {name: str(url) for name, url in urls.items() if is_written(url, use.request)}
 
 
 def _named(context: Context, names: list[str]) -> list[Entry]:
@@ -89,14 +105,12 @@ def _last_used(context: Context) -> list[Entry]:
     return _named(context, [use.capability for use in uses if use.capability and not use.scheduled][:1])
 
 
-def _function_in_words(context: Context, stored: StoredFunction) -> str:
+def _function_in_words(stored: StoredFunction) -> str:
     signature = stored.signature
     line = f"{signature._replace(name=stored.name, parameters=signature.inputs)}"
     remarks = [stored.description.partition("\n\n")[0][:200]]
     if signature.keeps_data:
         remarks.append(f"Records in module {stored.entry.name}.")
-    for name, url in remembered_urls(context, stored).items():
-        remarks.append(f"Last {name}: {url}")
     return f"{line}  # {' '.join(remarks)}"
 
 

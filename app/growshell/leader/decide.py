@@ -50,7 +50,7 @@ def action_of(fields: Json) -> Action:
 
 def list_functions(context: Context, also: Sequence[StoredFunction] = ()) -> None:
     context.listed = [*shortlist(context), *also]
-    context.remembered_urls = [url for stored in context.listed for url in remembered_urls(context, stored).values()]
+    context.remembered_urls = remembered_urls(context)
 
 
 def decide(context: Context) -> list[Json]:
