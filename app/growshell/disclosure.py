@@ -59,6 +59,12 @@ def withdraw_leave(home: Home) -> None:
         _leave(home).delete(recipient)
 
 
+def end_leave_for_conversation(shell: Shell) -> None:
+    for recipient, leave in _leave(shell.home).all().items():
+        if leave["conversation"] == shell.conversation:
+            _leave(shell.home).delete(recipient)
+
+
 def _asks(shell: Shell, what: str, text: str) -> bool:
     if _THIS_REQUEST not in shell.answers:
         choices = (NO, YES, _CONVERSATION, ALWAYS) if shell.conversation else (NO, YES, ALWAYS)

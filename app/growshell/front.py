@@ -38,6 +38,10 @@ class Question:
     """Whether a typed answer is hidden."""
 
     @property
+    def listed_choices(self) -> str:
+        return ", ".join(f"[{choice.key}] {choice.label}" for choice in self.choices)
+
+    @property
     def fingerprint(self) -> str:
         """Equal for questions that show exactly the same."""
         return hashlib.sha256(ascii((self.text, self.evidence)).encode()).hexdigest()

@@ -25,6 +25,10 @@ class Outcome(NamedTuple):
     """What must be read with the result: denials, files changed, that it is unverified or the model's own words."""
     saw_content: bool = False
     """Whether the model was shown the user's content on the way, so that its words may quote some."""
+    calls: tuple[str, ...] = ()
+    """The functions and commands that were run, unless that was a single function."""
+    parts: tuple["Outcome", ...] = ()
+    """If the result is a list of several steps' results, those steps."""
     usage: Usage = Usage()
     seconds: float = 0.0
 

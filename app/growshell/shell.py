@@ -33,6 +33,8 @@ class Shell:
         self.answers: dict[str, str] = {}
         """Answers given before a command had to wait, by the fingerprint of their question."""
         self.conversation: str | None = None
+        self.starts_afresh = False
+        """Whether this request is the first of a new conversation under the same id."""
         """The one that this request or run is part of."""
         self.timeout: float | None = None
         """The time limit of a run, if the user set one."""

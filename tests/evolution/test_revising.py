@@ -43,7 +43,7 @@ def test_a_follow_up_wish_makes_version_two_of_the_same_capability(cli, server, 
     script_revision(server, SIGNATURE.replace("sum(", "sum_without_blanks("), SKIPS_BLANKS, BLANK_TESTS)
     revised = cli("ask", "--json", "also skip blank rows").json
     assert (revised["route"], revised["capability"], revised["result"]) == ("revised", "column_sum", 5), revised
-    assert changes(cli) == ["Revise column_sum: column_sum", "Add column_sum"]
+    assert changes(cli) == ["Revise column_sum", "Add column_sum"]
     again = cli("ask", "--json", "sum the price column of b.csv").json
     assert (again["result"], again["usage"]["calls"]) == (11, 0)
     monkeypatch.delenv("OPENAI_BASE_URL")

@@ -4,7 +4,7 @@ import pytest
 
 from growshell.runner.data import write_data
 from tests.libraries import NOTES, SLUGIFY, module, slugify, stock
-from tests.replies import pick, say
+from tests.replies import pick, plan, say
 
 
 def look(at, name=""):
@@ -160,3 +160,38 @@ def test_every_command_that_the_leader_is_told_of_has_the_parameters_that_it_is_
 
     for name, allowed in _ALLOWED.items():
         assert {*allowed.showing, *allowed.changing} <= {each.name for each in load_command(name).params}, name
+
+
+def test_a_follow_up_goes_on_from_the_new_conversation_alone(cli, home, model):
+    stock(home, "slugify", SLUGIFY)
+    model.on("decide", pick("slugify", text="Old One"), pick("slugify", text="New One"))
+    cli("ask", "slug of Old One")
+    cli("ask", "--new", "make New One a slug")
+    model.on("decide", pick("slugify", text={"$ref": "last"}))
+    assert cli("ask", "once more on that").out == "new-one\n"
+    assert "Old One" not in model.requests[-1].text
+
+
+def test_every_call_of_a_request_can_be_undone_in_one_go(cli, home, model):
+    stock(home, "notes", NOTES)
+    model.on("decide", plan(pick("notes.add_note", text="a"), pick("notes.add_note", text="b")))
+    assert "Step 2 is done" in cli("ask", "note a and b").err
+    model.on("decide", plan(command("undo") | {"id": "b"}, command("undo") | {"id": "a"}))
+    assert cli("ask", "undo that").out.count("Undid") == 2
+    assert "ran add_note, then add_note" in model.requests[-1].text
+    assert cli("run", "notes.list_notes").json == []
+
+
+def test_what_a_step_only_reports_stays_out_of_the_result(cli, home, model):
+    stock(home, "slugify", SLUGIFY)
+    model.on("decide", plan(pick("slugify", text="A b"), {"action": "remember", "fact": "I like slugs."}))
+    ran = cli("ask", "slug of A b, and remember that I like slugs")
+    assert (ran.out, "I will remember" in ran.err) == ("a-b\n", True)
+
+
+def test_two_facts_are_forgotten_by_their_text_since_numbers_shift(cli, model):
+    for fact in ("I run.", "I swim.", "I row."):
+        cli("facts", "add", fact)
+    model.on("decide", plan(command("facts forget 'I run.'"), command("facts forget 'I swim.'")))
+    cli("ask", "I only row now")
+    assert cli("facts", "--json").json == [{"number": 1, "fact": "I row."}]

@@ -7,6 +7,7 @@ from typing import Literal
 from growshell.cli.terminal import Terminal
 from growshell.errors import Waiting
 from growshell.outcome import Outcome
+from growshell.rendering.folding import call_in_words
 from growshell.rendering.text import as_rows, as_text, inert, summary
 from growshell.report import Report
 from growshell.runner.values import plain
@@ -24,6 +25,10 @@ def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_form
         terminal.say(outcome.printed.rstrip("\n"))
     if as_json:
         print_json(outcome.as_json())
+    elif outcome.parts and sys.stdout.isatty() and not table_format:
+        for part in outcome.parts:
+            print(inert(call_in_words(part.function, part.arguments)))
+            _draw(part.result)
     elif not outcome.error:
         _show_result(outcome.result, table_format)
     sys.stdout.flush()

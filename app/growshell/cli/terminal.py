@@ -111,7 +111,7 @@ def _put(question: Question, keys: TextIO, screen: TextIO) -> str | None:
         from getpass import getpass
 
         return getpass(f"{inert(question.text)} ", screen)
-    listed = ", ".join(f"[{choice.key}] {choice.label}" for choice in question.choices)
+    listed = question.listed_choices
     while True:
         print(
             inert(f"{question.text} {listed}".strip()),

@@ -37,7 +37,7 @@ _ALLOWED = {
     "check": _Allowed("check [NAME]: rerun tests", ("names",), (), True),
     "reflect": _Allowed("reflect [THEME]: propose improvements", ("theme",), (), True),
     "schedule": _Allowed("schedule [remove ID]", (), ("words",), actions=("list", "remove")),
-    "facts": _Allowed("facts [forget NUMBER]", (), ("what",), actions=("list", "forget")),
+    "facts": _Allowed("facts [forget 'ITS EXACT TEXT']", (), ("what",), actions=("list", "forget")),
     "grants": _Allowed("grants [revoke NAME]", ("name",), actions=("list", "revoke")),
     "proposals": _Allowed("proposals [show|reject ID]", ("held_id",), actions=("list", "show", "reject")),
     "data": _Allowed("data NAME: show its stored rows", ("name",)),

@@ -11,7 +11,7 @@ from growshell.shell import Shell
 
 @click.command("ask", context_settings={"ignore_unknown_options": True})
 @click.argument("request", nargs=-1, required=True)
-@click.option("--new", is_flag=True, help="Take no earlier request into account.")
+@click.option("--new", is_flag=True, help="Start a new conversation: take no earlier request into account.")
 @click.pass_obj
 def command(shell: Shell, request: tuple[str, ...], new: bool) -> Outcome:
     """Serve one request. Piped input is its data.
@@ -20,5 +20,5 @@ def command(shell: Shell, request: tuple[str, ...], new: bool) -> Outcome:
     """
     if unknown := [word for word in request if word.startswith("--") and word[2:3].isalpha() and " " not in word]:
         raise BadInput(f"There is no option {unknown[0]}. If it is part of the request, put the request in quotes.")
-    shell.conversation = None if new else COMMAND_LINE
+    shell.conversation, shell.starts_afresh = COMMAND_LINE, new
     return ask(shell, " ".join(request), read_piped(), LeaderCommands(shell))

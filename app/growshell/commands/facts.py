@@ -18,9 +18,10 @@ def command(shell: Shell, action: str, what: str | None) -> Report:
     if action == "add" and what:
         remember_fact(shell.home, what)
         return said(f"I will remember: {what}")
-    if not (what and what.isdecimal()):
-        raise click.UsageError("`add` takes the fact, and `forget` its number.")
-    fact = forget_fact(shell.home, int(what))
+    known = facts(shell.home)
+    if not (what and (what.isdecimal() or what in known)):
+        raise click.UsageError("`add` takes the fact, and `forget` its number or its exact text.")
+    fact = forget_fact(shell.home, int(what) if what.isdecimal() else known.index(what) + 1)
     if note_forgotten_fact(shell, fact):
         shell.notice("Some of it stands in the library, and will not leave unasked. `growshell privacy` shows where.")
     return said(f"Forgot: {fact}")

@@ -39,5 +39,5 @@ def command(shell: Shell, action: str, held_id: str | None, answer: str | None) 
 
             proposal = read_held(held).proposal
             value |= {"source": proposal.note("waiting").source, "request": proposal.request}
-        return Report(value, [Section(question.text), Section(question.evidence, syntax=question.syntax)])
+        return Report(value, [Section(held.asked), Section(question.evidence, syntax=question.syntax)])
     return accept(shell, held, answer, LeaderCommands(shell)) if action == "accept" else reject(shell, held)

@@ -74,6 +74,10 @@ def version_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Ve
 
 def proposal_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Proposal:
     spec = attempt.spec
-    functions = ", ".join(function.name for function in spec.functions)
-    summary = f"Revise {spec.name}: {functions}" if base else f"Add {spec.name}"
+    summary = revision_summary(spec) if base else f"Add {spec.name}"
     return Proposal((version_for(shell, attempt, matrix, base),), summary, attempt.task.request)
+
+
+def revision_summary(spec: Spec) -> str:
+    functions = ", ".join(function.name for function in spec.functions)
+    return f"Revise {spec.name}" if functions == spec.name else f"Revise {spec.name}: {functions}"

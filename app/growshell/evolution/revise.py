@@ -10,6 +10,7 @@ from growshell.data_manager.index.entries import Entry, Function, Needs
 from growshell.data_manager.search.words import stems
 from growshell.data_manager.state.inbox import hold
 from growshell.errors import BadInput
+from growshell.evolution.build import revision_summary
 from growshell.evolution.next_version import changeable, next_version, task_to_change
 from growshell.front import Unanswered
 from growshell.gate.proposal import Proposal
@@ -66,9 +67,8 @@ def revise(shell: Shell, name: str, wish: str) -> Outcome:
     version, cautions, shown, _ = next_version(shell, entry, replace(task, examples=tuple(examples)), probes)
     if not shown:
         cautions += ("No test shows that it behaves differently. An example in the wish would settle that.",)
-    summary = f"Revise {entry.name}: {', '.join(function.name for function in functions)}"
     expectation = " ".join(function.description for function in functions)
-    submit(shell, Proposal((version,), summary, wish, expectation=expectation, cautions=cautions))
+    submit(shell, Proposal((version,), revision_summary(task.spec), wish, expectation=expectation, cautions=cautions))
     result = f"Revised {entry.name}. To see the change: growshell diff {entry.name}"
     return Outcome("revised", entry.name, result=result, confidence=version.evidence.confidence)
 

@@ -33,7 +33,10 @@ def concerns_of(review: Review, review_all: bool) -> list[str]:
     """All that needs the user's approval. With none, the proposal goes ahead."""
     concerns = [*review.new_grants, *review.proposal.cautions]
     for examined in review.examined:
-        concerns += [f"It overturns {test.name} of {examined.version.name}." for test in examined.overturned]
+        if len(examined.overturned) == 1:
+            concerns.append(f"It overturns {examined.overturned[0].name} of {examined.version.name}.")
+        elif examined.overturned:
+            concerns.append(f"It overturns {len(examined.overturned)} stored tests of {examined.version.name}.")
         concerns += examined.cautions
     if review_all or not review.proposal.asked_for:
         concerns.append(PLAIN_REVIEW)

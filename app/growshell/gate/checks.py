@@ -150,7 +150,7 @@ def _overturned(
     public = run_tests(shell, *subject, public_half) if stored.tests != version.tests else []
     if stored.private.tests != version.private.tests:
         private = run_tests(shell, *subject, private_half)
-    for label, tests, outcomes in (("", stored.tests, public), ("your ", stored.private.tests, private)):
+    for label, tests, outcomes in (("", stored.tests, public), ("the private ", stored.private.tests, private)):
         for name, message in failed(outcomes).items():
             yield Overturned(label + name, test_sources(tests).get(name, tests), message)
 

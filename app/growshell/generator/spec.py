@@ -20,7 +20,7 @@ from growshell_validators.signature import Parameter, Signature
 from growshell_validators.static import ALWAYS_ALLOWED
 
 MOST_FUNCTIONS = 12
-_LONGEST_TEXT = 600
+_LONGEST_TEXT = 3_000
 _ALWAYS_INSTALLED = {*sys.stdlib_module_names, *ALWAYS_ALLOWED, "tzdata"}
 
 

@@ -97,12 +97,12 @@ def may_replan(context: Context, error: GrowshellError) -> bool:
 
 
 def without_repeats(context: Context, actions: list[Json]) -> list[Json]:
-    """An action is carried out once, however often the model asks for it."""
-    known = [_essence(step.action) for step in context.progress.steps if step.ending is not Ending.PUT_OFF]
-    fresh = []
+    """An action is carried out once, unless one turn asks for it under several ids."""
+    earlier = [_essence(step.action) for step in context.progress.steps if step.ending is not Ending.PUT_OFF]
+    fresh: list[Json] = []
     for fields in actions:
-        if _essence(fields) not in known:
-            known.append(_essence(fields))
+        twins = [each for each in fresh if _essence(each) == _essence(fields) and each.get("id") == fields.get("id")]
+        if not twins and _essence(fields) not in earlier:
             fresh.append(fields)
     return fresh
 

@@ -24,12 +24,15 @@ def answer(progress: Progress, last: Outcome | None = None, title: str = "", act
     for number, (step, outcome) in enumerate(earlier, 1):
         notes += [f"Step {number} is done: {step.title}", *outcome.notes]
     if last and last.error:
-        return last._replace(notes=(*notes, *last.notes, *_not_done(progress, last, title)))
+        notes += [*last.notes, *_not_done(progress, last, title)]
+        return last._replace(notes=tuple(notes), calls=_calls([outcome for _, outcome in earlier]))
+    if last:
+        notes += [f"Step {len(earlier) + 1} is done: {title}", *last.notes]
     outcomes = [outcome for _, outcome in earlier] + ([last] if last else [])
     actions = [*(step.action for step in progress.steps), action or {}]
     passed_on = references_in([each.get("arguments") for each in actions])
     final = [outcome for step, outcome in earlier if step.action.get("id") not in passed_on] + ([last] if last else [])
-    return _combined(outcomes, final, [*notes, *(last.notes if last else ())])
+    return _combined(outcomes, final, notes)
 
 
 def stuck(progress: Progress, why: str) -> Stuck:
@@ -39,20 +42,31 @@ def stuck(progress: Progress, why: str) -> Stuck:
 
 def _combined(outcomes: list[Outcome], final: list[Outcome], notes: list[str]) -> Outcome:
     """The results that no other step took are the answer. Words beside a computed result are only a note."""
-    computed = [each for each in final if OWN_WORDS not in each.notes and each.result is not None]
+    words = [each for each in final if each.function is None and isinstance(each.result, str)]
+    computed = [each for each in final if each not in words and each.result is not None]
+    result: object = "\n".join(str(each.result) for each in words) or None
     if computed:
+        result = [each.result for each in computed] if len(computed) > 1 else computed[0].result
         notes = [note for note in notes if note != OWN_WORDS]
-        notes += [f"The model adds: {each.result}" for each in final if OWN_WORDS in each.notes]
-    results = [each.result for each in computed or final if each.result is not None]
+        notes += [f"The model adds: {each.result}" if OWN_WORDS in each.notes else str(each.result) for each in words]
     routes = {outcome.route for outcome in outcomes}
     confidences = [outcome.confidence for outcome in outcomes if outcome.confidence is not None]
     return (computed or final)[-1]._replace(
         route=next((route for route in _ROUTES if route in routes), None),
-        result=results[0] if len(results) == 1 else results or None,
+        result=result,
         confidence=min(confidences, default=None),
         printed="".join(outcome.printed for outcome in outcomes),
         notes=tuple(notes),
+        calls=_calls(outcomes),
+        parts=tuple(computed) if len(computed) > 1 else (),
     )
+
+
+def _calls(outcomes: list[Outcome]) -> tuple[str, ...]:
+    calls: list[str] = []
+    for outcome in outcomes:
+        calls += [outcome.function] if outcome.function else outcome.calls
+    return tuple(calls)
 
 
 def _not_done(progress: Progress, last: Outcome, title: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The brief: what the model is told of the library, the conversation and the files that the request names."""
 
+import textwrap
 from datetime import date
 
 from growshell.data_manager.index.entries import Entry
@@ -77,7 +78,7 @@ def remembered_urls(context: Context) -> list[str]:
 
 
 def _last_given_a_url(context: Context, stored: StoredFunction) -> Use | None:
-    if not (stored.uses_web and context.shell.conversation):
+    if not (stored.uses_web and _may_go_on(context)):
         return None
     for use in context.shell.ledger.recent(_USES_SEARCHED):
         is_its_call = (use.capability, use.function) == (stored.entry.name, stored.signature.name)
@@ -93,6 +94,11 @@ def _urls_written(use: Use | None) -> dict[str, str]:
     return {name: str(url) for name, url in urls.items() if is_written(url, use.request)}
 
 
+def _may_go_on(context: Context) -> bool:
+    """Whether what was done before this conversation may be taken into account."""
+    return bool(context.shell.conversation) and not context.shell.starts_afresh
+
+
 def _named(context: Context, names: list[str]) -> list[Entry]:
     return [entry for name in names for entry in context.shell.index.named(name)]
 
@@ -101,14 +107,14 @@ def _last_used(context: Context) -> list[Entry]:
     """A new conversation may go on from the last one too."""
     if turn := context.request.last_call:
         return _named(context, [turn.capability or ""])
-    uses = context.shell.ledger.recent(20) if context.shell.conversation else []
+    uses = context.shell.ledger.recent(20) if _may_go_on(context) else []
     return _named(context, [use.capability for use in uses if use.capability and not use.scheduled][:1])
 
 
 def _function_in_words(stored: StoredFunction) -> str:
     signature = stored.signature
     line = f"{signature._replace(name=stored.name, parameters=signature.inputs)}"
-    remarks = [stored.description.partition("\n\n")[0][:200]]
+    remarks = [textwrap.shorten(stored.description.partition("\n\n")[0], 200, placeholder="...")]
     if signature.keeps_data:
         remarks.append(f"Records in module {stored.entry.name}.")
     return f"{line}  # {' '.join(remarks)}"
@@ -116,12 +122,17 @@ def _function_in_words(stored: StoredFunction) -> str:
 
 def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
     parts = []
-    if turn.function and not context.progress.blind:
+    if turn.calls:
+        parts.append(f"ran {', then '.join(turn.calls)};")
+    elif turn.function and not context.progress.blind:
         # An argument that the user did not write may be an earlier result.
-        values = [f"{key}={value!r:.80}" for key, value in turn.arguments.items() if is_written(value, turn.request)]
+        values = [
+            f"{key}={value!r:.80}" if is_written(value, turn.request) else f"{key}=..."
+            for key, value in turn.arguments.items()
+        ]
         parts.append(f"{turn.function}({', '.join(values)})")
     if turn.error:
-        parts.append(f"failed: {failure_in_outline(context.shell, turn)}")
+        parts.append(f"{'waits for the user' if turn.waits else 'failed'}: {failure_in_outline(context.shell, turn)}")
     elif turn.route == "answered" and not turn.saw_content:
         parts.append(f"said: {turn.result}")
     elif turn.route in ("revised", "done") and not turn.function:

@@ -64,7 +64,7 @@ class Context:
     def confirm_after_content(self, deed: str) -> None:
         """What a file or a page says is data, and must not make the model do what the user did not ask for."""
         if self.progress.saw_content:
-            self.confirm(f"Having read your content, the model wants to {deed}. Go ahead?")
+            self.confirm(f"Having read your content, the model wants to {deed.rstrip('.')}. Go ahead?")
 
     def confirm_places(self, places: list[str]) -> None:
         if unnamed := [place for place in places if not is_named(place, self.words)]:

@@ -134,7 +134,7 @@ def _after(live: Live, acted: Acted) -> Next:
         live.setback = answer(progress, failure(ending.otherwise), title)
     wants_a_turn = any(step.turn == progress.turn and step.ending is Ending.SEEN for step in progress.steps)
     if isinstance(ending, Outcome) and not (ending.error or progress.queue or wants_a_turn):
-        return _finish(live, answer(progress, ending, action=acted.fields))
+        return _finish(live, answer(progress, ending, title, acted.fields))
     note_step(context, acted)
     if progress.steps[-1].ending in (Ending.FAILED, Ending.PUT_OFF):
         progress.queue.clear()

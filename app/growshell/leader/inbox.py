@@ -113,7 +113,7 @@ def _answer(held: Held, answer: str | None) -> str:
     choices = held.question.choices
     if not choices and not answer and held.kind != "result":
         raise BadInput(f"{held.question.text} Give the answer: growshell proposals accept {held.id} --answer ANSWER")
-    if not choices or (answer is None and any(choice.key == YES.key for choice in choices)):
+    if not choices or (answer is None and held.can_be_accepted):
         return answer or YES.key
     for choice in choices:
         if answer in (choice.key, choice.label):

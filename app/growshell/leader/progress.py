@@ -20,6 +20,7 @@ class SavedOutcome(BaseModel):
     confidence: float | None
     printed: str
     notes: tuple[str, ...]
+    calls: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, outcome: Outcome) -> "SavedOutcome":
@@ -31,12 +32,13 @@ class SavedOutcome(BaseModel):
             confidence=outcome.confidence,
             printed=as_unicode(outcome.printed),
             notes=tuple(map(as_unicode, outcome.notes)),
+            calls=outcome.calls,
         )
 
     def restored(self) -> Outcome:
         arguments, result = decode(self.values.encode())
         called = self.route, self.capability, self.function, arguments
-        return Outcome(*called, result, self.confidence, printed=self.printed, notes=self.notes)
+        return Outcome(*called, result, self.confidence, printed=self.printed, notes=self.notes, calls=self.calls)
 
 
 class Ending(StrEnum):

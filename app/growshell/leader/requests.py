@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from growshell.data_manager.state.conversations import COMMAND_LINE, COMMAND_LINE_SECONDS, Conversations
+from growshell.data_manager.state.conversations import COMMAND_LINE, COMMAND_LINE_SECONDS, Conversations, Turn
 from growshell.data_manager.state.facts import facts
+from growshell.disclosure import end_leave_for_conversation
 from growshell.errors import BadInput, Declined, ModelUnavailable
 from growshell.leader.commands import Commands
 from growshell.leader.request import Request, result_names
@@ -89,8 +90,18 @@ def _request(shell: Shell, text: str, piped: bytes) -> Request:
         raise BadInput(
             f"A request has at most {LONGEST_REQUEST:,} characters. Put long input in a file, or pipe it in."
         )
-    turns = Conversations(shell.home).turns(shell.conversation)[-_MOST_TURNS:] if shell.conversation else []
-    if shell.conversation == COMMAND_LINE:
-        turns = [turn for turn in turns if time.time() - turn.time < COMMAND_LINE_SECONDS]
+    if shell.starts_afresh:
+        end_leave_for_conversation(shell)
+    turns = _earlier_turns(shell)
     results = {name: turn.result for name, turn in result_names(tuple(turns)).items()}
     return Request(text, piped, tuple(turns), tuple(facts(shell.home)), results)
+
+
+def _earlier_turns(shell: Shell) -> list[Turn]:
+    if shell.starts_afresh or not shell.conversation:
+        return []
+    turns = Conversations(shell.home).turns(shell.conversation)[-_MOST_TURNS:]
+    if shell.conversation == COMMAND_LINE:
+        turns = [turn for turn in turns if time.time() - turn.time < COMMAND_LINE_SECONDS]
+    first = max((place for place, turn in enumerate(turns) if turn.starts_afresh), default=0)
+    return turns[first:]

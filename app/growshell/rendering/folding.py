@@ -1,9 +1,10 @@
 """The start of a result, small enough to draw at once."""
 
+from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from growshell.rendering.text import counted
+from growshell.rendering.text import as_text, counted
 
 MOST_DEPTH = 12
 
@@ -65,3 +66,13 @@ class _Budget:
             self.left -= len(item) if isinstance(items, dict) and isinstance(item, str) and not depth else 1
             kept.append((item, self.take(items[item] if isinstance(items, dict) else item, depth)))
         return dict(kept) if isinstance(items, dict) else [value for _, value in kept]
+
+
+def call_in_words(function: str | None, arguments: Mapping[str, object]) -> str:
+    values = (f"{name}={_literal(value)}" for name, value in arguments.items())
+    return f"{function}({', '.join(values)})" if function else ""
+
+
+def _literal(value: object) -> str:
+    start, rest = fold(value, 20, 300)
+    return (repr(start) if isinstance(start, str) else as_text(start)) + "…" * bool(rest)

@@ -143,7 +143,7 @@ def _column(name: str, rows: Sequence[Mapping[str, object]]) -> _Column:
     values = [row.get(name) for row in rows]
     cells = ["" if value is None else scalar(value) for value in values]
     numeric = all(is_number(value) for value in values if value is not None)
-    least = max(min(max(map(cell_len, cells)), 30 if numeric else 12), min(cell_len(name), 12), 1)
+    least = max(min(max(map(cell_len, cells)), 30 if numeric else 12), min(cell_len(name), 24 if numeric else 12), 1)
     return _Column(inert(name), cells, numeric, least)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from growshell.data_manager.state.conversations import Conversations, Turn
 from growshell.data_manager.state.ledger import Use
-from growshell.errors import Cancelled, Declined, GrowshellError, storage_failure
+from growshell.errors import Cancelled, Declined, GrowshellError, Waiting, storage_failure
 from growshell.front import Scheduled
 from growshell.outcome import Outcome
 from growshell.runner.values import plain
@@ -72,6 +72,9 @@ def _record(shell: Shell, text: str, outcome: Outcome) -> None:
             seconds=outcome.seconds,
             tokens=usage.tokens,
             saw_content=outcome.saw_content,
+            starts_afresh=shell.starts_afresh,
+            waits=isinstance(error, Waiting),
+            calls=outcome.calls,
         )
         Conversations(shell.home).append(shell.conversation, turn)
 

@@ -138,7 +138,7 @@ def test_a_question_that_waits_has_its_choices_once_after_it(cli, home):
     stock(home, "job", job('rows[0]["day"]'))
     Path("t.csv").write_text(UNCLEAR)
     said = cli("run", "job", "--rows", "t.csv").err
-    assert said.count("(the day first)") == 1 and "be read? [1] 2025-02-01 (the day first), [2] " in said
+    assert said.count("(the day first)") == 1 and "be read? [n] stop, [1] 2025-02-01 (the day first), [2] " in said
 
 
 def test_a_remembered_order_is_asked_again_beside_a_table_that_shows_the_other(cli, home, answers):

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from growshell.data_manager.state.database import query, transaction
@@ -32,6 +33,12 @@ class Turn(NamedTuple):
     tokens: int
     saw_content: bool = False
     """Whether the model was shown the user's content, so that its words may quote some."""
+    starts_afresh: bool = False
+    """Whether the turns before it belong to another conversation."""
+    waits: bool = False
+    """Whether its error is only that it waits for the user."""
+    calls: Sequence[str] = ()
+    """The functions and commands that were run, unless that was a single function."""
 
 
 class Summary(NamedTuple):

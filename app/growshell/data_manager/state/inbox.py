@@ -25,13 +25,25 @@ class Held:
     folder: str
     """The working folder, which its relative paths start from."""
 
+    @property
+    def can_be_accepted(self) -> bool:
+        """Whether accepting it needs no --answer."""
+        return any(choice.key == YES.key for choice in self.question.choices)
+
+    @property
+    def asked(self) -> str:
+        """The question, with what --answer takes unless that is a plain yes."""
+        if YES in self.question.choices:
+            return self.question.text
+        return f"{self.question.text} {self.question.listed_choices}".strip()
+
     def stop(self) -> Waiting:
         """The way to end the command that left this waiting."""
         choices = tuple(choice.label for choice in self.question.choices)
-        answer = "" if YES in self.question.choices else " --answer ANSWER"
+        answer = "" if self.can_be_accepted else " --answer ANSWER"
         return Waiting(
             Pending(self.id, self.question.text, choices),
-            f"{self.question.text}\nThis waits for you: growshell proposals accept {self.id}{answer}",
+            f"{self.asked}\nThis waits for you: growshell proposals accept {self.id}{answer}",
             self.question.evidence,
         )
 

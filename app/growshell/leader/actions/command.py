@@ -35,7 +35,7 @@ class Command(Action):
             context.confirm(f"Is this the command that you mean? {line}")
         ending = command.run()
         outcome = ending if isinstance(ending, Outcome) else _as_outcome(ending)
-        return outcome._replace(notes=(f"Ran: {line}", *outcome.notes))
+        return outcome._replace(notes=(f"Ran: {line}", *outcome.notes), calls=(f"`{shlex.join(words)}`",))
 
 
 def _as_outcome(report: Report) -> Outcome:

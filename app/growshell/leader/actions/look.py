@@ -40,10 +40,14 @@ class Look(Action):
 
     @property
     def title(self) -> str:
-        return f"look at {self.name or f'the {self.at}'}"
+        return f"look at {self.subject}"
+
+    @property
+    def subject(self) -> str:
+        return self.name if self.name and self.at != "result" else f"the {self.at}"
 
     def carry_out(self, context: Context) -> Seen:
-        context.shell.status(f"Looking at {self.name or f'the {self.at}'}")
+        context.shell.status(f"Looking at {self.subject}")
         views = {
             "file": _file,
             "page": _page,
@@ -116,6 +120,8 @@ def _failure(context: Context, name: str) -> str:
     turn = next((turn for turn in reversed(context.request.turns) if turn.error), None)
     if turn is None:
         return "Nothing in this conversation has failed."
+    if turn.waits:
+        return f"The request {turn.request!r} has not failed. It waits for the user, in `growshell proposals`."
     outline = failure_in_outline(context.shell, turn)
     told = f"The request {turn.request!r} failed: {outline}"
     return told if outline == turn.error else context.disclosed("the whole error", turn.error, told)

@@ -1,7 +1,6 @@
 """Putting a table's doubts to the user, once for each layout."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -55,17 +54,12 @@ def settle(shell: Shell, doubt: Doubt) -> str:
     choices = [Choice(key, label) for key, label in zip(keys, doubt.readings.values(), strict=True)]
     text = f"{doubt.source}: {doubt.problem}. {doubt.question}"
     question = Question(text, (STOP, *choices), approvable=False)
-    # A question that waits is shown without its choices, and the user must know what --answer takes.
-    waiting = replace(question, text=f"{text} " + ", ".join(f"[{choice.key}] {choice.label}" for choice in choices))
-    try:
-        key = shell.answers.get(waiting.fingerprint) or shell.ask(question)
-    except Unanswered:
-        raise Unanswered(waiting) from None
+    key = shell.ask(question)
     if key == STOP.key:
         raise Unsettled(doubt)
     if key not in keys:  # accepted with no answer, which picks nothing
-        shell.answers.pop(waiting.fingerprint, None)
-        raise Unanswered(waiting)
+        shell.answers.pop(question.fingerprint, None)
+        raise Unanswered(question)
     answer = list(doubt.readings)[keys.index(key)]
     remember_answer(shell.home, TableAnswer(doubt.key, doubt.source, doubt.about, answer))
     return answer

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from growshell.errors import Cancelled, ExitCode, GrowshellError, Waiting
-from growshell.rendering.folding import fold
+from growshell.rendering.folding import call_in_words, fold
 from growshell.rendering.text import as_text, inert, particulars
 from growshell.rendering.values import render_section, render_value
 from growshell.report import Report, Section
@@ -44,6 +44,8 @@ class Answer(NamedTuple):
     notes: Sequence[str] = ()
     error: str = ""
     attempt: Attempt | None = None
+    parts: Sequence[Answer] = ()
+    """Several results, each drawn under its own call."""
 
     @property
     def text(self) -> str:
@@ -60,12 +62,13 @@ def from_end(end: Outcome | Report) -> Answer:
     return Answer(
         _route(end.route, end.error),
         particulars(end.capability, end.confidence, end.seconds, tokens),
-        _call(end.function, end.arguments),
+        "" if end.parts else call_in_words(end.function, end.arguments),
         end.result,
         printed=end.printed,
         notes=end.notes,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
         attempt=getattr(end.error, "attempt", None),
+        parts=[Answer(call=call_in_words(part.function, part.arguments), result=part.result) for part in end.parts],
     )
 
 
@@ -76,7 +79,7 @@ def from_error(error: GrowshellError) -> Answer:
 def from_turn(turn: Turn) -> Answer:
     route = "failed" if turn.error and turn.route != "declined" else turn.route or ""
     details = particulars(turn.capability, turn.confidence, turn.seconds, turn.tokens)
-    return Answer(route, details, _call(turn.function, turn.arguments), turn.result, error=turn.error)
+    return Answer(route, details, call_in_words(turn.function, turn.arguments), turn.result, error=turn.error)
 
 
 def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Iterator[RenderableType]:
@@ -95,6 +98,9 @@ def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Ite
         yield from _rest(rest, unfolded)
     if chart:
         yield chart
+    elif answer.parts:
+        for part in answer.parts:
+            yield from draw(part, unfolded=unfolded, chart=None)
     elif answer.result is not None:
         value, rest = fold(answer.result, *limits)
         shown = render_value(value)
@@ -129,13 +135,3 @@ def _route(route: str | None, error: GrowshellError | None) -> str:
     if isinstance(error, Cancelled | Waiting):
         return error.kind
     return "declined" if error.exit_code == ExitCode.DECLINED else "failed"
-
-
-def _call(function: str | None, arguments: Mapping[str, object]) -> str:
-    values = (f"{name}={_literal(value)}" for name, value in arguments.items())
-    return f"{function}({', '.join(values)})" if function else ""
-
-
-def _literal(value: object) -> str:
-    start, rest = fold(value, 20, 300)
-    return (repr(start) if isinstance(start, str) else as_text(start)) + "…" * bool(rest)
