@@ -29,6 +29,7 @@ from growshell.runner.services.secrets import load_secret
 from growshell.settings import load_settings, save_settings
 from growshell.tui.themes import LIGHT, saved_theme
 from tests.data_manager.old_home.unpack import HOMES, unpack
+from tests.replies import pick
 
 
 @pytest.fixture
@@ -97,6 +98,14 @@ def test_what_waited_can_be_accepted(cli, old, tmp_path):
     assert rows(home, "walks") == [{"m": 5000}]
     assert (tmp_path / "work/waits.txt").read_text() == "one\ntwo\n"
     assert [held.kind for held in all_held(home)] == ["request"]
+
+
+def test_a_request_that_waited_for_an_answer_goes_on(cli, old, model):
+    home = old()
+    save_settings(home, {"model_profile": "strong"})
+    model.on("decide", lambda text: pick("fahrenheit_to_celsius", degrees=212 if "(float)? 212" in text else 0))
+    assert cli("proposals", "accept", waiting(home, "request").id, "--answer", "212").out == "100\n"
+    assert "request" not in [held.kind for held in all_held(home)]
 
 
 def test_a_run_is_undone_and_a_migration_of_data_is_rolled_back(cli, old, tmp_path):

@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+from growshell.errors import ModelUnavailable
 from tests.libraries import APPEND, NOTES, SLUGIFY, module, stock
 from tests.replies import job, pick, plan, purposes, say, script_build
 
@@ -174,3 +175,23 @@ def test_words_that_the_request_does_not_hold_are_replayed_if_it_stands_alone(cl
     stock(home, "notes", NOTES)
     model.on("decide", pick("notes.add_note", text="meditation"))
     assert [cli("ask", "--json", "I meditated today").json["usage"]["calls"] for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("failing", ["decide", "tests"])
+def test_a_request_that_is_resumed_while_the_model_is_down_waits_again(cli, home, model, failing):
+    def down(_):
+        raise ModelUnavailable("It is down.")
+
+    def script():
+        action = job("triple(number: int) -> int", "Triple a number.", {"number": 6})
+        tests = "assert triple(1) == 3\nassert triple(5) == 15\nassert triple(-2) == -6"
+        script_build(model, action, "def triple(number):\n    return 3 * number", tests)
+
+    model.on("decide", {"action": "ask", "question": "Which number?"})
+    waiting = cli("ask", "--json", "triple my number").json["pending"]
+    script()
+    model.on(failing, down)
+    assert cli("proposals", "accept", waiting["id"], "--answer", "six").code == 5
+    (again,) = cli("proposals", "--json").json
+    script()
+    assert (cli("proposals", "accept", again["id"]).out, checkpoints(home)) == ("18\n", 0)

@@ -22,9 +22,9 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from growshell.data_manager.state.inbox import Held, hold
-from growshell.errors import GrowshellError, Waiting
+from growshell.errors import GrowshellError, ModelUnavailable, Waiting
 from growshell.events import Planned
-from growshell.front import Unanswered
+from growshell.front import Question, Unanswered
 from growshell.leader.acting import Acted, act, may_replan, note_step, without_repeats
 from growshell.leader.answer import answer, stuck
 from growshell.leader.checkpoints import Paused, ReplyLog, checkpointer, keep_paused, new_thread
@@ -47,7 +47,7 @@ class State(TypedDict, total=False):
 
     progress: str
     waiting: str
-    """The action that waits."""
+    """The action that waits; empty if it is the model's turn that does."""
 
 
 @dataclass
@@ -59,6 +59,8 @@ class Live:
     """The answer, or why there is none yet."""
     settled: Outcome | None = None
     """On resuming, what came of the inbox's item, unless that was only a question."""
+    resumed: bool = False
+    """If so it has left the inbox, and must go back there when the model is unavailable."""
     setback: Outcome | None = None
     """The failure that the model was given a chance to get round."""
 
@@ -72,7 +74,7 @@ def lead(
 
 def resume(shell: Shell, paused: Paused, commands: Commands | None, settled: Outcome | None) -> Outcome:
     """Go on where the request stopped. The shell has the answer to its question, or `settled` says what came of it."""
-    live = Live(Context(shell, paused.request, profile_of(shell), commands), settled=settled)
+    live = Live(Context(shell, paused.request, profile_of(shell), commands), settled=settled, resumed=True)
     return _run(live, Command(resume=True), paused.thread, paused.replies)
 
 
@@ -85,7 +87,8 @@ def _decide(state: State, runtime: Runtime[Live]) -> Next:
     try:
         asked = decide(context)
     except GrowshellError as error:
-        return _finish(live, answer(progress, failure(error)))
+        live.outcome = answer(progress, failure(error))
+        return _go("wait", context) if _waits_for_the_model(live, error) else _finish(live, live.outcome)
     progress.turn += 1
     progress.queue = without_repeats(context, asked)
     if not progress.queue:
@@ -108,7 +111,10 @@ def _act(state: State, runtime: Runtime[Live]) -> Next:
 def _wait(state: State, runtime: Runtime[Live]) -> Next:
     """It runs again from its start when the request is resumed, so it does nothing before the interrupt."""
     interrupt("waiting for the user")
-    live, context, fields = runtime.context, _context(state, runtime), json.loads(state["waiting"])
+    live, context = runtime.context, _context(state, runtime)
+    if not state["waiting"]:
+        return _go("decide", context)
+    fields = json.loads(state["waiting"])
     list_functions(context)
     if live.settled is None:
         context.progress.queue.insert(0, fields)
@@ -124,7 +130,8 @@ def _after(live: Live, acted: Acted) -> Next:
     progress, title = context.progress, action_of(acted.fields).title
     if isinstance(ending, Outcome) and ending.error:
         stopped = answer(progress, ending, title)
-        if isinstance(ending.error, Unanswered) or (isinstance(ending.error, Waiting) and progress.queue):
+        holds_up_the_rest = isinstance(ending.error, Waiting) and progress.queue
+        if isinstance(ending.error, Unanswered) or holds_up_the_rest or _waits_for_the_model(live, ending.error):
             live.outcome = stopped
             return _go("wait", context, waiting=json.dumps(acted.fields))
         if not may_replan(context, ending.error):
@@ -139,6 +146,10 @@ def _after(live: Live, acted: Acted) -> Next:
     if progress.steps[-1].ending in (Ending.FAILED, Ending.PUT_OFF):
         progress.queue.clear()
     return _go("act" if progress.queue else "decide", context)
+
+
+def _waits_for_the_model(live: Live, error: GrowshellError) -> bool:
+    return live.resumed and isinstance(error, ModelUnavailable)
 
 
 def _give_up(live: Live, why: str) -> Next:
@@ -197,7 +208,11 @@ def _run(live: Live, start: State | Command[Any], thread: str, replies: dict[str
 def _pause(shell: Shell, outcome: Outcome, paused: Paused) -> Outcome:
     """Tie the checkpoint to the item that waits in the inbox. A bare question becomes such an item."""
     stop = outcome.error
-    assert isinstance(stop, Waiting)
+    if not isinstance(stop, Waiting):
+        question = Question(f"The model was unavailable. Go on with this? {paused.request.text}")
+        retry = hold(shell.home, "request", question, {"text": paused.request.text})
+        keep_paused(shell.home, retry.id, paused)
+        return outcome._replace(notes=(*outcome.notes, f"To go on later: growshell proposals accept {retry.id}"))
     if isinstance(stop, Unanswered):
         held: Held = hold(shell.home, "request", stop.question, {"text": paused.request.text})
         stop = held.stop()
