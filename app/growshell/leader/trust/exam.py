@@ -15,7 +15,7 @@ from growshell.shell import Shell
 from growshell_validators.matrix import Test
 from growshell_validators.mending import code_in, mend_imports
 
-_LEAST_SURE = 0.9
+_LEAST_SURE = 0.97
 _JOBS_THAT_MAY_FAIL = 1
 
 
