@@ -102,6 +102,7 @@ def test_the_confidence_covers_the_witnesses_and_a_bare_literal_is_none(cli, mod
         return cli("ask", "--home", tmp_path / home, "--json", "sum of 1 to 7").json["confidence"]
 
     assert confidence("a", "sum(range(8))") > confidence("b", "99") > 0.6
+    assert confidence("c", "99\n    return sum(range(3))") > 0.6
 
 
 def test_the_real_call_runs_on_a_copy_of_the_data_and_a_deliberate_error_is_its_answer(cli, home, model):

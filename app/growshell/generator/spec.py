@@ -80,7 +80,8 @@ class FunctionForm(Form):
     """One function, as a model states it."""
 
     description: str = Field(min_length=1)
-    signature: str
+    signature: str = Field(json_schema_extra={"pattern": r'^[^{}"\\]+$'})
+    """The pattern keeps a small model, after `list[int]`, from closing its JSON inside the text."""
     returns: str = ""
     raises: str = ""
 

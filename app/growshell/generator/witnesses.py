@@ -83,5 +83,10 @@ def _computes(source: str) -> bool:
     tree = parsed(source)
     working = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.For, ast.While, ast.comprehension, ast.JoinedStr)
     bodies = [node.body for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef)]
-    statements = [statement for body in bodies for statement in body]
+    statements = [statement for body in bodies for statement in _reachable(body)]
     return any(isinstance(node, working) for statement in statements for node in ast.walk(statement))
+
+
+def _reachable(body: list[ast.stmt]) -> list[ast.stmt]:
+    returns = [place for place, statement in enumerate(body) if isinstance(statement, ast.Return)]
+    return body[: returns[0] + 1] if returns else body
