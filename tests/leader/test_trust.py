@@ -163,3 +163,22 @@ def test_a_small_model_that_copies_the_conversation_is_asked_without_it(cli, mod
     model.on("candidate", lambda text: fenced(SUM_CODE if "sum_to(" in text else wrong))
     model.on("tests", lambda text: fenced(SUM_TESTS if "sum_to(" in text else "assert to_celsius(32) == 0"))
     assert cli("ask", "sum of 1 to 7").out == "28\n"
+
+
+def test_a_new_request_that_a_small_model_takes_for_a_complaint_is_still_answered(cli, model, small):
+    complaint = {"action": "correct", "wrong_function": True}
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.95))
+    cli("ask", "how warm is 212F in celsius")
+    script_build(model, None, SUM_CODE, SUM_TESTS)
+    model.on("decide", lambda text: complaint if "Earlier: how warm" in text else SUM)
+    assert cli("ask", "sum of 1 to 7").out == "28\n"
+    model.on("decide", complaint)
+    assert cli("ask", "name a colour").code == 4
+    assert cli("ask", "--json", "how warm is 32F in celsius").json["usage"]["calls"] == 0
+
+
+def test_a_parameter_may_be_named_like_a_keyword(cli, model):
+    action = job("rise(from: int, to: int) -> int", "Find the rise.", {"from": 40, "to": 52})
+    tests = "assert rise(1, 3) == 2\nassert rise(5, 5) == 0\nassert rise(2, 9) == 7"
+    script_build(model, action, "def rise(from_, to):\n    return to - from_", tests)
+    assert cli("ask", "rise from 40 to 52").out == "12\n"

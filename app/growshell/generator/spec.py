@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import keyword
 import re
 import sys
 from collections.abc import Sequence
@@ -93,7 +94,13 @@ class FunctionForm(Form):
         """Under a name that pytest does not take for a test, and that hides no built-in from the function's body."""
         name, bracket, rest = self.signature.strip().removeprefix("def ").partition("(")
         name = safe_name(name, lambda each: hasattr(builtins, each))
-        return self.model_copy(update={"signature": name + bracket + rest}).parsed()
+        parameters = re.sub(r"\w+(?=\s*:)", lambda found: parameter_name(found[0]), rest)
+        return self.model_copy(update={"signature": name + bracket + parameters}).parsed()
+
+
+def parameter_name(name: str) -> str:
+    """A model may call one `from` or `class`."""
+    return f"{name}_" if keyword.iskeyword(name) and name.islower() else name
 
 
 def one_line(text: str) -> str:

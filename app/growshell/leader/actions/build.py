@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from growshell.errors import BadInput
 from growshell.evolution.build import proposal_for, task_for
@@ -12,7 +12,7 @@ from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt, Unsure
 from growshell.generator.build import Build
 from growshell.generator.equivalence import Match
-from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_of, one_line
+from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_of, one_line, parameter_name
 from growshell.generator.task import RealCall, Task
 from growshell.leader.actions.action import Action, PutOff
 from growshell.leader.actions.arguments import checked, filled, references_in
@@ -52,6 +52,11 @@ class BuildModule(Action):
     facts: list[int] = Field(default_factory=list)
     schedule: str = ""
     id: str = ""
+
+    @field_validator("arguments")
+    @classmethod
+    def _under_parameter_names(cls, arguments: Json | None) -> Json | None:
+        return arguments and {parameter_name(name): value for name, value in arguments.items()}
 
     @property
     def title(self) -> str:

@@ -3,10 +3,11 @@
 import time
 from typing import Any, Literal
 
+from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import Declined
 from growshell.evolution.correct import correct, last_call, misrouted
 from growshell.front import Question
-from growshell.leader.actions.action import Action
+from growshell.leader.actions.action import Action, PutOff
 from growshell.leader.actions.arguments import typed_answer
 from growshell.leader.context import Context
 from growshell.outcome import Outcome
@@ -25,16 +26,27 @@ class Correct(Action):
     def title(self) -> str:
         return "correct the last result"
 
-    def carry_out(self, context: Context) -> Outcome:
+    def carry_out(self, context: Context) -> Outcome | PutOff:
         shell, request = context.shell, context.request
+        if self._may_be_a_new_request(context):
+            context.progress.blind = context.progress.alone = True
+            return PutOff()
         last = last_call(shell, request.last_call)
         if last is None or (not request.last_call and time.time() - last.time > _RECENT_SECONDS):
             raise Declined("There is no recent result to correct. Make the request again first.")
         context.confirm_after_content(f"correct {last.call.capability}")
         if self.wrong_function:
+            if not context.profile.trusted:
+                context.confirm(f"Did your earlier request reach the wrong function? {last.request}", str(last.call))
             raise misrouted(shell, last)
         # It becomes a test that outranks all others, so it must be the user's word and not the model's.
         if isinstance(self.result, bool) or is_written(self.result, request.text):
             return correct(shell, last, self.result, request.piped)
         question = Question(f"What should {last.call} give?", (), approvable=False)
         return correct(shell, last, typed_answer(context, question, "right result"), request.piped)
+
+    def _may_be_a_new_request(self, context: Context) -> bool:
+        """A small model takes a request that resembles the last for a complaint. A correction has one value at most."""
+        if context.profile.trusted or context.progress.alone:
+            return False
+        return len(spans(context.request.text)) > (0 if self.wrong_function else 1)
