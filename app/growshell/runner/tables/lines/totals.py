@@ -65,7 +65,8 @@ def find_totals(body: Grid, above: Grid) -> Totals:
             if _judge_labelled(body, index, match, index in bare, sums, totals):
                 sums.discount(index)
                 below = index + 1
-                if below <= last and below not in labelled and below not in bare and sums.nets_totals(below):
+                may_net = below <= last and below not in labelled and below not in bare
+                if may_net and sums.nets_totals(below) and not _is_in_the_next_total(below, labelled | bare, sums):
                     totals.suspected[below] = "is worked out from the two totals above it"
                     sums.discount(below)
         elif not match or match.addends < 2:
@@ -89,6 +90,11 @@ def find_totals(body: Grid, above: Grid) -> Totals:
             totals.proven.append(index)
             del totals.suspected[index]
     return totals
+
+
+def _is_in_the_next_total(index: int, may_be_totals: set[int], sums: Sums) -> bool:
+    later = [each for each in may_be_totals if each > index]
+    return bool(later and sums.match(min(later)))
 
 
 def _judge_labelled(body: Grid, index: int, match: Match | None, is_bare: bool, sums: Sums, totals: Totals) -> bool:
