@@ -1,6 +1,7 @@
 """Small modules, and ways to put them in a library and to look at it."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from growshell.data_manager.library.repository import Library
@@ -99,7 +100,8 @@ def snapshot(home):
 
 
 def everything_in_git(home):
-    return Library(home).git("log", "--all", "--patch").decode()
+    """Without hashes, in which a short number may stand by chance."""
+    return re.sub(r"\b[0-9a-f]{7,}\b", "", Library(home).git("log", "--all", "--patch").decode())
 
 
 def changes(cli, *name):
