@@ -61,7 +61,7 @@ def test_a_table_is_read_as_growshell_reads_it(cli, home, tmp_path):
     cli("export", "total", ".")
     script, options = tmp_path / "total/scripts/total.py", ("--rows", "sales.csv", "--column", "preis")
     assert run(script, *options, flags=()).stdout == cli("run", "total", *options).out == "1236.75\n"
-    assert [name.partition(">")[0] for name in dependencies(script)] == ["chardet", "python-calamine"]
+    assert [name.partition(">")[0] for name in dependencies(script)] == ["chardet", "python-calamine", "xlrd"]
 
 
 def test_a_script_gives_its_receipt_and_stops_only_for_a_doubt_that_it_meets(cli, home, tmp_path):

@@ -27,6 +27,7 @@ _DISTRIBUTIONS = {
     "zoneinfo": "tzdata",
     "chardet": "chardet",
     "python_calamine": "python-calamine",
+    "xlrd": "xlrd",
 }
 """What growshell provides without being asked, by the module that needs it."""
 

@@ -167,3 +167,21 @@ def test_the_currency_that_a_workbook_shows_counts():
     assert [row["n"] for row in euros] == [5, 5, 5]
     joined = join([euros, read_all(json.dumps([{"n": "$4"}]).encode())])
     assert "in $ here, but in €" in joined.receipts[1].doubts[0].problem
+
+
+@pytest.mark.parametrize("mark", [".", ","])
+@pytest.mark.parametrize("kind", ["balances", "carried", "groups"])
+def test_a_long_table_is_searched_like_a_short_one(kind, mark):
+    generator = random.Random(3)
+    cents = [generator.randint(100, 99_999) for _ in range(11_000)]
+    first, second = ([("item", each) for each in half] for half in (cents[:5000], cents[5000:]))
+    so_far = sum(cents[:5000])
+    lines = {
+        "balances": [("Alku", 777), *first, *second, ("Loppu", 777 + sum(cents))],
+        "carried": [*first, ("Siirto", so_far), ("Siirto", so_far), *second],
+        "groups": [("Car", so_far), *first, ("Pets", sum(cents) - so_far), *second],
+    }[kind]
+    day = "2025-03-01" if kind == "balances" else "shop"
+    text = "day;what;n\n" + "".join(f"{day};{label};{each // 100}{mark}{each % 100:02}\n" for label, each in lines)
+    amounts, problems = answered(text, 0)
+    assert amounts == [each / 100 for each in cents] and len(problems) == 1

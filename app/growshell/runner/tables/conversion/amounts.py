@@ -13,6 +13,8 @@ AS_NUMBERS, AS_EMPTY = "numbers", "empty"
 BROKEN = r"#[A-Z/0]+[!?]?|#+|[-+]?(?i:inf|infinity|∞)"
 CURRENCY_UNIT = re.compile(CURRENCY)
 SAME_UNITS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$", "JPY": "¥", "￥": "¥", "円": "¥", "INR": "₹", "kr.": "kr"}
+SAME_UNITS |= {"A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "NZ$": "NZD", "HK$": "HKD", "MX$": "MXN"}
+SAME_UNITS |= {"S$": "SGD", "SG$": "SGD", "R$": "BRL"}
 BOOKED = re.compile(r"(?P<amount>.*\d\W?) ?(?:(?P<debit>DR|Dr|DB|(?<= )[DS])|CR|Cr|(?<= )[CH])\.?")
 AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,5})(?P<amount>-?\d[\d.,' ]*[.,]\d\d?)(?P<after>\D{0,8})")
 ANY_AFFIXED = re.compile(r"(?P<sign>[-+]?)(?P<before>[^\d-]{0,8})0*(?P<amount>-?\d([\d.,' ]*\d)?)(?P<after>\D{0,12})")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from growshell.runner.tables.grid import Cell
 
 CURRENCY = (
-    r"[$£¥￥円元฿\u20a0-\u20c0]|(?:US|R|CA?|AU?|NZ|HK|MX|S)\$|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+    r"[$£¥￥円元฿\u20a0-\u20c0]|[A-Z]{1,3}\$|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
     r"|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CNY|CZK|HUF|BRL|MXN|NZD|HKD|SGD|KRW|ZAR|TRY|RUB|AED|ILS"
 )
 MEASURE = r"%|°[CF]|(?<= )(?:[mk]?g|[mck]?m|m?[lL]|lbs?|oz|mi|ft|ms|s|min|h|kWh|[kKMGT]B|pcs|units)"
@@ -50,6 +50,8 @@ def read_number(cell: Cell) -> Number | None:
     if signs not in ("", "+", "-", "()") or (found["exponent"] and re.match(r"\d\d", found["digits"])):
         return None
     digits, unit = found["digits"], found["before"] or found["after"] or ""
+    if found["before"] and re.fullmatch("[A-Z]{3}", found["after"] or ""):  # as in $5 AUD
+        unit = found["after"]
     exponent = int((found["exponent"] or "e0")[1:]) - 2 * (unit == "%")
     sign = "-" if signs in ("-", "()") else ""
     with_point = _value(sign + re.sub("[ ',]", "", digits), exponent) if WITH_POINT.fullmatch(digits) else None

@@ -1,7 +1,10 @@
 """What a workbook says of its cells and calamine does not pass on: padding, currencies, and what is hidden."""
 
+import io
+import locale
 import posixpath
 import re
+import struct
 from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -14,6 +17,7 @@ UNCALCULATED = rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 BUILT_IN_CURRENCY_FORMATS = dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
+CURRENCIES_BY_COUNTRY = {("kr", "SE"): "SEK", ("kr", "NO"): "NOK", ("kr", "DK"): "DKK", ("¥", "CN"): "CNY"}
 Place = tuple[int, int]
 """A row and a column, from 0."""
 
@@ -52,11 +56,34 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def formats_of(archive: ZipFile, sheet: str) -> Formats | None:
-    """None for a workbook that is neither XLSX nor ODS."""
-    if "content.xml" in archive.namelist():
-        return _of_ods(archive, sheet)
-    return _of_xlsx(archive, sheet) if "xl/workbook.xml" in archive.namelist() else None
+def formats_of(content: bytes, archive: ZipFile | None, sheet: str) -> Formats:
+    if archive is None:
+        return _of_xls(content, sheet)
+    return _of_ods(archive, sheet) if "content.xml" in archive.namelist() else _of_xlsx(archive, sheet)
+
+
+def _of_xls(content: bytes, name: str) -> Formats:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+        )
+        sheet = book.sheet_by_name(name)
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, IndexError, ValueError) as error:
+        raise BadInput(f"the formats of its cells cannot be read ({error}). Save it as XLSX") from error
+    codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    patterns, currencies = list(map(_padding, codes)), list(map(_currency, codes))
+    hidden_rows = [row + 1 for row, about in sheet.rowinfo_map.items() if about.hidden]
+    formats = Formats({}, {}, [], hidden_rows, any(about.hidden for about in sheet.colinfo_map.values()))
+    for row in range(sheet.nrows):
+        for column in range(sheet.row_len(row)):
+            style = sheet.cell_xf_index(row, column)
+            if patterns[style]:
+                formats.padded[row, column] = patterns[style]
+            if currencies[style]:
+                formats.currencies[row, column] = currencies[style]
+    return formats
 
 
 def _of_xlsx(archive: ZipFile, sheet: str) -> Formats:
@@ -103,10 +130,25 @@ def _padding(code: str) -> str:
 
 def _currency(code: str) -> str:
     """From a code such as `[$€-407]0.00` or `"£"0.00`. After `_` or `*`, a character only makes room."""
-    if named := re.search(r"\[\$([^]-]+)", code):
-        return named[1].strip()
-    found = re.search(CURRENCY, re.sub(r'\[[^]]*]|[_*].|[\\"]', "", code))
-    return found[0] if found else ""
+    if named := re.search(r"\[\$([^]-]+)-?([^]]*)", code):
+        return _in_country(named[1].strip(), _country(named[2]))
+    found: list[str] = re.findall(CURRENCY, re.sub(r'\[[^]]*]|[_*].|[\\"]', "", code))
+    return max(found, key=len, default="")  # AUD says more than the $ beside it
+
+
+def _country(language: str) -> str:
+    """AU, from `en-AU` or from its Windows number, `C09`."""
+    if re.fullmatch("[0-9A-Fa-f]+", language):
+        language = locale.windows_locale.get(int(language, 16) & 0xFFFF, "")
+    found = re.search(r"[-_]([A-Z]{2})\b", language)
+    return found[1] if found else ""
+
+
+def _in_country(symbol: str, country: str) -> str:
+    """Several countries write their own currency with the same symbol."""
+    if symbol == "$":
+        return f"{country}$"
+    return CURRENCIES_BY_COUNTRY.get((symbol.replace("￥", "¥").rstrip("."), country), symbol)
 
 
 def _styled_cells(xml: bytes, by_style: dict[bytes, str]) -> dict[Place, str]:

@@ -1,4 +1,4 @@
-"""XLSX, ODS and the other workbooks that calamine reads."""
+"""XLSX, XLS and ODS."""
 
 import io
 import zipfile
@@ -24,7 +24,6 @@ from growshell.runner.tables.receipt import Receipt, listed, spans
 
 MAX_UNPACKED_BYTES = 2**30
 ENCRYPTED_PART = "EncryptedPackage".encode("utf-16-le")
-UNSEEN = "In this format, currencies, padding with zeros and hidden rows are not seen. Save it as XLSX if it has any"
 LOCKED = "it is protected by a password. Open it in a spreadsheet, and save a copy without one"
 
 
@@ -36,16 +35,13 @@ def read_workbook(content: bytes, name: str | None, receipt: Receipt) -> Grid:
         # calamine cannot tell the merged cells of an ODS file.
         sheet = _chosen(CalamineWorkbook.from_filelike(io.BytesIO(content)), name, not is_ods, receipt)
         check_size(sheet.total_height, sheet.total_width)
-        formats = formats_of(archive, sheet.name) if archive else None
+        formats = formats_of(content, archive, sheet.name)
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
-        _fill_merged(rows, formats.merged if formats and is_ods else sheet.merged_cell_ranges)
+        _fill_merged(rows, formats.merged if is_ods else sheet.merged_cell_ranges)
     except PasswordError as error:
         raise BadInput(LOCKED) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, RuntimeError, EOFError) as error:
         raise BadInput(f"it cannot be read as a workbook ({error}). Save it again as XLSX or CSV") from error
-    if not formats:
-        receipt.remarks.append(UNSEEN)
-        return _grid(rows, receipt)
     _apply(formats, rows, receipt)
     return _grid(rows, receipt)._replace(currencies=_currencies(formats, rows))
 
@@ -55,6 +51,8 @@ def _check(content: bytes, archive: zipfile.ZipFile | None) -> None:
         if ENCRYPTED_PART in content:
             raise BadInput(LOCKED)
         return
+    if "xl/workbook.bin" in archive.namelist():
+        raise BadInput("it is an XLSB workbook, whose currencies and leading zeros cannot be read. Save it as XLSX")
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise BadInput(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**20:,} MB. Save the sheet you need as CSV")
     manifest = "META-INF/manifest.xml"

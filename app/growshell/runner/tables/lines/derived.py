@@ -1,12 +1,16 @@
 """Finding balances and group sums, which have labels like any row, so that only their numbers give them away."""
 
+import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 from growshell.runner.tables.conversion.numbers import read_number
-from growshell.runner.tables.grid import Grid, clean
+from growshell.runner.tables.grid import Cell, Grid, clean
 from growshell.runner.tables.header import LOOKAHEAD, is_value
 from growshell.runner.tables.lines.sums import value_of
 from growshell.runner.tables.lines.totals import has_date, label_columns, words_in
@@ -15,8 +19,6 @@ BALANCE = re.compile(
     r"(opening|closing|beginning|starting|ending|previous) balance|(carried|brought) forward"
     r"|(anfangs|start|end|schluss)saldo"
 )
-MOST_CELLS = 20_000
-"""A larger table is an export and no report. Only its labels are searched, which is much quicker."""
 SHORTEST_STEM = 5
 SMALLEST_SUM = 10
 """Smaller numbers, such as 1, 2, 3, add up by chance all the time."""
@@ -30,124 +32,157 @@ class Finding(NamedTuple):
     """The one of them that could also be a plain total, which would make the others rows."""
 
 
-class Line(NamedTuple):
-    """A row with a number in the column that is being searched."""
+class Column(NamedTuple):
+    """The rows that have a number other than zero in one column, and those numbers."""
 
-    row: int
-    amount: float
+    rows: list[int]
+    amounts: list[float]
+
+    def backwards(self) -> "Column":
+        return Column(self.rows[::-1], self.amounts[::-1])
 
 
-def find_carried(body: Grid, kept: Sequence[int]) -> Finding | None:
+class Kept(NamedTuple):
+    """The rows that have not been left out so far."""
+
+    rows: list[int]
+    columns: list[Column]
+
+
+def kept_rows(body: Grid, left_out: set[int]) -> Kept:
+    rows = [index for index in range(len(body.rows)) if index not in left_out]
+    return Kept(rows, _amount_columns(body, rows) if len(rows) > 2 else [])
+
+
+def find_carried(body: Grid, kept: Kept) -> Finding | None:
     """The sum so far, twice: at the foot of one page and at the head of the next."""
-    for lines in _amount_columns(body, kept):
+    for rows, amounts in kept.columns:
         carried: list[int] = []
-        so_far, addends = 0.0, 0
-        for position, line in enumerate(lines):
-            if line.row in carried[-1:]:
+        so_far, resume_at = 0.0, 0
+        for position, amount in enumerate(amounts[:-1]):
+            if position < resume_at:
                 continue
-            pair = lines[position : position + 2]
-            is_twice = len(pair) == 2 and all(_equal(each.amount, so_far) for each in pair)
-            if is_twice and addends > 1 and abs(so_far) >= SMALLEST_SUM:
-                rows, before = [each.row for each in pair], lines[position - 1].row
-                if carried or _is_striking(so_far, addends) or _are_named_alike(body, rows, [before]):
-                    carried += rows
+            is_near = -1 < amount - so_far < 1  # spares nearly every row the slower tests
+            if is_near and _equal(amount, so_far) and _equal(amounts[position + 1], so_far):
+                pair, addends = rows[position : position + 2], position - len(carried)
+                may_be_sum = addends > 1 and abs(so_far) >= SMALLEST_SUM
+                before = [rows[position - 1]]
+                if may_be_sum and (carried or _is_striking(so_far, addends) or _are_named_alike(body, pair, before)):
+                    carried += pair
+                    resume_at = position + 2
                     continue
-            so_far += line.amount
-            addends += 1
+            so_far += amount
         if carried:
             return Finding(carried, "may carry the sum so far from one page to the next")
     return None
 
 
-def find_balances(body: Grid, kept: Sequence[int]) -> Finding | None:
+def find_balances(body: Grid, kept: Kept) -> Finding | None:
     """An opening and a closing balance, with the newest line last or first."""
-    for lines in _amount_columns(body, kept):
-        for opening, *between, closing in (lines, lines[::-1]):
-            if not _equal(opening.amount + sum(line.amount for line in between), closing.amount):
+    for rows, amounts in kept.columns:
+        total = sum(amounts)
+        for first, last in ((0, -1), (-1, 0)):
+            opening, closing, balance = rows[first], rows[last], amounts[last]
+            if not _equal(total - balance, balance):
                 continue
-            ends, others = sorted([opening.row, closing.row]), [line.row for line in between]
+            ends, others = [rows[0], rows[-1]], rows[1:-1]
             labels = [_label(body, row) for row in ends]
             if all(map(BALANCE.search, labels)):
                 return Finding(ends, "a balance", is_proven=True)
-            usual_labels = {"", *(_label(body, row) for row in [opening.row, *others])}
-            if _label(body, closing.row) in usual_labels or abs(closing.amount) < SMALLEST_SUM:
+            usual_labels = {"", *(_label(body, row) for row in [opening, *others])}
+            if _label(body, closing) in usual_labels or abs(balance) < SMALLEST_SUM:
                 continue
-            if _is_striking(closing.amount, len(lines) - 1) or _are_named_alike(body, ends, others):
-                why = f"may be an opening and a closing balance, since {body.place(closing.row)} is the sum of the rest"
-                return Finding(ends, why, may_be_total=closing.row)
+            if _is_striking(balance, len(rows) - 1) or _are_named_alike(body, ends, others):
+                why = f"may be an opening and a closing balance, since {body.place(closing)} is the sum of the rest"
+                return Finding(ends, why, may_be_total=closing)
     return None
 
 
-def find_named_balances(body: Grid, kept: Sequence[int]) -> Finding | None:
+def find_named_balances(body: Grid, kept: Kept) -> Finding | None:
     """A balance that stands in a column of its own has fewer numbers than a row, and adds to no sum."""
     named = set()
     for column in label_columns(body)[:3]:
-        cells = [str(body.rows[index][column]).lower() for index in kept]
-        whole_column = "\n".join(cells)
+        whole_column = "\n".join(map(str, map(itemgetter(column), body.rows))).lower()
         if any(word in whole_column for word in ("balance", "forward", "saldo")):
-            named |= {index for index, cell in zip(kept, cells, strict=True) if BALANCE.search(cell)}
-    counts = sorted(count_numbers(body, index) for index in kept[:LOOKAHEAD])
+            named |= {index for index in kept.rows if BALANCE.search(str(body.rows[index][column]).lower())}
+    counts = sorted(count_numbers(body, index) for index in kept.rows[:LOOKAHEAD])
     found = [index for index in sorted(named) if count_numbers(body, index) >= max(1, counts[len(counts) // 2])]
     return Finding(found, "may be a balance, by the name") if found else None
 
 
-def find_group_sums(body: Grid, kept: Sequence[int]) -> Finding | None:
+def find_group_sums(body: Grid, kept: Kept) -> Finding | None:
     """A table that falls wholly into groups, each with its sum above it, or each with its sum below it."""
-    if has_date(words_in(body, kept[0])) and has_date(words_in(body, kept[-1])):
+    if has_date(words_in(body, kept.rows[0])) and has_date(words_in(body, kept.rows[-1])):
         return None
-    for lines in _amount_columns(body, kept):
-        for ordered in (lines, lines[::-1]):
-            heads = _group_heads(ordered)
-            if not heads and _equal(ordered[0].amount * 2, sum(line.amount for line in ordered[1:])):
-                heads = _group_heads(ordered[1:])
-                heads += ordered[:1] if heads else []
-            labels = {_label(body, head.row) for head in heads} - {""}
-            if heads and len(labels) == len(heads) and any(abs(head.amount) >= SMALLEST_SUM for head in heads):
-                return Finding(sorted(head.row for head in heads), "may each be the sum of a group of rows")
+    for column in kept.columns:
+        for rows, amounts in (column, column.backwards()):
+            heads = _group_heads(amounts, 0)
+            if not heads and _equal(amounts[0] * 2, sum(amounts[1:])):  # a grand total comes first
+                heads = _group_heads(amounts, 1)
+                heads += [0] if heads else []
+            labels = {_label(body, rows[head]) for head in heads} - {""}
+            if heads and len(labels) == len(heads) and any(abs(amounts[head]) >= SMALLEST_SUM for head in heads):
+                return Finding(sorted(rows[head] for head in heads), "may each be the sum of a group of rows")
     return None
 
 
-def _group_heads(lines: Sequence[Line]) -> list[Line]:
-    """Empty unless every line is in a group, and two groups have several rows."""
-    heads: list[Line] = []
-    sizes: list[int] = []
-    total, is_complete = 0.0, True
-    for line in lines:
-        if is_complete:
-            heads.append(line)
-            sizes.append(0)
-            total, is_complete = 0.0, False
-        else:
-            total += line.amount
-            sizes[-1] += 1
-            is_complete = _equal(total, heads[-1].amount)
-    return heads if is_complete and sum(size > 1 for size in sizes) > 1 else []
+def _group_heads(amounts: list[float], start: int) -> list[int]:
+    """Their positions. Empty unless every amount from `start` on is in a group, and two groups have several rows."""
+    heads: list[int] = []
+    head, total, long_groups = start, 0.0, 0
+    for position in range(start + 1, len(amounts)):
+        if position == head:
+            continue
+        total += amounts[position]
+        if -1 < total - amounts[head] < 1 and _equal(total, amounts[head]):
+            heads.append(head)
+            long_groups += position - head > 1
+            head, total = position + 1, 0.0
+    return heads if head == len(amounts) and long_groups > 1 else []
 
 
 def count_numbers(body: Grid, index: int) -> int:
     return sum(bool(read_number(clean(cell))) for cell in body.rows[index])
 
 
-def _amount_columns(body: Grid, kept: Sequence[int]) -> list[list[Line]]:
-    """For each column of numbers, the rows that have one other than zero."""
-    if len(kept) * len(body.rows[0]) > MOST_CELLS:
-        return []
+def _amount_columns(body: Grid, kept: list[int]) -> list[Column]:
     labels = label_columns(body)
     columns = []
     for column in range(len(body.rows[0])) if labels else ():
-        if column in labels:
-            continue
-        cells = [body.rows[index][column] for index in kept]
-        numbers = [number for cell in cells[:LOOKAHEAD] if (number := read_number(clean(cell)))]
-        mark = int(any(number.with_point is None for number in numbers))
-        amounts = {cell: value_of(cell, mark) for cell in set(cells)}
-        lines = [Line(index, amounts[cell]) for index, cell in zip(kept, cells, strict=True)]
-        columns.append([line for line in lines if abs(line.amount) >= 0.01])
-    return [lines for lines in columns if len(lines) > 2]
+        if column not in labels:
+            amounts = _amounts([body.rows[index][column] for index in kept])
+            counts = [abs(amount) >= 0.01 for amount in amounts]
+            columns.append(Column(list(compress(kept, counts)), list(compress(amounts, counts))))
+    return [column for column in columns if len(column.rows) > 2]
+
+
+def _amounts(cells: list[Cell]) -> list[float]:
+    """Zero for a cell that is no number. `float` reads the usual spellings many times quicker than `value_of`."""
+    numbers = [number for cell in cells[:LOOKAHEAD] if (number := read_number(clean(cell)))]
+    mark = int(any(number.with_point is None for number in numbers))
+    if mark == 0:
+        with suppress(ValueError):
+            amounts = list(map(float, cells))
+            if math.isfinite(sum(amounts)):
+                return amounts
+    by_cell = {cell: _amount(cell, mark) for cell in dict.fromkeys(cells)}
+    return list(map(by_cell.__getitem__, cells))
+
+
+def _amount(cell: Cell, mark: int) -> float:
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace(".", "").replace(",", ".") if mark else cell.replace(",", "")
+    try:
+        amount = float(text.strip("$€£ "))
+    except ValueError:
+        return value_of(cell, mark)
+    return amount if math.isfinite(amount) else 0
 
 
 def _equal(first: float, second: float) -> bool:
-    return abs(first - second) < 0.001
+    """The rounding errors of a long sum grow with its size."""
+    return math.isclose(first, second, rel_tol=1e-12, abs_tol=0.001)
 
 
 def _is_striking(total: float, addends: int) -> bool:

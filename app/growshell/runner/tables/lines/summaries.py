@@ -1,17 +1,19 @@
 """Deciding which lines sum up others: on evidence, or on the user's word."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from growshell.runner.tables.grid import Grid, clean, filled, shown
 from growshell.runner.tables.header import LOOKAHEAD, is_value
 from growshell.runner.tables.lines.derived import (
     Finding,
+    Kept,
     count_numbers,
     find_balances,
     find_carried,
     find_group_sums,
     find_named_balances,
+    kept_rows,
 )
 from growshell.runner.tables.lines.totals import LAST_LINES, find_totals, has_date, words_in
 from growshell.runner.tables.receipt import Receipt, listed, spans
@@ -28,10 +30,14 @@ def judge_summaries(body: Grid, above: Grid, receipt: Receipt) -> Verdicts:
         verdicts[index] = "a total, on your word" if user_leaves_out(body, Finding([index], why), receipt) else ""
     receipt.remarks += totals.remarks
     sums = [index for index, reason in verdicts.items() if reason]
+    left_out = set(sums)
+    kept = kept_rows(body, left_out)
     for find in (find_carried, find_balances, find_group_sums, find_named_balances, _find_undated):
-        kept = [index for index in range(len(body.rows)) if verdicts.get(index, "") == ""]
-        if len(kept) > 2:
+        if len(kept.rows) > 2:
             _judge(body, find(body, kept), verdicts, receipt)
+        unwanted = {index for index, reason in verdicts.items() if reason}
+        if unwanted != left_out:
+            left_out, kept = unwanted, kept_rows(body, unwanted)
     if sums and (max(sums) in totals.grand or len(sums) == 1) and max(sums) > 0:
         _judge(body, _find_below(body, max(sums)), verdicts, receipt)
     return verdicts
@@ -76,15 +82,16 @@ def _find_below(body: Grid, total: int) -> Finding:
     return Finding(undated, f"may be no part of the table, which has its total in {body.place(total)}")
 
 
-def _find_undated(body: Grid, kept: Sequence[int]) -> Finding | None:
+def _find_undated(body: Grid, kept: Kept) -> Finding | None:
     """Amounts with no date, before or after rows that all have one."""
-    dated = [index for index in kept[:LOOKAHEAD] if has_date(words_in(body, index))]
+    dated = [index for index in kept.rows[:LOOKAHEAD] if has_date(words_in(body, index))]
     if len(dated) < 2:
         return None
     column = next(column for column, text in filled(body.rows[dated[0]]).items() if has_date([text]))
-    first, last = _until_dated(body, kept[:LAST_LINES]), _until_dated(body, reversed(kept[-LAST_LINES:]))
+    first = _until_dated(body, kept.rows[:LAST_LINES])
+    last = _until_dated(body, reversed(kept.rows[-LAST_LINES:]))
     ends = {*first, *last}
-    for index in kept[:LOOKAHEAD]:
+    for index in kept.rows[:LOOKAHEAD]:
         row = body.rows[index]
         if index not in ends and count_numbers(body, index) and not (clean(row[0]) and clean(row[column])):
             return None
