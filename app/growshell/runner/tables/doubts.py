@@ -23,17 +23,14 @@ class Doubt(NamedTuple):
     question: str = "How should it be read?"
     is_offer: bool = False
     """Whether the question proposes the first reading, which is by far the likeliest, so that yes is an answer."""
-    is_shared: bool = False
-    """Whether one answer holds for every column that has this doubt."""
 
     @property
     def about(self) -> str:
-        return f"{self.topic} in {shown(self.column)}" if self.column and not self.is_shared else self.topic
+        return f"{self.topic} in {shown(self.column)}" if self.column else self.topic
 
     @property
     def key(self) -> str:
-        column = "" if self.is_shared else self.column
-        return hashlib.sha256(ascii((self.layout, column, self.topic)).encode()).hexdigest()[:16]
+        return hashlib.sha256(ascii((self.layout, self.column, self.topic)).encode()).hexdigest()[:16]
 
 
 Answers = Callable[[Doubt], str | None]

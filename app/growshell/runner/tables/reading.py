@@ -19,10 +19,11 @@ def read_table(source: Path | bytes, answers: Answers = no_answers) -> Rows:
     A column in doubt holds placeholders. A doubt about which lines are rows raises Unsettled.
     """
     name = "Standard input" if isinstance(source, bytes) else str(source).removeprefix(os.getcwd() + os.sep)
+    receipt = Receipt(name, answers)
     try:
         content, sheet = (source, None) if isinstance(source, bytes) else _load(source)
         _check_bytes(len(content))
-        records, receipt = _records(content, sheet, Receipt(name, answers))
+        records = _records(content, sheet, receipt)
     except Unsettled:
         raise
     except OSError as error:
@@ -48,42 +49,30 @@ def _check_bytes(size: int) -> None:
         raise BadInput(f"it is past the limit of {MAX_BYTES // 2**20} MB for a table. Split it")
 
 
-def _records(content: bytes, sheet: str | None, receipt: Receipt) -> tuple[list[Record], Receipt]:
-    if sheet or content.startswith(WORKBOOK_SIGNATURES):
-        from growshell.runner.tables.files.workbook import read_workbook
-        from growshell.runner.tables.layout import records_in
+def _decode(content: bytes, receipt: Receipt) -> str:
+    import chardet
 
-        return records_in(read_workbook(content, sheet, receipt), receipt), receipt
-    return _decoded_records(content, receipt)
-
-
-def _decoded_records(content: bytes, receipt: Receipt) -> tuple[list[Record], Receipt]:
-    """An answer is kept by the column names, so the likeliest reading comes first. Another gets a new receipt."""
-    from growshell.runner.tables.files.encodings import decode, encoding_doubts, readings_of, withhold
-
-    readings = readings_of(content)
-    records = _text_records(decode(content, readings[0]), receipt)
-    doubts = encoding_doubts(readings, records, receipt)
-    if not doubts:
-        encoding = readings[0].encodings[0]
-        if len(readings) == 1 and not encoding.lower().startswith("utf") and not content.isascii():
-            receipt.remarks.append(f"Its text was taken to be {encoding}")
-    elif answer := receipt.answers(doubts[0]):
-        chosen = next(reading for reading in readings if reading.name == answer)
-        if chosen is not readings[0]:
-            receipt = Receipt(receipt.source, receipt.answers)
-            records = _text_records(decode(content, chosen), receipt)
-        receipt.note_answer(doubts[0], answer)
-    else:
-        withhold(doubts, records, receipt)
-    return records, receipt
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(content, encoding_era=era, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
+    if encoding and not encoding.lower().startswith("utf") and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+        receipt.remarks.append(f"Its text was taken to be {encoding}, as in {word[0]!r}")
+    return text
 
 
-def _text_records(text: str, receipt: Receipt) -> list[Record]:
+def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record]:
     from growshell.runner.tables.files.delimited import read_delimited
     from growshell.runner.tables.files.records import read_records
     from growshell.runner.tables.layout import records_in
 
+    if sheet or content.startswith(WORKBOOK_SIGNATURES):
+        from growshell.runner.tables.files.workbook import read_workbook
+
+        return records_in(read_workbook(content, sheet, receipt), receipt)
+    text = _decode(content, receipt)
     if re.match(r'\s*(\[\s*([]{["]|-?\d+\s*[],.])|\{\s*["}])', text):
         return read_records(text, receipt)
     if re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
