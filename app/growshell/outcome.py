@@ -7,7 +7,7 @@ from growshell.errors import ExitCode, GrowshellError, Waiting
 from growshell.models.interface import Usage
 from growshell.runner.values import plain
 
-Route = Literal["built", "reused", "revised", "answered", "done", "declined"]
+Route = Literal["built", "reused", "revised", "computed", "answered", "done", "declined"]
 
 
 class Outcome(NamedTuple):

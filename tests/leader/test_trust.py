@@ -10,6 +10,7 @@ from growshell.settings import save_settings
 from tests.libraries import module, stock
 from tests.replies import fenced, job, pick, purposes, say, script_build, script_to_celsius, to_celsius, witness
 from tests.scripted import Yes
+from tests.web_servers import WeatherServer
 
 TO_CELSIUS = module(
     "def fahrenheit_to_celsius(degrees: float) -> float:\n    return (degrees - 32) * 5 / 9",
@@ -182,3 +183,34 @@ def test_a_parameter_may_be_named_like_a_keyword(cli, model):
     tests = "assert rise(1, 3) == 2\nassert rise(5, 5) == 0\nassert rise(2, 9) == 7"
     script_build(model, action, "def rise(from_, to):\n    return to - from_", tests)
     assert cli("ask", "rise from 40 to 52").out == "12\n"
+
+
+def test_a_small_model_hears_once_of_a_parameter_that_has_no_value(cli, model, small):
+    needless = job("sum_to(last: int, step: int) -> int", "Add up the numbers to the last.", {"last": 7})
+    script_build(model, SUM, SUM_CODE, SUM_TESTS)
+    model.on("decide", needless, SUM)
+    assert cli("ask", "sum of 1 to 7").out == "28\n"
+
+
+def test_an_answer_that_all_programs_give_is_shown_though_poor_tests_keep_the_code_out(cli, model):
+    tests = "assert isinstance(sum_to(2), int)"
+    script_build(model, SUM, SUM_CODE, tests, witness("sum(range(8))"))
+    ran = cli("ask", "--json", "sum of 1 to 7").json
+    assert (ran["route"], ran["result"], ran["capability"], cli("log", "--json").json) == ("computed", 28, None, [])
+    script_build(model, SUM, SUM_CODE, tests)
+    assert cli("ask", "sum of 1 to 7").code == 3
+
+
+def test_a_small_model_builds_on_a_live_api_and_follows_up(cli, model, small, answers):
+    with WeatherServer() as weather:
+        url = f"{weather.origin}/v1/forecast"
+        place = {"latitude": 39.9, "longitude": 116.4, "current_weather": True}
+        action = job("weather(latitude: float, longitude: float, current_weather: bool) -> dict", "Get it.", place)
+        code = f"def weather(latitude, longitude, current_weather):\n    return requests.get({url!r}, locals()).json()"
+        invented = "def test_it():\n    assert weather(1.0, 2.0, True)['sky'] == 'blue'"
+        script_build(model, action, code, invented)
+        answers += ["y", "y"]
+        assert cli("ask", f"the weather in Beijing, from {url}?latitude=39.9&longitude=116.4").json["latitude"] == 39.9
+        model.on("decide", pick("weather", latitude=51.5, longitude=-0.1) | {"standalone": False}).on("check", Yes(0.1))
+        assert cli("ask", "and London?").json["current_weather"]["windspeed"] == 9
+    assert "the call that you mean" in answers.asked[1].text and len(cli("log", "--json").json) == 2

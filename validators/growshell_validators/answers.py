@@ -54,6 +54,11 @@ def with_vote(verdict: Verdict, vote: Vote) -> Verdict:
     return replace(verdict, confidence=odds / (1 + odds))
 
 
+def confidence_in(vote: Vote) -> float:
+    """The chance that an answer is right, on the word of the programs that give it and nothing else."""
+    return 1 / (1 + math.exp(-_WEIGHT * min(vote.agreed - vote.opposed, _MOST_COUNTED)))
+
+
 def same_answer(a: object, b: object) -> bool:
     """Equality that forgives rounding, and a number or a date that was written as text."""
     a, b = _simplified(a), _simplified(b)

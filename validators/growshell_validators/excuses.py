@@ -20,6 +20,8 @@ def is_excused(test: Test, cell: Cell) -> bool:
 
     That is so for digests and encodings, for calendar arithmetic, and for awkward numbers that it nearly got.
     """
+    if test.guessed:
+        return not cell.crashed and any(cell.returned)
     if cell.crashed or len(cell.returned) != 1:
         return False
     expected, result = _expected(test.source), cell.returned[0]

@@ -33,6 +33,8 @@ class Test:
     """Which test set it came from."""
     given: Mapping[str, object] = field(default_factory=dict, compare=False)
     """Values that have no literal, such as the user's rows or paths, by the name that the source uses."""
+    guessed: bool = field(default=False, compare=False)
+    """Whether its writer could know neither the values nor the form of the result, as with a live web reply."""
 
     @property
     def asserts(self) -> bool:

@@ -6,6 +6,7 @@ from growshell.data_manager.index.entries import Entry, Needs
 from growshell.data_manager.library.evidence import Evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.private_tests import Suite
+from growshell.errors import BadInput
 from growshell.gate.proposal import Proposal, Version
 from growshell.generator.attempt import Attempt
 from growshell.generator.inputs import records_in_words
@@ -13,7 +14,9 @@ from growshell.generator.matrix import Matrix
 from growshell.generator.spec import Spec
 from growshell.generator.suite import kept_suite
 from growshell.generator.task import RealCall, Task
+from growshell.outcome import Outcome
 from growshell.runner.access import Code, Module, code_of, obtain, program_of
+from growshell.runner.call import Call, execute
 from growshell.runner.data import read_data
 from growshell.runner.stored_tests import stored_suite
 from growshell.runner.tables.learning import real_needs
@@ -81,3 +84,12 @@ def proposal_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> P
 def revision_summary(spec: Spec) -> str:
     functions = ", ".join(function.name for function in spec.functions)
     return f"Revise {spec.name}" if functions == spec.name else f"Revise {spec.name}: {functions}"
+
+
+def run_best(shell: Shell, attempt: Attempt) -> Outcome:
+    """Make the request's call on the best candidate, without storing it."""
+    task, spec = attempt.task, attempt.spec
+    if attempt.best is None or task.call is None:
+        raise BadInput("There is no candidate that could be run.")
+    code, call = code_for(shell, spec, attempt.best), Call(spec.name, spec.main.name, task.call.given)
+    return execute(shell, code, task.grant, spec.main.signature, call, dict(task.call.arguments))

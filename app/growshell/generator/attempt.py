@@ -7,6 +7,7 @@ from datetime import datetime
 from growshell.errors import Declined
 from growshell.generator.spec import Spec
 from growshell.generator.task import Task
+from growshell.generator.witnesses import FIRST_WITNESSES
 from growshell_validators.answers import Vote
 from growshell_validators.matrix import Cell, Test
 from growshell_validators.verdict import Verdict
@@ -33,6 +34,11 @@ class Attempt:
     @property
     def accepted(self) -> bool:
         return self.verdict.winner is not None and self.verdict.confidence >= self.threshold
+
+    @property
+    def has_agreed_answer(self) -> bool:
+        """Whether the winner's answer to this one request can be given, whatever it does on other input."""
+        return self.vote.agreed >= FIRST_WITNESSES and not self.vote.opposed
 
     @property
     def best(self) -> str | None:

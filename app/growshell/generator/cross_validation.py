@@ -136,6 +136,8 @@ class CrossValidation(Judge):
         sample = PRIVATE if self._proposer.sample else self._test_sets
         tests = tests_in(code, [*names, *functions_in(self.task.current)], sample)
         relevant = [test for test in tests if any(f"{name}(" in test.source for name in names)]
+        if self.task.uses_web and not (pages or spec.main.returns):
+            relevant = [replace(test, guessed=True) for test in relevant]
         self.matrix.add_tests(relevant[: _MOST_TESTS_IN_A_SET * len(names)])
         self.matrix.fill()
 

@@ -6,7 +6,7 @@ from growshell.leader.actions.say import OWN_WORDS
 from growshell.leader.progress import Ending, Json, Progress, Step
 from growshell.outcome import Outcome, Route
 
-_ROUTES: tuple[Route, ...] = ("built", "revised", "reused", "done", "answered")
+_ROUTES: tuple[Route, ...] = ("built", "revised", "computed", "reused", "done", "answered")
 """Of several, the first that a step took is the request's."""
 
 

@@ -2,14 +2,13 @@
 
 from growshell.data_manager.library.evidence import Evidence
 from growshell.data_manager.state.private_tests import Suite
-from growshell.errors import BadInput
-from growshell.evolution.build import code_for
+from growshell.evolution.build import run_best
 from growshell.gate.proposal import Proposal, Version, base_of
 from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt
 from growshell.leader.requests import ask
 from growshell.outcome import Outcome
-from growshell.runner.call import Call, execute
+from growshell.runner.call import Call
 from growshell.runner.pending import perform_or_hold
 from growshell.runner.record import recorded
 from growshell.runner.stored_tests import stored_suite
@@ -47,14 +46,10 @@ def with_edit(shell: Shell, attempt: Attempt, source: str) -> Outcome:
 
 def run_once(shell: Shell, attempt: Attempt) -> Outcome:
     """Run the best candidate in the sandbox without storing it."""
-    task, spec = attempt.task, attempt.spec
 
     def work() -> Outcome:
-        if attempt.best is None or task.call is None:
-            raise BadInput("There is no candidate that could be run.")
-        code, call = code_for(shell, spec, attempt.best), Call(spec.name, spec.main.name, task.call.given)
-        outcome = execute(shell, code, task.grant, spec.main.signature, call, dict(task.call.arguments))
+        outcome = run_best(shell, attempt)
         note = "Unverified: this is the result of a candidate that was declined. Nothing was stored."
         return outcome._replace(route="declined", confidence=attempt.verdict.confidence, notes=(note, *outcome.notes))
 
-    return recorded(shell, task.request, work)
+    return recorded(shell, attempt.task.request, work)

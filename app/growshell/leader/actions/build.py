@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from growshell.errors import BadInput
-from growshell.evolution.build import proposal_for, task_for
+from growshell.evolution.build import proposal_for, run_best, task_for
 from growshell.gate.proposal import base_of
 from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt, Unsure
@@ -21,13 +21,14 @@ from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.examples import Example, stated_examples, written_examples
 from growshell.leader.placing import placed
-from growshell.leader.progress import Json
+from growshell.leader.progress import Ending, Json
 from growshell.leader.trust.picks import what_it_refers_to
 from growshell.leader.trust.proof import overlooked, reuse_or_build
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import typed_arguments
-from growshell.runner.services.web.hosts import hosts_in
+from growshell.runner.services.web.hosts import host_of, hosts_in
+from growshell_validators.answers import confidence_in
 from growshell_validators.assertions import inputs_of
 from growshell_validators.matrix import ResultKind
 
@@ -66,10 +67,12 @@ class BuildModule(Action):
         shell, progress = context.shell, context.progress
         if pick := self.as_pick(context):
             return pick.carry_out(context)
-        spec = placed(context, self._spec(), self.module)
+        spec = placed(context, self._spec(context), self.module)
         if others := overlooked(context, spec):
             progress.found += others
             return PutOff("More functions are listed now. Call one if it does the job, or else build as you meant to.")
+        if needless := self._perhaps_needless(context, spec):
+            return PutOff(f"The request gives no {needless}. Leave that out of the signature, unless the job needs it.")
         arguments = self._arguments(context, spec)
         if spec.keeps_data or spec.needs.hosts:
             context.confirm_after_content(f"build and call {spec.main.signature}")
@@ -82,7 +85,7 @@ class BuildModule(Action):
                 self._then_run(context, found.stored.name, found.arguments(arguments), "reused", standalone)
                 return None
             if not found.accepted:
-                return self._try_again(context, found)
+                return _answer_alone(context, found) if found.has_agreed_answer else self._try_again(context, found)
             proposal = proposal_for(shell, found, build.matrix, base)
         progress.built.append(spec.name)
         progress.end_doubt()
@@ -99,7 +102,7 @@ class BuildModule(Action):
         """A small model often picks a listed function by stating it again."""
         if context.profile.trusted or context.progress.blind or self.arguments is None or len(self.functions) > 1:
             return None
-        stated = self._spec().main.signature
+        stated = self._spec(context).main.signature
         for stored in context.listed:
             same_inputs = {each.name for each in stored.signature.inputs} == {each.name for each in stated.inputs}
             if stored.signature.name == stated.name and same_inputs and not self.examples:
@@ -122,10 +125,10 @@ class BuildModule(Action):
             Unsure(attempt),
         )
 
-    def _spec(self) -> Spec:
+    def _spec(self, context: Context) -> Spec:
         try:
             functions = tuple(function.parsed_as_new() for function in self.functions)
-            needs = needs_of(self.packages, self.hosts, self.secrets)
+            needs = needs_of(self.packages, self.hosts or self._hosts_left_out(context), self.secrets)
         except BadInput as error:
             raise Mistake(str(error)) from None
         if not needs.secrets:  # a URL that the user gives needs no grant
@@ -134,6 +137,20 @@ class BuildModule(Action):
             needs = needs._replace(hosts=tuple(host for host in needs.hosts if host not in given))
         texts = one_line(self.description), one_line(self.records)
         return Spec("", self.topic, functions, *texts, ResultKind(self.result), needs, tuple(self.uses))
+
+    def _hosts_left_out(self, context: Context) -> list[str]:
+        """A URL of the request that no argument carries is one for the code to name. A small model does not say so."""
+        if context.profile.trusted or hosts_in(self.arguments or {}):
+            return []
+        hosts = [host_of(word.rstrip(".,;?!")) for word in context.request.text.split()]
+        return [host for host in dict.fromkeys(hosts) if host and host not in repr(self.arguments).lower()]
+
+    def _perhaps_needless(self, context: Context, spec: Spec) -> str:
+        """A small model states parameters that the job does not need. It hears that once, before the user is asked."""
+        was_told = any(step.ending is Ending.PUT_OFF and step.told for step in context.progress.steps)
+        if context.profile.trusted or was_told or not self.arguments or self.examples:
+            return ""
+        return ", ".join(parameter.name for parameter in missing(spec.main.signature, self.arguments))
 
     def _arguments(self, context: Context, spec: Spec) -> Json | None:
         """An assertion in the request is also its call."""
@@ -177,3 +194,12 @@ class BuildModule(Action):
         fields = self.model_dump(include={"facts", "schedule", "id"})
         run = Run(function=function, arguments=arguments, route=route, standalone=standalone, **fields)
         context.progress.queue.insert(0, run.model_dump(mode="json"))
+
+
+def _answer_alone(context: Context, attempt: Attempt) -> Outcome:
+    """Poor tests say nothing against an answer that the winner and all the witnesses give."""
+    context.progress.end_doubt()
+    outcome = run_best(context.shell, attempt)
+    note = f"{attempt.vote.agreed + 1} programs agree on this. None is kept, since tests did not confirm it in general."
+    sure, notes = confidence_in(attempt.vote), (note, *outcome.notes)
+    return outcome._replace(route="computed", capability=None, function=None, confidence=sure, notes=notes)

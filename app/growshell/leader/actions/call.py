@@ -10,7 +10,7 @@ from growshell.leader.actions.arguments import checked, references_in
 from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json, Pick
-from growshell.leader.trust.picks import is_trusted
+from growshell.leader.trust.picks import followed_up, is_trusted
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import Call, find_function
@@ -33,16 +33,25 @@ class CallFunction(Action):
     def carry_out(self, context: Context) -> Outcome | PutOff:
         stored = self.stored(context)
         fresh = stored.entry.name in context.progress.built
-        if not (fresh or is_trusted(context, stored, self.arguments, self.standalone, self.schedule)):
-            context.progress.doubted = Pick(function=stored.name, arguments=self.arguments)
+        arguments = self.arguments | self._carried_over(context, stored)
+        if not (fresh or is_trusted(context, stored, arguments, self.standalone, self.schedule)):
+            context.progress.doubted = Pick(function=stored.name, arguments=arguments)
             context.progress.blind = True
             return PutOff()
-        arguments = checked(context, stored.signature, self.arguments)
+        arguments = checked(context, stored.signature, arguments)
         check_schedule(context, self.schedule, stored.signature, arguments)
         if stored.signature.keeps_data or stored.uses_web:
             context.confirm_after_content(f"call {Call(stored.entry.name, stored.signature.name, arguments)}")
         fields = self.model_dump(include={"standalone", "facts", "schedule", "id"})
         return Run(function=stored.name, arguments=arguments, **fields).carry_out(context)
+
+    def _carried_over(self, context: Context, stored: StoredFunction) -> Json:
+        """A small model's follow-up gives only what changes. A new record shares nothing with the last, though."""
+        turn = followed_up(context, stored, self.standalone)
+        if turn is None or context.profile.trusted or stored.signature.keeps_data:
+            return {}
+        names = [parameter.name for parameter in missing(stored.signature, self.arguments)]
+        return {name: turn.arguments[name] for name in names if turn.arguments.get(name, "-") != "-"}
 
     def may_overlap(self, context: Context) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Whether a model's pick of a function may run. A small model picks the nearest one even when it does the opposite."""
 
+from growshell.data_manager.state.conversations import Turn
 from growshell.leader.actions.arguments import not_in_the_request, references_in
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
@@ -22,12 +23,20 @@ def is_trusted(context: Context, stored: StoredFunction, arguments: Json, standa
     chance = chance_of(context.shell, claim)
     if profile.sure_above is not None and chance > profile.sure_above:
         return True
-    if repeatable or (chance < _LIKELY and not schedule):
+    is_unlikely = chance < _LIKELY and not schedule
+    if repeatable or (is_unlikely and not followed_up(context, stored, standalone)):
         return False
-    # It is random, uses the web or keeps data, so no run can prove it. One with effects is shown to the user first.
-    if stored.signature.keeps_data:
+    # It is random, uses the web or keeps data, so no run can prove it. Where a mistake is likely or lasts, ask.
+    if is_unlikely or stored.signature.keeps_data:
         context.confirm(f"Is this the call that you mean? {claim.call}", stored.description)
     return True
+
+
+def followed_up(context: Context, stored: StoredFunction, standalone: bool) -> Turn | None:
+    """The conversation's last call, if the request goes on from it with the same function."""
+    turn = context.request.last_call
+    is_same = turn and (turn.capability, turn.function) == (stored.entry.name, stored.signature.name)
+    return turn if is_same and not standalone else None
 
 
 def what_it_refers_to(context: Context, arguments: Json, standalone: bool) -> list[str]:

@@ -29,6 +29,7 @@ _COLOURS = {
     "revised": "green",
     "done": "green",
     "reused": "cyan",
+    "computed": "cyan",
     "answered": "magenta",
     "failed": "red",
 }
