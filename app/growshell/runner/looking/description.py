@@ -1,6 +1,17 @@
-"""What a look gives."""
+"""What a look is for, and what it gives."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+
+class Focus(NamedTuple):
+    words: str
+    """Those of the request."""
+    characters: int
+    """The most that the content may have."""
+    answers: Mapping[str, str] = {}
+    """What the user has said about how to read tables, by the key of the doubt."""
+    sheet: str | None = None
 
 
 class Description(NamedTuple):
@@ -25,4 +36,14 @@ def within(lines: list[str], characters: int) -> list[str]:
 
 
 def shortened(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[: characters - 1] + "…"
+    if len(text) <= characters:
+        return text
+    return text[: characters - 1] + "…" if characters > 0 else ""
+
+
+def room_after(lines: list[str], characters: int) -> int:
+    return max(0, characters - sum(len(line) + 1 for line in lines))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
