@@ -8,6 +8,7 @@ from growshell.models.interface import Usage
 from growshell.runner.values import plain
 
 Route = Literal["built", "reused", "revised", "computed", "answered", "done", "declined"]
+ChartKind = Literal["", "bars", "line"]
 
 
 class Outcome(NamedTuple):
@@ -31,6 +32,10 @@ class Outcome(NamedTuple):
     """If the result is a list of several steps' results, those steps."""
     usage: Usage = Usage()
     seconds: float = 0.0
+    chart: ChartKind = ""
+    """Set if the result is to be drawn as a chart."""
+    program: str = ""
+    """The source that computed the result, if that is no capability."""
 
     @property
     def exit_code(self) -> ExitCode:

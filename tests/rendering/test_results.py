@@ -11,11 +11,12 @@ from rich.console import Console
 
 from growshell.models.interface import Usage
 from growshell.outcome import Outcome
-from growshell.rendering.chart import Chart, series_of
+from growshell.rendering.chart import Chart
 from growshell.rendering.folding import fold
 from growshell.rendering.text import as_text, inert, summary
 from growshell.rendering.values import render_section, render_value
 from growshell.report import Section
+from growshell.results.series import series_of
 
 TEXT = st.text(st.characters() | st.sampled_from("\x1b\x9b\u202e\ud800[]/\r\n"), max_size=20)
 VALUES = st.recursive(
@@ -105,11 +106,12 @@ def test_folding_that_says_nothing_is_left_out_left_nothing_out(value):
 
 def test_a_series_is_found_only_where_there_is_one():
     assert series_of([{"day": "Mon", "id": 1, "rain": 2.5}, {"day": "Tue", "id": 2, "rain": 0}]) == (
-        "rain",
+        "rain by day",
         ["Mon", "Tue"],
         [2.5, 0],
+        "",
     )
-    for value in ("12", [1], [True, False], [1, float("nan")], [1, 10**400], {"a": 1, "b": "2"}):
+    for value in ("12", [1], [True, False], [1, float("nan")], [1, 10**400], {"a": 1, "b": "two"}):
         assert series_of(value) is None
 
 

@@ -28,9 +28,9 @@ def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_form
     elif outcome.parts and sys.stdout.isatty() and not table_format:
         for part in outcome.parts:
             print(inert(call_in_words(part.function, part.arguments)))
-            _draw(part.result)
-    elif not outcome.error:
-        _show_result(outcome.result, table_format)
+            _draw(part)
+    elif not (outcome.error or _only_wrote(outcome)):
+        _show_result(outcome, table_format)
     sys.stdout.flush()
     for note in outcome.notes:
         terminal.say(note)
@@ -42,13 +42,18 @@ def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_form
         terminal.say(summary(outcome))
 
 
-def _show_result(result: object, table_format: TableFormat | None) -> None:
+def _only_wrote(outcome: Outcome) -> bool:
+    return outcome.result is None and any(note.startswith("Applied:") for note in outcome.notes)
+
+
+def _show_result(outcome: Outcome, table_format: TableFormat | None) -> None:
+    result = outcome.result
     if table_format:
         from growshell.runner.tables import write_rows
 
         sys.stdout.write(write_rows(as_rows(result), table_format))
     elif sys.stdout.isatty():
-        _draw(result)
+        _draw(outcome)
     elif isinstance(result, bytes):
         sys.stdout.buffer.write(result)
     else:
@@ -57,13 +62,21 @@ def _show_result(result: object, table_format: TableFormat | None) -> None:
         print(text, end="" if text.endswith("\n") else "\n")
 
 
-def _draw(result: object) -> None:
-    if result is not None:
-        from rich.console import Console
+def _draw(outcome: Outcome) -> None:
+    if outcome.result is None:
+        return
+    from rich.console import Console
 
-        from growshell.rendering.values import render_value
+    from growshell.rendering.values import render_value
 
-        Console().print(render_value(result), soft_wrap=isinstance(result, str))
+    if outcome.chart:
+        from growshell.rendering.chart import Chart
+        from growshell.results.series import series_in
+        from growshell.results.table import table_of
+
+        Console().print(Chart(series_in(table_of(outcome.result), outcome.chart)))
+    else:
+        Console().print(render_value(outcome.result), soft_wrap=isinstance(outcome.result, str))
 
 
 def show_report(report: Report, terminal: Terminal, as_json: bool) -> None:

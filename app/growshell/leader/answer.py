@@ -3,6 +3,7 @@
 from growshell.errors import Declined, Waiting
 from growshell.leader.actions.arguments import references_in
 from growshell.leader.actions.say import OWN_WORDS
+from growshell.leader.actions.shape import source_step
 from growshell.leader.progress import Ending, Json, Progress, Step
 from growshell.outcome import Outcome, Route
 
@@ -29,15 +30,27 @@ def answer(progress: Progress, last: Outcome | None = None, title: str = "", act
     if last:
         notes += [f"Step {len(earlier) + 1} is done: {title}", *last.notes]
     outcomes = [outcome for _, outcome in earlier] + ([last] if last else [])
-    actions = [*(step.action for step in progress.steps), action or {}]
-    passed_on = references_in([each.get("arguments") for each in actions])
-    final = [outcome for step, outcome in earlier if step.action.get("id") not in passed_on] + ([last] if last else [])
+    taken = _taken_by_others(progress.steps, action or {})
+    final = [outcome for step, outcome in earlier if step not in taken] + ([last] if last else [])
     return _combined(outcomes, final, notes)
 
 
 def stuck(progress: Progress, why: str) -> Stuck:
     tried = "; ".join(_in_words(step) for step in progress.steps if step.told)
     return Stuck(f"The model {why}, so the request was stopped. It tried: {tried or 'nothing'}")
+
+
+def _taken_by_others(steps: list[Step], last_action: Json) -> list[Step]:
+    """The steps whose results were passed on, as an argument or to be shaped."""
+    actions = [*(step.action for step in steps), last_action]
+    passed_on = references_in([each.get("arguments") for each in actions])
+    taken = [step for step in steps if step.action.get("id") in passed_on]
+    for place, action in enumerate(actions):
+        was_done = place == len(steps) or steps[place].outcome
+        if action.get("action") == "shape" and was_done:
+            source = source_step(action.get("of", ""), steps[:place])
+            taken += [] if source is None else [steps[source]]
+    return taken
 
 
 def _combined(outcomes: list[Outcome], final: list[Outcome], notes: list[str]) -> Outcome:
@@ -59,6 +72,8 @@ def _combined(outcomes: list[Outcome], final: list[Outcome], notes: list[str]) -
         notes=tuple(notes),
         calls=_calls(outcomes),
         parts=tuple(computed) if len(computed) > 1 else (),
+        chart=computed[0].chart if len(computed) == 1 else "",
+        program="\n\n".join(outcome.program for outcome in outcomes if outcome.program),
     )
 
 

@@ -18,6 +18,7 @@ from growshell.leader.actions.look import Look, manual_pages
 from growshell.leader.actions.remember import Remember
 from growshell.leader.actions.run import Run
 from growshell.leader.actions.say import Say
+from growshell.leader.actions.shape import Shape
 from growshell.leader.actions.try_code import TryCode
 from growshell.leader.brief import brief, remembered_urls, shortlist
 from growshell.leader.context import Context
@@ -30,6 +31,7 @@ MOST_ACTIONS = 6
 ACTIONS: dict[str, type[Action]] = {
     "call": CallFunction,
     "build": BuildModule,
+    "shape": Shape,
     "change": Change,
     "correct": Correct,
     "command": Command,

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from growshell.outcome import Outcome, Route
+from growshell.outcome import ChartKind, Outcome, Route
 from growshell.runner.values import decode, encode
 
 Json = dict[str, Any]
@@ -21,6 +21,8 @@ class SavedOutcome(BaseModel):
     printed: str
     notes: tuple[str, ...]
     calls: tuple[str, ...] = ()
+    chart: ChartKind = ""
+    program: str = ""
 
     @classmethod
     def of(cls, outcome: Outcome) -> "SavedOutcome":
@@ -33,12 +35,13 @@ class SavedOutcome(BaseModel):
             printed=as_unicode(outcome.printed),
             notes=tuple(map(as_unicode, outcome.notes)),
             calls=outcome.calls,
+            chart=outcome.chart,
+            program=outcome.program,
         )
 
     def restored(self) -> Outcome:
         arguments, result = decode(self.values.encode())
-        called = self.route, self.capability, self.function, arguments
-        return Outcome(*called, result, self.confidence, printed=self.printed, notes=self.notes, calls=self.calls)
+        return Outcome(arguments=arguments, result=result, **self.model_dump(exclude={"values"}))
 
 
 class Ending(StrEnum):

@@ -1,9 +1,10 @@
 """A request, with what surrounds it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from growshell.data_manager.state.conversations import Turn
+from growshell.runner.values import from_stored, to_stored
 
 
 class Request(NamedTuple):
@@ -30,22 +31,30 @@ class Request(NamedTuple):
     def last_call(self) -> Turn | None:
         return next((turn for turn in reversed(self.turns) if turn.function), None)
 
+    def with_turns(self, turns: Sequence[Turn]) -> "Request":
+        """With their results too."""
+        named = result_names(tuple(turns))
+        results = {name: turn.result for name, turn in named.items() if turn.result is not None}
+        return self._replace(turns=tuple(turns), results={**results, **self.results})
+
     def to_record(self) -> dict[str, Any]:
         import base64
 
-        turns = [turn._asdict() for turn in self.turns]
-        return self._asdict() | {"piped": base64.b64encode(self.piped).decode(), "turns": turns}
+        turns = [turn._replace(result=to_stored(turn.result))._asdict() for turn in self.turns]
+        results = {name: self.results[name] for name in self.results.keys() - result_names(self.turns).keys()}
+        return self._asdict() | {"piped": base64.b64encode(self.piped).decode(), "turns": turns, "results": results}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Request":
         import base64
 
         request = cls(**{name: record[name] for name in cls._fields if name in record})
-        turns = tuple(Turn(**turn) for turn in record["turns"])
-        return request._replace(piped=base64.b64decode(record["piped"]), turns=turns, facts=tuple(request.facts))
+        request = request._replace(piped=base64.b64decode(record["piped"]), facts=tuple(request.facts))
+        turns = [Turn(**turn) for turn in record["turns"]]
+        return request.with_turns([turn._replace(result=from_stored(turn.result)) for turn in turns])
 
 
 def result_names(turns: tuple[Turn, ...]) -> dict[str, Turn]:
-    """The turns that left a result, as `last`, `last2` and so on."""
-    with_result = [turn for turn in reversed(turns) if turn.result is not None]
+    """The turns that left a result, as `last`, `last2` and so on. One that is no longer kept still has its name."""
+    with_result = [turn for turn in reversed(turns) if turn.result is not None or turn.large_result]
     return {f"last{number}" if number > 1 else "last": turn for number, turn in enumerate(with_result, 1)}

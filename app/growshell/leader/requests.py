@@ -9,12 +9,12 @@ from growshell.data_manager.state.facts import facts
 from growshell.disclosure import end_leave_for_conversation
 from growshell.errors import BadInput, Declined, ModelUnavailable
 from growshell.leader.commands import Commands
-from growshell.leader.request import Request, result_names
+from growshell.leader.request import Request
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import Piped, missing
 from growshell.runner.call import Call, Crashed
 from growshell.runner.pending import perform_or_hold
-from growshell.runner.record import LONGEST_REQUEST, recorded
+from growshell.runner.record import LONGEST_REQUEST, recorded, with_whole_result
 from growshell.shell import Shell
 
 _MOST_TURNS = 8
@@ -44,6 +44,7 @@ def serve(
     shell.status("Thinking")
     from growshell.leader.graph import lead
 
+    request = request.with_turns([with_whole_result(shell.home, turn) for turn in request.turns])
     return lead(shell, request, commands, perform)
 
 
@@ -92,9 +93,7 @@ def _request(shell: Shell, text: str, piped: bytes) -> Request:
         )
     if shell.starts_afresh:
         end_leave_for_conversation(shell)
-    turns = _earlier_turns(shell)
-    results = {name: turn.result for name, turn in result_names(tuple(turns)).items()}
-    return Request(text, piped, tuple(turns), tuple(facts(shell.home)), results)
+    return Request(text, piped, tuple(_earlier_turns(shell)), tuple(facts(shell.home)))
 
 
 def _earlier_turns(shell: Shell) -> list[Turn]:

@@ -1,49 +1,21 @@
 """A numeric series, drawn with block characters."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from growshell.rendering.text import inert
-from growshell.rendering.values import is_number, scalar
-from growshell.runner.values import plain
+from growshell.results.series import Series
 
-MOST_BARS = 24
+BARS_ON_A_SCREEN = 24
 HEIGHT = 8
 _LEVELS = " ▁▂▃▄▅▆▇█"
 
 
-class Series(NamedTuple):
-    title: str
-    labels: Sequence[object]
-    numbers: Sequence[float]
-
-
-def series_of(value: Any) -> Series | None:
-    """Numbers in a list, a dict or the last numeric column of rows. Rows are labelled by their first other column."""
-    if not isinstance(value, dict | list | tuple) or len(value) < 2:
-        return None
-    if isinstance(value, dict):
-        series = Series("", list(value), list(value.values()))
-    elif all(isinstance(row, dict) for row in value):
-        numeric = [name for name in value[0] if all(is_number(row.get(name)) for row in value)]
-        if not numeric:
-            return None
-        others = sorted((name for name in value[0] if name != numeric[-1]), key=numeric.__contains__)
-        labels = [row.get(others[0]) for row in value] if others else range(1, len(value) + 1)
-        series = Series(str(numeric[-1]), labels, [row[numeric[-1]] for row in value])
-    elif all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in value):
-        series = Series("", [label for label, _ in value], [number for _, number in value])
-    else:
-        series = Series("", range(1, len(value) + 1), value)
-    return series if all(is_number(number) and abs(number) < 1e300 for number in series.numbers) else None
-
-
 class Chart:
-    """A bar for each number while they fit on a screen; past that, columns."""
+    """Bars, or columns for a line. If neither is asked for, bars while they fit on a screen."""
 
     def __init__(self, series: Series) -> None:
         self._series = series
@@ -51,7 +23,8 @@ class Chart:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         if self._series.title:
             yield Text(inert(self._series.title), "bold")
-        if len(self._series.numbers) <= MOST_BARS:
+        kind = self._series.kind
+        if kind == "bars" or (not kind and len(self._series.numbers) <= BARS_ON_A_SCREEN):
             yield from self._bars(options.max_width)
         else:
             yield from self._columns(options.max_width)
@@ -85,5 +58,5 @@ class Chart:
         yield Text(f"{'':>{margin}}  {_label(labels[0])} to {_label(labels[-1])}{grouping}", "dim")
 
 
-def _label(label: object) -> str:
-    return " ".join(scalar(plain(label))[:60].split())
+def _label(label: str) -> str:
+    return " ".join(inert(label[:60]).split())

@@ -2,18 +2,25 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from growshell.data_manager.state.conversations import Conversations, Turn
+from growshell.data_manager.state.conversations import MOST_LARGE_RESULTS, Conversations, Turn
 from growshell.data_manager.state.ledger import Use
-from growshell.errors import Cancelled, Declined, GrowshellError, Waiting, storage_failure
+from growshell.errors import Cancelled, Declined, GrowshellError, StorageFailed, Waiting, storage_failure
 from growshell.front import Scheduled
+from growshell.home import Home
 from growshell.outcome import Outcome
-from growshell.runner.values import plain
+from growshell.runner.values import decode, encode, plain
 from growshell.shell import Shell
 
 LONGEST_REQUEST = 4_000
 _LONGEST_SAVED_RESULT = 20_000
+_LARGEST_RESULT_MB = 32
+NOT_KEPT = (
+    f"That result is not kept: only the last {MOST_LARGE_RESULTS} long ones are, of up to {_LARGEST_RESULT_MB} MB each."
+    " Ask for it again, and say in the same request what to do with it."
+)
 
 
 def recorded(shell: Shell, text: str, work: Callable[[], Outcome]) -> Outcome:
@@ -75,8 +82,30 @@ def _record(shell: Shell, text: str, outcome: Outcome) -> None:
             starts_afresh=shell.starts_afresh,
             waits=isinstance(error, Waiting),
             calls=outcome.calls,
+            chart=outcome.chart,
+            program=outcome.program,
         )
-        Conversations(shell.home).append(shell.conversation, turn)
+        conversations = Conversations(shell.home)
+        conversations.append(shell.conversation, _with_result_kept(conversations, turn, outcome.result))
+
+
+def _with_result_kept(conversations: Conversations, turn: Turn, result: object) -> Turn:
+    if result is None:
+        return turn
+    encoded = encode(result)
+    if turn.result is not None:
+        return turn if encoded == encode(turn.result) else turn._replace(typed_result=encoded.decode())
+    if len(encoded) <= _LARGEST_RESULT_MB * 1_000_000:
+        # On a full disk the turn must still be entered, or an older result would be taken for the last.
+        with suppress(StorageFailed):
+            return turn._replace(large_result=conversations.keep_large_result(encoded))
+    return turn._replace(large_result="not kept")
+
+
+def with_whole_result(home: Home, turn: Turn) -> Turn:
+    """The turn, with its result as it was computed. That is None for a large one that is not kept."""
+    encoded = Conversations(home).large_result(turn.large_result) if turn.large_result else turn.typed_result
+    return turn._replace(result=decode(encoded.encode())) if encoded else turn
 
 
 def _bounded(value: object, instead: Any) -> Any:

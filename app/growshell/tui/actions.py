@@ -16,6 +16,8 @@ ACTIONS = (
     Action("save", "Save the result to a file", "ctrl+s"),
     Action("unfold", "Unfold or fold the result and its build", "ctrl+o"),
     Action("chart", "Chart the result, if it is a numeric series", "ctrl+g"),
+    Action("shape", "Sort, filter, total and chart the result in a table", "f3"),
+    Action("source", "Show the program behind a computed answer", "f4"),
     Action("inbox", "See what waits for you", "f2"),
     Action("resume", "Resume a saved conversation", "ctrl+r"),
     Action("new", "Start a new conversation", "ctrl+n"),

@@ -22,16 +22,18 @@ from growshell.home import Home
 from growshell.rendering.text import inert
 from growshell.tui.actions import ACTIONS
 from growshell.tui.conversation import editing, saving
-from growshell.tui.conversation.offers import Offers
+from growshell.tui.conversation.offers import Offer, Offers
 from growshell.tui.conversation.view import Conversation
 from growshell.tui.conversation.welcome import welcome
 from growshell.tui.dialogs import first_run, forms, inbox
 from growshell.tui.dialogs.help import Help
+from growshell.tui.dialogs.program import Program
 from growshell.tui.library.browser import Browser, Spot
 from growshell.tui.library.detail import Detail
 from growshell.tui.library.reader import Shelf
 from growshell.tui.polling import Pulse, read_pulse
 from growshell.tui.prompt.lines import is_slash_line, run_line, run_request, with_slash
+from growshell.tui.prompt.paths import with_plain_paths
 from growshell.tui.prompt.widget import Prompt
 
 if TYPE_CHECKING:
@@ -57,6 +59,8 @@ class Workspace(Screen[None]):
         Binding("ctrl+y", "copy", "Copy", priority=True),
         Binding("ctrl+o", "unfold", "Unfold", priority=True),
         Binding("ctrl+g", "chart", "Chart", priority=True),
+        Binding("f3", "shape", "Table"),
+        Binding("f4", "source", show=False),
         Binding("ctrl+z", "undo", "Undo", priority=True, show=False),
         Binding("ctrl+s", "save", show=False),
         Binding("ctrl+r", "resume", show=False),
@@ -95,6 +99,7 @@ class Workspace(Screen[None]):
         self.prompt.focus()
 
     def request(self, text: str) -> None:
+        text = with_plain_paths(text)
         self.start(text, partial(run_request, text=text, conversation=self.conversation.key), in_turn=True)
 
     def enter(self, text: str) -> None:
@@ -194,6 +199,10 @@ class Workspace(Screen[None]):
             await event.exchange.mount(offers)
             if self.focused is self.prompt and not self.prompt.text:
                 offers.focus()
+        elif event.exchange.answer and event.exchange.answer.program:
+            await self.query(Offers).remove()
+            keep = Offer("Keep it", "as a capability: down, then enter", partial(self.offer_line, "/keep "))
+            await event.exchange.mount(Offers([keep]))
 
     async def on_descendant_focus(self) -> None:
         if self.browser.has_focus_within:
@@ -232,6 +241,8 @@ class Workspace(Screen[None]):
             return self.browsing and (action == "back" or self._spot() is not None)
         if action in ("copy", "unfold", "chart"):
             return not self.browsing and current is not None and (action != "chart" or current.series is not None)
+        if action == "shape":
+            return not self.browsing
         if action == "undo":
             return not self.prompt.text and not isinstance(self.focused, Input)
         if action == "cancel":
@@ -293,6 +304,18 @@ class Workspace(Screen[None]):
     def action_chart(self) -> None:
         if current := self.conversation.current:
             current.toggle_chart()
+
+    def action_shape(self) -> None:
+        from growshell.tui.table.opening import open_table
+
+        self.follow(open_table)
+
+    def action_source(self) -> None:
+        current = self.conversation.current
+        if current and current.answer and current.answer.program:
+            self.app.push_screen(Program(current.answer.program))
+        else:
+            self.notify("No throwaway program computed this answer. A capability's source is in the library.")
 
     def action_undo(self) -> None:
         self.follow(saving.undo)

@@ -1,12 +1,13 @@
 """Saved conversations."""
 
+import hashlib
 import json
 import os
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from growshell.data_manager.state.database import query, transaction
+from growshell.data_manager.state.database import Records, query, transaction
 from growshell.home import Home
 
 MOST_TURNS = 500
@@ -15,6 +16,8 @@ COMMAND_LINE = "command-line"
 COMMAND_LINE_SECONDS = 15 * 60
 """For how long a request on the command line can be followed up."""
 _COMMAND_LINE_TURNS = 20
+MOST_LARGE_RESULTS = 4
+_LARGE_RESULT = "large result"
 
 
 class Turn(NamedTuple):
@@ -26,7 +29,7 @@ class Turn(NamedTuple):
     arguments: dict[str, Any]
     """As the user gave them: a table is its path, and "tomorrow" is that word."""
     result: Any
-    """In its JSON form; None if it was too long to keep."""
+    """In its JSON form; None if it is too long to be kept in the turn."""
     confidence: float | None
     error: str
     seconds: float
@@ -39,6 +42,13 @@ class Turn(NamedTuple):
     """Whether its error is only that it waits for the user."""
     calls: Sequence[str] = ()
     """The functions and commands that were run, unless that was a single function."""
+    typed_result: str = ""
+    """The result in the encoding that keeps types, if its JSON form has lost any."""
+    large_result: str = ""
+    """The key of a result that is too long to be kept in the turn. It may not be kept anywhere."""
+    chart: Literal["", "bars", "line"] = ""
+    program: str = ""
+    """The source that computed the result, if that is no capability."""
 
 
 class Summary(NamedTuple):
@@ -75,6 +85,24 @@ class Conversations:
                 " (SELECT id FROM turns WHERE conversation = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
                 [conversation, kept],
             )
+
+    def keep_large_result(self, encoded: bytes) -> str:
+        """Its key. Only the latest few are kept, of all conversations together."""
+        key, records = hashlib.sha256(encoded).hexdigest(), Records(self._home, _LARGE_RESULT)
+        with transaction(self._home) as database:
+            records.delete(key)  # so that it counts as the latest
+            records.put(key, {"encoded": encoded.decode()})
+            database.execute(
+                "DELETE FROM records WHERE id IN"
+                " (SELECT id FROM records WHERE kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                [_LARGE_RESULT, MOST_LARGE_RESULTS],
+            )
+        return key
+
+    def large_result(self, key: str) -> str:
+        """Encoded; empty if it is not kept."""
+        record = Records(self._home, _LARGE_RESULT).get(key)
+        return str(record["encoded"]) if record else ""
 
     def recent(self, limit: int = 50) -> list[Summary]:
         """Newest first."""

@@ -7,6 +7,12 @@ from typing import NamedTuple
 
 from growshell.runner.tables.doubts import Doubtful
 
+_ISO_FORMS = {
+    "month": r"\d{4}-(0[1-9]|1[0-2])",
+    "date": r"\d{4}-\d\d-\d\d",
+    "datetime": r"\d{4}-\d\d-\d\dT\d\d:\d\d.*",
+}
+
 
 class Column(NamedTuple):
     name: str
@@ -25,7 +31,7 @@ def _type_of(values: list[object]) -> str:
         return next(value.likely_type for value in values if isinstance(value, Doubtful))
     names = sorted(kind.__name__ for kind in types - {type(None)} - ({int} if float in types else set()))
     if names == ["str"]:
-        for name, pattern in (("date", r"\d{4}-\d\d-\d\d"), ("datetime", r"\d{4}-\d\d-\d\dT\d\d:\d\d.*")):
+        for name, pattern in _ISO_FORMS.items():
             if all(re.fullmatch(pattern, value) for value in values if isinstance(value, str)):
                 names = [f"str (ISO {name})"]
     return " | ".join(names + ["None"] * (type(None) in types))

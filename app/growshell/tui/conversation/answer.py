@@ -9,15 +9,17 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from growshell.errors import Cancelled, ExitCode, GrowshellError, Waiting
+from growshell.rendering.chart import Chart
 from growshell.rendering.folding import call_in_words, fold
 from growshell.rendering.text import as_text, inert, particulars
 from growshell.rendering.values import render_section, render_value
 from growshell.report import Report, Section
+from growshell.results.series import series_of
 
 if TYPE_CHECKING:
     from growshell.data_manager.state.conversations import Turn
     from growshell.generator.attempt import Attempt
-    from growshell.outcome import Outcome
+    from growshell.outcome import ChartKind, Outcome
 
 FOLDED = (12, 1_000)
 FOLDED_REPORT = (40, 5_000)
@@ -47,6 +49,15 @@ class Answer(NamedTuple):
     attempt: Attempt | None = None
     parts: Sequence[Answer] = ()
     """Several results, each drawn under its own call."""
+    chart: ChartKind = ""
+    program: str = ""
+    is_lost: bool = False
+    """Whether it had a result, which was too large to keep."""
+
+    @property
+    def value(self) -> object:
+        """What is saved, or opened in the table."""
+        return self.sections[0].body if self.sections else self.result
 
     @property
     def text(self) -> str:
@@ -69,8 +80,14 @@ def from_end(end: Outcome | Report) -> Answer:
         notes=end.notes,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
         attempt=getattr(end.error, "attempt", None),
-        parts=[Answer(call=call_in_words(part.function, part.arguments), result=part.result) for part in end.parts],
+        parts=[_part(part) for part in end.parts],
+        chart=end.chart,
+        program=end.program,
     )
+
+
+def _part(part: Outcome) -> Answer:
+    return Answer(call=call_in_words(part.function, part.arguments), result=part.result, chart=part.chart)
 
 
 def from_error(error: GrowshellError) -> Answer:
@@ -80,7 +97,18 @@ def from_error(error: GrowshellError) -> Answer:
 def from_turn(turn: Turn) -> Answer:
     route = "failed" if turn.error and turn.route != "declined" else turn.route or ""
     details = particulars(turn.capability, turn.confidence, turn.seconds, turn.tokens)
-    return Answer(route, details, call_in_words(turn.function, turn.arguments), turn.result, error=turn.error)
+    is_lost = turn.result is None and bool(turn.large_result)
+    return Answer(
+        route,
+        details,
+        call_in_words(turn.function, turn.arguments),
+        turn.result,
+        notes=["The result was too long to keep."] if is_lost else [],
+        error=turn.error,
+        chart=turn.chart,
+        program=turn.program,
+        is_lost=is_lost,
+    )
 
 
 def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Iterator[RenderableType]:
@@ -101,14 +129,15 @@ def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Ite
         yield chart
     elif answer.parts:
         for part in answer.parts:
-            yield from draw(part, unfolded=unfolded, chart=None)
+            series = series_of(part.result, part.chart) if part.chart else None
+            yield from draw(part, unfolded=unfolded, chart=Chart(series) if series else None)
     elif answer.result is not None:
         value, rest = fold(answer.result, *limits)
         shown = render_value(value)
         if isinstance(shown, Text) and len(shown) <= 120 and "\n" not in shown:
             shown.stylize("bold")
         yield shown
-        yield from _rest(rest, unfolded)
+        yield from _rest(rest, unfolded, has_rows=isinstance(answer.result, list | dict))
     elif answer.call and answer.route in ("built", "reused", "revised") and not (answer.notes or answer.printed):
         yield Text("It returned nothing.", "italic")
     if answer.error:
@@ -123,11 +152,14 @@ def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Ite
         route = (f"● {answer.route}", f"bold {_COLOURS.get(answer.route, 'yellow')}")
         # A no-break space keeps each figure with its unit when the line wraps.
         yield Text.assemble(route, *((f" · {part.replace(' ', chr(0xA0))}", "dim") for part in answer.particulars))
+    if answer.program:
+        yield Text("f4 shows the program that computed this", "dim italic")
 
 
-def _rest(rest: str, unfolded: bool) -> Iterator[Text]:
+def _rest(rest: str, unfolded: bool, *, has_rows: bool = False) -> Iterator[Text]:
     if rest:
-        yield Text(f"… {rest} · {'ctrl+y copies all' if unfolded else 'ctrl+o unfolds'}", "dim italic")
+        keys = "ctrl+y copies all" if unfolded else "ctrl+o unfolds"
+        yield Text(f"… {rest} · {keys}{' · f3 scrolls' if has_rows else ''}", "dim italic")
 
 
 def _route(route: str | None, error: GrowshellError | None) -> str:

@@ -14,9 +14,10 @@ from textual.containers import VerticalGroup
 from textual.widgets import Static
 
 from growshell.events import Event, LibraryChanged, Notice, Planned, Progress, Specified, Status
-from growshell.rendering.chart import Chart, Series, series_of
+from growshell.rendering.chart import Chart
 from growshell.rendering.folding import fold
 from growshell.rendering.text import inert, size
+from growshell.results.series import Series
 from growshell.tui.conversation.answer import UNFOLDED, Answer, draw
 from growshell.tui.conversation.build import Growth
 
@@ -38,15 +39,15 @@ class Exchange(VerticalGroup):
     }
     """
 
-    def __init__(self, request: str, answer: Answer | None = None) -> None:
+    def __init__(self, request: str, answer: Answer | None = None, series: Series | None = None) -> None:
         super().__init__()
         self.request = request
         self.answer = answer
         self.job: Job | None = None
         """Set while the request is being served."""
-        self.series: Series | None = series_of(answer.result) if answer else None
+        self.series = series
         self.unfolded = False
-        self.charted = False
+        self.charted = bool(answer and answer.chart)
         self.grown: list[str] = []
         self._story: list[Text | Growth] = []
         self._doing: Status | Progress = Status("Working")
@@ -72,6 +73,7 @@ class Exchange(VerticalGroup):
     def finish(self, answer: Answer, series: Series | None) -> None:
         self.catch_up()
         self.answer, self.series, self.job = answer, series, None
+        self.charted = bool(answer.chart)
         self._status.display = False
         self._redraw()
 

@@ -13,13 +13,16 @@ from growshell.data_manager.state.conversations import Conversations
 from growshell.errors import BadInput
 from growshell.front import YES, Question
 from growshell.home import Home
-from growshell.rendering.text import as_rows, counted, inert
+from growshell.rendering.text import counted, inert
 from growshell.tui.conversation.answer import Answer
 from growshell.tui.dialogs.screens import Picker, QuestionDialog
 from growshell.tui.library.pages import when
 from growshell.tui.prompt.lines import run_command
 
 if TYPE_CHECKING:
+    from textual.app import App
+
+    from growshell.outcome import ChartKind
     from growshell.tui.workspace import Workspace
 
 LONGEST_COPY = 500_000
@@ -39,10 +42,12 @@ async def resume(workspace: Workspace) -> None:
     ]
     picked = await workspace.app.push_screen_wait(Picker("Conversations", lines))
     if picked is not None:
-        await workspace.conversation.open(
-            saved[picked].id, await asyncio.to_thread(conversations.turns, saved[picked].id)
-        )
-        workspace.prompt.focus()
+        await open_conversation(workspace, saved[picked].id)
+
+
+async def open_conversation(workspace: Workspace, key: str) -> None:
+    await workspace.conversation.open(key, await asyncio.to_thread(Conversations(workspace.home).turns, key))
+    workspace.prompt.focus()
 
 
 async def undo(workspace: Workspace) -> None:
@@ -73,11 +78,24 @@ async def copy_result(workspace: Workspace) -> None:
 
 async def save_result(workspace: Workspace) -> None:
     answer = _answer(workspace)
-    question = Question("Save the result as which new file? Rows are written as CSV if its name ends in .csv.", ())
-    if name := await workspace.app.push_screen_wait(QuestionDialog(question)):
-        path = Path(os.path.expanduser(name.strip()))
-        await asyncio.to_thread(_write, path, answer)
-        workspace.notify(inert(f"Saved {path}."), markup=False)
+    if answer.value is None and not answer.error:
+        raise BadInput("This answer has no result to save.")
+    path = await ask_for_file(workspace.app)
+    if path is None:
+        return
+    is_words = answer.value is None or (len(answer.sections) > 1 and path.suffix.lower() not in (".csv", ".xlsx"))
+    await save_as(workspace.app, path, answer.text if is_words else answer.value, answer.chart)
+
+
+async def ask_for_file(app: App[object]) -> Path | None:
+    question = Question("Save the result as which new file? End its name in .csv, .xlsx, .json, .md or .png.", ())
+    name = (await app.push_screen_wait(QuestionDialog(question)) or "").strip()
+    return Path(os.path.expanduser(name)) if name else None
+
+
+async def save_as(app: App[object], path: Path, value: object, chart: ChartKind = "") -> None:
+    await asyncio.to_thread(_write, path, value, chart)
+    app.notify(inert(f"Saved {path}."), markup=False)
 
 
 def past_requests(home: Home) -> list[str]:
@@ -95,13 +113,12 @@ def _answer(workspace: Workspace) -> Answer:
     return current.answer
 
 
-def _write(path: Path, answer: Answer) -> None:
-    from growshell.runner.tables import write_rows
+def _write(path: Path, value: object, chart: ChartKind) -> None:
+    from growshell.results.formats import file_of
 
-    value = answer.sections[0].body if answer.sections else answer.result
-    text = write_rows(as_rows(value), "csv") if path.suffix.lower() == ".csv" else answer.text
+    content = file_of(value, path, chart)
     try:
         with path.open("xb") as file:
-            file.write(value if isinstance(value, bytes) else text.encode(errors="backslashreplace"))
+            file.write(content)
     except OSError as error:
         raise BadInput(f"Cannot save as {path}: {error.strerror}. Choose another name.") from error

@@ -20,8 +20,8 @@ from growshell.home import Home
 
 if TYPE_CHECKING:
     from growshell.outcome import Outcome
-    from growshell.rendering.chart import Series
     from growshell.report import Report
+    from growshell.results.series import Series
     from growshell.shell import Shell
     from growshell.tui.conversation.answer import Answer
     from growshell.tui.conversation.exchange import Exchange
@@ -81,6 +81,14 @@ class Conversation(VerticalScroll):
         """The exchange that keys act on: the one that the user has moved to, or else the last."""
         return self._selected or (self.exchanges[-1] if self.exchanges else None)
 
+    @property
+    def with_result(self) -> Exchange | None:
+        """The exchange that the user has moved to, or else the last; in either case, one that has a result."""
+        for exchange in [self._selected] if self._selected else reversed(self.exchanges):
+            if exchange.answer and (exchange.answer.value is not None or exchange.answer.is_lost):
+                return exchange
+        return None
+
     def on_mount(self) -> None:
         self._redrawing = self.set_interval(REDRAW_SECONDS, self.catch_up, pause=True)
 
@@ -117,11 +125,11 @@ class Conversation(VerticalScroll):
                 exchange.grown = []
 
     async def open(self, key: str, turns: Sequence[Turn]) -> None:
-        from growshell.tui.conversation.answer import from_turn
         from growshell.tui.conversation.exchange import Exchange
 
+        answers = await asyncio.to_thread(_saved_answers, self._home, turns) if turns else []
         self.key, self._selected = key, None
-        self.exchanges = [Exchange(turn.request, from_turn(turn)) for turn in turns]
+        self.exchanges = [Exchange(turn.request, *answer) for turn, answer in zip(turns, answers, strict=True)]
         self.border_subtitle = "resumed" if turns else ""
         await self.remove_children()
         await self.mount_all(self.exchanges)
@@ -167,8 +175,17 @@ class Conversation(VerticalScroll):
         self.post_message(self.Ended(exchange))
 
 
+def _saved_answers(home: Home, turns: Sequence[Turn]) -> list[tuple[Answer, Series | None]]:
+    from growshell.results.series import series_of
+    from growshell.runner.record import with_whole_result
+    from growshell.tui.conversation.answer import from_turn
+
+    answers = [from_turn(with_whole_result(home, turn)) for turn in turns]
+    return [(answer, series_of(answer.result, answer.chart)) for answer in answers]
+
+
 def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
-    from growshell.rendering.chart import series_of
+    from growshell.results.series import series_of
     from growshell.runner.startup import open_shell
     from growshell.tui.conversation.answer import Answer, from_end, from_error
 
@@ -180,4 +197,4 @@ def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
     except Exception as error:  # one broken job must not take the app, and the other jobs, with it
         cause = f"{type(error).__name__}: {error}"
         answer = Answer("failed", error=f"{cause}\nThis is a fault in growshell.\n\n{traceback.format_exc()}")
-    return answer, series_of(answer.result)
+    return answer, series_of(answer.result, answer.chart)

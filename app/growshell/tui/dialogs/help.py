@@ -15,6 +15,7 @@ _KEYS = {
         ("ctrl+j", "Start a new line"),
         ("up, down", "Earlier requests"),
         ("/name", "Run a capability or a command; tab completes"),
+        ("@", "Name a file; tab completes its path"),
         ("escape", "Cancel what is running"),
         ("pgup, pgdn", "Scroll the conversation"),
         ("shift+tab", "Go to the answers; up and down choose one"),

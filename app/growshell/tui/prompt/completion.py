@@ -1,8 +1,9 @@
-"""What may come next in a line that starts with a slash."""
+"""What may come next in a line that starts with a slash, or in a path that starts with an @."""
 
 import os
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -22,6 +23,7 @@ from growshell_validators.signature import Signature
 
 MOST = 40
 _LAST_WORD = re.compile(r"(?:\\.|[^\s\\])*\Z")
+_MENTION = re.compile(r"(?<![^\s(])@((?:\\.|[^\s\\])*)\Z")
 
 
 class Completion(NamedTuple):
@@ -36,8 +38,18 @@ class _Word(NamedTuple):
     hint: str = ""
 
 
+def can_complete(line: str) -> bool:
+    return len(line) < 2_000 and (is_slash_line(line) or bool(_MENTION.search(line)))
+
+
 def complete(line: str, shelf: Shelf) -> list[Completion]:
-    last = _LAST_WORD.search(line[1:]) if is_slash_line(line) and len(line) < 2_000 else None
+    if not can_complete(line):
+        return []
+    mention = None if is_slash_line(line) else _MENTION.search(line)
+    if mention:
+        start = re.sub(r"\\(.)", r"\1", mention[1])
+        return _completions(line[: mention.start(1)], list(islice(_paths(start), MOST)))
+    last = _LAST_WORD.search(line[1:])
     if last is None:
         return []
     before = line[: last.start() + 1]
@@ -45,6 +57,10 @@ def complete(line: str, shelf: Shelf) -> list[Completion]:
         found = list(islice(_words(shlex.split(before[1:]), "".join(shlex.split(last[0])), shelf), MOST))
     except (ValueError, GrowshellError):  # inside quotes, or a fault that running the line will report
         return []
+    return _completions(before, found)
+
+
+def _completions(before: str, found: Sequence[_Word]) -> list[Completion]:
     return [Completion(text, hint, before + _escaped(text) + " " * (text[-1] != "/")) for text, hint in found if text]
 
 
@@ -131,6 +147,11 @@ def _of_command(done: Sequence[str], start: str, shelf: Shelf) -> Iterator[_Word
 def _paths(start: str) -> Iterator[_Word]:
     folder, name = os.path.split(start)
     with suppress(OSError), os.scandir(os.path.expanduser(folder or ".")) as items:
-        found = [item for item in items if item.name.startswith(name) and (name or item.name[0] != ".")]
-        for item in sorted(found, key=lambda item: item.name):
-            yield _Word(os.path.join(folder, item.name) + "/" * item.is_dir())
+        found = [item for item in items if _folded(item.name).startswith(_folded(name))]
+        for item in sorted(found, key=lambda item: (not item.name.startswith(name), item.name)):
+            if name or not item.name.startswith("."):
+                yield _Word(os.path.join(folder, item.name) + "/" * item.is_dir())
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name.casefold())

@@ -54,6 +54,10 @@ class TextBox(TextArea):
     def action_new_line(self) -> None:
         self.insert("\n")
 
+    def pasted(self, text: str) -> str:
+        """What a paste inserts."""
+        return text
+
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()
         event.stop()
@@ -61,5 +65,5 @@ class TextBox(TextArea):
             self.notify(f"A paste may hold {LONGEST_PASTE:,} characters. Save it as a file and name the file.")
             return
         # A terminal sends each line end of a paste as a carriage return.
-        text = inert(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = inert(self.pasted(event.text.replace("\r\n", "\n").replace("\r", "\n")))
         self.move_cursor(self.replace(text, *self.selection).end_location)

@@ -1,4 +1,4 @@
-"""Where requests are typed: history, and completion for what starts with a slash."""
+"""Where requests are typed: history, and completion for what starts with a slash or an @."""
 
 import asyncio
 from typing import ClassVar
@@ -11,7 +11,8 @@ from textual.widgets import OptionList
 
 from growshell.rendering.text import inert
 from growshell.tui.library.reader import Shelf
-from growshell.tui.prompt.completion import Completion, complete
+from growshell.tui.prompt.completion import Completion, can_complete, complete
+from growshell.tui.prompt.paths import dropped
 from growshell.tui.prompt.textbox import TextBox
 
 
@@ -38,7 +39,7 @@ class Prompt(TextBox):
         """Down was pressed with nothing typed."""
 
     def __init__(self, shelf: Shelf) -> None:
-        super().__init__("Ask for something, or / to run")
+        super().__init__("Ask for something, / to run, or @ for a file")
         self.completions = Completions()
         self._shelf = shelf
         self._offered: list[Completion] = []
@@ -58,7 +59,7 @@ class Prompt(TextBox):
         self.put(self._offered[position].line)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return self.text.startswith("/") if action == "complete" else True
+        return can_complete(self.text) if action == "complete" else True
 
     async def action_complete(self) -> None:
         if self._offered_for != self.text or not self._offered:
@@ -85,12 +86,16 @@ class Prompt(TextBox):
         elif select or not self._step(1, self.navigator.is_last_wrapped_line(self.cursor_location)):
             super().action_cursor_down(select)
 
+    def pasted(self, text: str) -> str:
+        before = self.get_text_range((0, 0), min(self.selection))
+        return text if before.endswith(("'", '"')) else dropped(text)
+
     def on_blur(self) -> None:
         self.close_completions()
 
     def on_text_area_changed(self) -> None:
         self._chosen = False
-        if self.text.startswith("/") and not self._is_recalled():
+        if can_complete(self.text) and not self._is_recalled():
             self._complete_soon()
         else:
             self.close_completions()

@@ -1,0 +1,225 @@
+"""shape: filter, total, sort, chart or save a result. No code is written, and nothing joins the library."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, model_validator
+
+from growshell.errors import Declined, GrowshellError
+from growshell.front import Unanswered
+from growshell.generator.json_reply import Form
+from growshell.leader.actions.action import Action
+from growshell.leader.context import Context, Mistake
+from growshell.leader.progress import Step
+from growshell.leader.request import result_names
+from growshell.outcome import ChartKind, Outcome
+from growshell.results.conditions import Condition, Operator
+from growshell.results.formats import SUFFIXES, file_of
+from growshell.results.operations import (
+    Order,
+    Shaped,
+    SortKey,
+    Total,
+    filter_rows,
+    first_rows,
+    pick_columns,
+    sort_rows,
+    total_rows,
+)
+from growshell.results.series import series_in
+from growshell.results.table import OWN_COLUMNS, NoSuchColumn, Table, Unfit, table_of
+from growshell.runner.effects import settle, staged
+from growshell.runner.record import NOT_KEPT
+from growshell.runner.staging.changesets import keep
+from growshell.shell import Shell
+
+_SAVER = "saved-result"
+"""What made the change, as `undo` and `grants` list it. No capability can have this name."""
+
+Value = str | int | float | bool
+
+
+class _StrictForm(Form):
+    """A key that was passed over would be a step that was silently left out."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Where(_StrictForm):
+    column: str
+    op: Operator
+    value: Value | list[Value]
+
+    def condition(self) -> Condition:
+        return Condition(self.column, self.op, tuple(self.value) if isinstance(self.value, list) else (self.value,))
+
+
+class Totalling(_StrictForm):
+    op: Total
+    column: str = ""
+    by: list[str] = Field(default_factory=list)
+
+
+class Sorting(_StrictForm):
+    column: str
+    order: Order = "asc"
+
+
+class Shape(Action, _StrictForm):
+    """Its steps are taken in the order of its fields."""
+
+    action: Literal["shape"]
+    of: str = ""
+    where: list[Where] = Field(default_factory=list)
+    total: Totalling | None = None
+    sort: list[Sorting] = Field(default_factory=list)
+    first: int = Field(default=0, ge=0)
+    columns: list[str] = Field(default_factory=list)
+    chart: ChartKind = ""
+    save: str = ""
+    id: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_other_actions_are_written(cls, fields: Any) -> Any:
+        fields = {name: value for name, value in fields.items() if name not in ("standalone", "facts")}
+        if isinstance(fields.get("of"), dict) and list(fields["of"]) == ["$ref"]:
+            fields["of"] = fields["of"]["$ref"]
+        return fields
+
+    @property
+    def title(self) -> str:
+        steps = {
+            "filter": self.where,
+            "total": self.total,
+            "sort": self.sort,
+            "cut": self.first or self.columns,
+            "chart": self.chart,
+            "save": self.save,
+        }
+        return f"{', '.join(name for name, asked in steps.items() if asked) or 'show'} the result"
+
+    def carry_out(self, context: Context) -> Outcome:
+        if context.request.piped and not context.progress.steps:
+            raise Mistake('input is piped in, so "call" or "build" with "-" as an argument')
+        source = self._source(context, context.progress.steps)
+        path = self._path(source.result)
+        try:
+            outcome = self._applied_to(source)
+            content = file_of(outcome.result, path, outcome.chart) if path else b""
+        except Unfit as unfit:
+            raise _mistake(context, unfit, source.result) from None
+        if path is None:
+            return outcome
+        context.confirm_places([self.save])
+        try:
+            return outcome._replace(notes=(*outcome.notes, *_save(context.shell, path, content)))
+        except Unanswered:
+            raise
+        except GrowshellError as error:
+            return outcome._replace(error=error)
+
+    def _source(self, context: Context, steps: Sequence[Step]) -> Outcome:
+        place = source_step(self.of, steps)
+        if place is None:
+            return _earlier_result(context, self.of or "last")
+        step = steps[place]
+        assert step.outcome
+        outcome = step.outcome.restored()
+        if outcome.result is None and step.action["action"] == "shape":  # its file was accepted from the inbox
+            earlier = Shape.model_validate(step.action)
+            return earlier._applied_to(earlier._source(context, steps[:place]))
+        if outcome.result is None:
+            raise Mistake(f"{step.title} gave no result to shape")
+        return outcome
+
+    def _path(self, result: object) -> Path | None:
+        if not self.save:
+            return None
+        path = Path(os.path.expanduser(self.save))
+        if path.suffix.lower() not in SUFFIXES and not isinstance(result, bytes):
+            reason = f"A result can be saved as {', '.join(SUFFIXES)}, and {self.save} is none of them."
+            raise Mistake(reason.rstrip("."), Declined(reason))
+        if "\0" in self.save or os.path.isdir(path):
+            raise Mistake(f"{self.save!r} is not the name of a file")
+        return path
+
+    def _applied_to(self, source: Outcome) -> Outcome:
+        """If no row or column is touched, the result stays just what it was."""
+        table = table_of(source.result)
+        steps = self._steps(table)
+        result = steps[-1].table.rows if steps else source.result
+        notes = [step.note for step in steps]
+        chart = self.chart if self.chart or steps else source.chart
+        if chart or (self.save.lower().endswith(".png") and not isinstance(result, bytes)):
+            series = series_in(steps[-1].table if steps else table, chart)
+            chart = series.kind_or_default
+            notes.append(series.note)
+        return Outcome("computed", result=result, notes=tuple(notes), chart=chart)
+
+    def _steps(self, table: Table) -> list[Shaped]:
+        steps: list[Shaped] = []
+        renamed: dict[str, str] = {}
+
+        def take(step: Shaped) -> Table:
+            steps.append(step)
+            return step.table
+
+        if self.where:
+            table = take(filter_rows(table, [each.condition() for each in self.where]))
+        if self.total:
+            table = take(total_rows(table, self.total.op, self.total.column, self.total.by))
+            # The model has not seen the heading of the total, and calls it by what it totalled.
+            names = {self.total.column, self.total.op, "total"} - {*self.total.by, *table.columns}
+            renamed = dict.fromkeys(names, table.columns[-1])
+        if self.sort:
+            keys = [SortKey(renamed.get(each.column, each.column), each.order) for each in self.sort]
+            table = take(sort_rows(table, keys))
+        if self.first:
+            table = take(first_rows(table, self.first))
+        if self.columns:
+            take(pick_columns(table, [renamed.get(name, name) for name in self.columns]))
+        return steps
+
+
+def source_step(of: str, steps: Sequence[Step]) -> int | None:
+    """Which of the steps before it a shape works on. None means a result of an earlier request.
+
+    With no name it is the latest. "last" passes over other shapes, so that each of several starts from the same result.
+    """
+    done = [place for place, step in enumerate(steps) if step.outcome and step.outcome.route != "answered"]
+    named = [place for place in done if of and steps[place].action.get("id") == of]
+    if named:
+        return named[-1]
+    if of == "last":
+        done = [place for place in done if steps[place].action["action"] != "shape"]
+    return done[-1] if done and of in ("", "last") else None
+
+
+def _earlier_result(context: Context, name: str) -> Outcome:
+    turn = result_names(context.request.turns).get(name)
+    if turn and turn.result is None:
+        raise Declined(NOT_KEPT)
+    return Outcome(result=context.result(name), chart=turn.chart if turn else "")
+
+
+def _mistake(context: Context, unfit: Unfit, result: object) -> Mistake:
+    told = unfit.reason
+    names_are_content = isinstance(result, dict) and not set(table_of(result).columns) <= set(OWN_COLUMNS)
+    if isinstance(unfit, NoSuchColumn) and not names_are_content:
+        told = f"{unfit.reason} {unfit.content}"
+    elif unfit.content:
+        told = context.disclosed("some values of a result", unfit.content, unfit.reason)
+    return Mistake(told.rstrip("."), Declined(str(unfit)))
+
+
+def _save(shell: Shell, path: Path, content: bytes) -> tuple[str, ...]:
+    real = Path(os.path.realpath(path))
+    with staged(shell, [real]) as stage:
+        draft = stage.inside(real)
+        draft.unlink(missing_ok=True)  # it is a link, if the file exists
+        draft.write_bytes(content)
+        changes = keep(shell.home, _SAVER, stage, None)
+    return settle(shell, shell.grants.valid(_SAVER, {}), changes) or (f"{path} holds just this already.",)
