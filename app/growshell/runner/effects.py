@@ -13,7 +13,7 @@ from growshell.runner.staging.changesets import ChangeSet, discard, load, new_st
 from growshell.runner.staging.databases import refuse_open_databases
 from growshell.runner.staging.journal import apply
 from growshell.runner.staging.outputs import own_outputs
-from growshell.runner.staging.preview import Preview, preview
+from growshell.runner.staging.preview import Preview, preview, shared_folder, written_names
 from growshell.runner.staging.retention import expire
 from growshell.runner.staging.stage import Stage, stage
 from growshell.shell import Shell
@@ -56,12 +56,14 @@ def _apply(shell: Shell, changes: ChangeSet, shown: Preview) -> tuple[str, ...]:
     if not changes.files:
         return warnings
     command = f"growshell undo {changes.id}" if scheduled else "growshell undo"
-    return (f"Applied: {shown.summary.rstrip('.')}. To reverse it: {command}", *warnings)
+    names = written_names(changes)
+    wrote = f" Wrote {names}." if names else ""
+    return (f"Applied: {shown.summary}{wrote} To reverse it: {command}", *warnings)
 
 
 def _approve(shell: Shell, grant: Grant, changes: ChangeSet, shown: Preview) -> None:
-    question = Question(f"Apply this? {shown.summary}", (NO, YES, ALWAYS), shown.text, "diff")
     try:
+        question = Question(f"Apply this? {shown.summary}", (NO, YES, ALWAYS), _in_full(shell, changes, shown), "diff")
         refuse_open_databases(changes.files)
         answer = shell.ask(question)
     except Unanswered:
@@ -74,6 +76,16 @@ def _approve(shell: Shell, grant: Grant, changes: ChangeSet, shown: Preview) -> 
         raise Declined("Not applied. Your files are as they were.")
     if answer == ALWAYS.key:
         approve_always(shell, grant.code, changes)
+
+
+def _in_full(shell: Shell, changes: ChangeSet, shown: Preview) -> str:
+    if not shown.documents:
+        return shown.text
+    from growshell.runner.looking.parser import Parser
+    from growshell.runner.staging.document_preview import document_preview
+
+    with Parser(shell.home, shell.settings, shell.front.cancel) as parser:
+        return f"{shown.text}\n{document_preview(shown.documents, shared_folder(changes.files), parser)}"
 
 
 def approve_always(shell: Shell, code: Mapping[str, str], changes: ChangeSet) -> None:

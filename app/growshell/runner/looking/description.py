@@ -12,6 +12,8 @@ class Focus(NamedTuple):
     answers: Mapping[str, str] = {}
     """What the user has said about how to read tables, by the key of the doubt."""
     sheet: str | None = None
+    as_written: bool = False
+    """Whether to show a sheet's cells as they stand, and not the rows that a program would get."""
 
 
 class Description(NamedTuple):

@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from growshell.runner.looking.parser import Parser
+from growshell.runner.looking.written import contents_of
 from growshell.runner.sandbox.exchange import Transcript
 from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest, Web
-from growshell.runner.staging.stage import SHOWN_BYTES, digest_of
 from growshell_validators.matrix import Cell
 
 TEST_FOLDER = "/tmp_path"
@@ -50,11 +51,12 @@ def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str,
     return Cell(not failures, tuple(returned), effects, error, crashed=fault is not None)
 
 
-def files_left(folder: Path) -> dict[str, str]:
+def files_left(folder: Path, parser: Parser) -> dict[str, str]:
     """What is in `tmp_path`, by relative path. An empty folder ends in a slash. Links are not followed."""
     found: dict[str, str] = {}
+    files: dict[str, str] = {}
     waiting = [] if (folder / "work").is_symlink() else [""]
-    while waiting and len(found) < MAX_FILES:
+    while waiting and len(found) + len(files) < MAX_FILES:
         prefix = waiting.pop()
         with suppress(OSError):
             entries = sorted(os.scandir(folder / "work" / prefix), key=lambda entry: entry.name)
@@ -63,15 +65,10 @@ def files_left(folder: Path) -> dict[str, str]:
             for entry in entries[:MAX_FILES]:
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(f"{prefix}{entry.name}/")
-                else:
-                    found[prefix + entry.name] = normalised(_content(entry), str(folder))
+                elif entry.is_symlink():
+                    found[prefix + entry.name] = "a file that was given"
+                elif entry.is_file() and os.access(entry, os.R_OK):
+                    files[entry.path] = prefix + entry.name
+    for file, (text, digest) in contents_of(files, parser).items():
+        found[files[file]] = f"SHA-256 {digest}" if digest else normalised(text, str(folder))
     return found
-
-
-def _content(entry: os.DirEntry[str]) -> str:
-    if entry.is_symlink():
-        return "a file that was given"
-    if entry.stat().st_size <= SHOWN_BYTES:
-        with suppress(UnicodeDecodeError):
-            return Path(entry.path).read_bytes().decode()
-    return f"SHA-256 {digest_of(entry.path)}"

@@ -18,6 +18,7 @@ from typing import NamedTuple, Self
 from growshell.cancel import Cancel
 from growshell.errors import CapabilityFailed
 from growshell.home import Home
+from growshell.runner.looking.parser import Parser
 from growshell.runner.sandbox.cells import Witness, cell_of, files_left, normalised
 from growshell.runner.sandbox.exchange import MB, Limits, code_of, confinement, run_job
 from growshell.runner.sandbox.jobs import Fault, Program, Web
@@ -75,6 +76,7 @@ class Trials:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._lanes = [stack.enter_context(proven_sandbox(self._home, self._cancel)) for _ in range(LANES)]
+            self._parser = stack.enter_context(Parser(self._home, self._settings, self._cancel))
             self._pool = stack.enter_context(ThreadPoolExecutor(LANES))
             self._stack = stack.pop_all()
         for lane in self._lanes:
@@ -179,10 +181,10 @@ class Trials:
                 str(staged.root) if staged else None,
             )
             transcript = run_job(lane, order, job, limits, web, self._cancel, _normalising(folder))
-            files = files_left(folder)
+            files = files_left(folder, self._parser)
             if staged:
                 try:
-                    files = staged.outside(files) | staged.effects()
+                    files = staged.outside(files) | staged.effects(self._parser)
                 except CapabilityFailed as error:
                     transcript = transcript._replace(fault=transcript.fault or Fault("exception", str(error)))
         if doubts := [str(message[1]) for message in transcript.messages if message[:1] == ["doubt"] and message[1:]]:

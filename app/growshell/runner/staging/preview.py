@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from growshell.runner.data import DataChange
+from growshell.runner.looking.kinds import kind_of_file
 from growshell.runner.staging.changes import FileChange, starts_with
 from growshell.runner.staging.changesets import ChangeSet
 from growshell.runner.staging.protocol import SIDE_SUFFIXES
@@ -18,6 +19,7 @@ from growshell.runner.staging.sqlite_files import database_of
 
 LISTED = 40
 """Lines shown for each kind of change, so that no kind can hide behind another."""
+NAMED = 5
 DIFFS, DIFF_LINES, LINE_WIDTH = 10, 40, 200
 COMPARED_BYTES, COMPARED_LINES = 8 * 2**20, 1000
 
@@ -51,33 +53,47 @@ class Preview(NamedTuple):
     text: str
     """Plain text with no control characters. Lines of a diff start with a space, +, - or @."""
     loses_content: bool
+    documents: Sequence[FileChange] = ()
+    """Written files that have no diff in the text. `document_preview` shows them, at the cost of parsing them."""
 
 
 def preview(changeset: ChangeSet, own_outputs: Container[str] = ()) -> Preview:
     files = changeset.files
-    base = _shared_folder(files)
+    base = shared_folder(files)
     moved_in = {change.path: change.source for change in files if change.kind == "move"}
     lost = losses(changeset, own_outputs)
     lines = [f"In {base}"] if files else []
     lines += [_loss(change, base, moved_in.get(change.path)) for change in lost[:LISTED]]
     lines += more(len(lost) - LISTED, "losses")
     lines += _listing(files, base, "apply")
+    documents = []
     for change in [change for change in files if change.writes][:DIFFS]:
-        lines += _diff(change, base)
+        diff = _diff(change, base)
+        if diff is None:
+            documents.append(change)
+        lines += diff or []
     summary = summary_of(changeset, "apply").capitalize() or "No changes"
     if lost:
         summary += f". Content of {count(len(lost), 'file')} is lost"
-    return Preview(summary + ".", "\n".join(map(printable, lines)), bool(lost))
+    return Preview(summary + ".", "\n".join(map(printable, lines)), bool(lost), documents)
 
 
 def preview_of_undo(changeset: ChangeSet, form: Literal["undo", "undone"]) -> Preview:
     """What an undo will do, or what it did."""
-    base = _shared_folder(changeset.files)
+    base = shared_folder(changeset.files)
     lines = [f"In {base}", *_listing(changeset.files, base, form)] if changeset.files else []
     if changeset.data:
         lines += _row_listing(changeset.data, form)
     summary = f"{'Undo' if form == 'undo' else 'Undid'} {changeset.label}: {summary_of(changeset, form)}"
     return Preview(printable(summary), "\n".join(map(printable, lines)), False)
+
+
+def written_names(changeset: ChangeSet) -> str:
+    """Such as `a.pdf, b.pdf, c.pdf and 9 more`, as seen from the working folder."""
+    here = os.path.join(os.getcwd(), "")
+    names = [change.path.removeprefix(here) for change in changeset.files if change.writes]
+    rest = f" and {len(names) - NAMED:,} more" if names[NAMED:] else ""
+    return printable(", ".join(map(cut, names[:NAMED]))) + rest
 
 
 def losses(changeset: ChangeSet, own_outputs: Container[str] = ()) -> list[FileChange]:
@@ -99,11 +115,11 @@ def more(number: int, what: str) -> list[str]:
     return [f"… and {number:,} more {what}"] if number > 0 else []
 
 
-def _cut(line: str) -> str:
+def cut(line: str) -> str:
     return line if len(line) <= LINE_WIDTH else line[:LINE_WIDTH] + "…"
 
 
-def _shared_folder(files: Sequence[FileChange]) -> str:
+def shared_folder(files: Sequence[FileChange]) -> str:
     folders = {path.rpartition("/")[0] or "/" for change in files for path in (change.origin, change.path)}
     return os.path.join(os.path.commonpath(folders or ["/"]), "")
 
@@ -136,7 +152,7 @@ def _changed_rows(data: DataChange) -> Iterator[tuple[str, object]]:
 def _row_listing(data: DataChange, form: Form) -> Iterator[str]:
     rows = list(_changed_rows(data))
     for kind, row in rows[:LISTED]:
-        yield _cut(f"{getattr(ROW_VERBS[kind], form)} {json.dumps(row, ensure_ascii=False)}")
+        yield cut(f"{getattr(ROW_VERBS[kind], form)} {json.dumps(row, ensure_ascii=False)}")
     yield from more(len(rows) - LISTED, "rows")
 
 
@@ -167,7 +183,7 @@ def _loses_content(change: FileChange) -> bool:
         return False
     if change.kind != "modify":
         return change.kind in ("delete", "replace")
-    if not _can_read_original(change):
+    if not can_read_original(change):
         return True
     if starts_with(change.source, change.path):
         return False
@@ -176,7 +192,7 @@ def _loses_content(change: FileChange) -> bool:
     return old is None or not all(line in remaining for line in old)
 
 
-def _can_read_original(change: FileChange) -> bool:
+def can_read_original(change: FileChange) -> bool:
     return stamp_of(change.path) == change.before and os.access(change.path, os.R_OK)
 
 
@@ -201,14 +217,14 @@ def _lines(path: str) -> list[str] | None:
     return [line.decode(errors="backslashreplace") for line in content.splitlines()]
 
 
-def _diff(change: FileChange, base: str) -> list[str]:
-    """An unnamed file's old content is never shown."""
+def _diff(change: FileChange, base: str) -> list[str] | None:
+    """None for a document, or what is binary or too large. An unnamed file's old content is never shown."""
     from difflib import unified_diff
 
-    old = [] if change.kind != "modify" else _lines(change.path) if _can_read_original(change) else None
+    old = [] if change.kind != "modify" else _lines(change.path) if can_read_original(change) else None
     new, name = _lines(change.source), change.path.removeprefix(base)
-    if old is None or new is None:
-        return ["", f"{name} is binary or too large to show"]
+    if old is None or new is None or kind_of_file(change.source, name):
+        return None
     if old == new:
         return ["", f"{name}: only line endings change"] if old else []
     # difflib is quadratic, so it sees only a window that starts at the first difference.
@@ -217,7 +233,7 @@ def _diff(change: FileChange, base: str) -> list[str]:
     end = start + COMPARED_LINES
     title = f"{name}, from line {start + 1}" if start else name
     lines = list(unified_diff(old[start:end], new[start:end], title, title, lineterm=""))
-    shown = ["", *map(_cut, lines[:DIFF_LINES])]
+    shown = ["", *map(cut, lines[:DIFF_LINES])]
     if len(lines) > DIFF_LINES or old[end:] != new[end:]:
         shown.append("… the rest is not shown")
     if len(old) > 1 and len(new) > 1 and _uses_crlf(change.path) != _uses_crlf(change.source):

@@ -4,13 +4,15 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from growshell.cancel import Cancel
 from growshell.errors import BadInput
 from growshell.home import Home
+from growshell.runner.looking.parser import Parser
+from growshell.runner.looking.written import Written, contents_of
 from growshell.runner.sandbox.jobs import Program
 from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import Comparison, FileChange, blocked, read_records, read_uses, same_content
@@ -20,13 +22,12 @@ from growshell.runner.staging.native import opens_files_from_c, respell
 from growshell.runner.staging.protocol import LAYOUT, LINK_MARK, LOG_SUFFIXES, RECORDS, TREE, USES, Layout, Use
 from growshell.runner.staging.scope import Scope
 from growshell.runner.staging.sqlite_files import database_of
-
-SHOWN_BYTES = 4096
-"""`effects` gives text up to this size as it is, and anything else as a digest."""
+from growshell.settings import load_settings
 
 
 class Stage:
-    def __init__(self, scope: Scope, folder: Path) -> None:
+    def __init__(self, scope: Scope, folder: Path, home: Home) -> None:
+        self._home = home
         self.scope = scope
         self.folder = folder
         self.root = folder / "stage"
@@ -90,9 +91,20 @@ class Stage:
         self.only_endings.append(change.path)
         return [] if change.mode is None else [change._replace(kind="attributes", source="")]
 
-    def effects(self) -> dict[str, str]:
-        """The changes by path, equal for two stages of the same paths that were left alike."""
-        return {change.path: _effect(change) for change in reversed(self.changes())}
+    def effects(self, parser: Parser | None = None) -> dict[str, str]:
+        """The changes by path, equal for two stages of the same paths that were left with the same content.
+
+        To compare many stages, give them one parser, which then starts once.
+        """
+        if parser is None:
+            with Parser(self._home, load_settings(self._home), Cancel()) as own:
+                return self.effects(own)
+        changes = self.changes()
+        try:
+            written = contents_of({change.source: change.path for change in changes if change.writes}, parser)
+        except OSError as error:
+            raise blocked(f"left files that cannot be read back ({error.strerror})") from error
+        return {change.path: _effect(change, written) for change in reversed(changes)}
 
     def remove(self) -> None:
         remove_tree(str(self.folder))
@@ -120,7 +132,7 @@ def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
         scope = Scope(paths, private=(home.root, folder))
         if files := [path for path in scope.above if os.path.lexists(path) and not os.path.isdir(path)]:
             raise BadInput(f"{files[0]} is a file, so nothing can be inside it. Check the path.")
-        made = Stage(scope, folder.resolve())
+        made = Stage(scope, folder.resolve(), home)
         made._mirror()
     except BaseException as error:
         remove_tree(str(folder))
@@ -139,12 +151,10 @@ def digest_of(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _effect(change: FileChange) -> str:
+def _effect(change: FileChange, written: Mapping[str, Written]) -> str:
     if change.writes:
-        if os.path.getsize(change.source) <= SHOWN_BYTES:
-            with suppress(UnicodeDecodeError):
-                return "written: " + Path(change.source).read_bytes().decode()
-        return "written with SHA-256 " + digest_of(change.source)
+        text, digest = written[change.source]
+        return f"written with SHA-256 {digest}" if digest else f"written: {text}"
     if change.kind == "attributes":
         mode = "" if change.mode is None else f" mode {change.mode:o}"
         return f"set{mode}" + ("" if change.mtime_ns is None else f" time {change.mtime_ns // 10**9}")

@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.utils import get_column_letter
@@ -30,11 +30,17 @@ Cells = dict[tuple[int, int], object]
 """Those that are filled, by row and column, from 1."""
 
 
+class Formula(NamedTuple):
+    """Unlike a text that starts with an equals sign."""
+
+    text: str
+
+
 class Sheet(NamedTuple):
     name: str
     is_hidden: bool
     values: Cells
-    formulas: Cells
+    formulas: dict[tuple[int, int], Formula]
 
 
 def describe(file: Path, focus: Focus) -> Description:
@@ -45,7 +51,8 @@ def describe(file: Path, focus: Focus) -> Description:
     if focus.sheet is not None and not sheets:
         return Description(f"a workbook with no such sheet. Its sheets are {listed(list(map(repr, names)))}")
     # The table reader finds a sheet by the name of its file.
-    whole = shutil.copyfile(file, "book.xlsx") if _unpacked_bytes(file) <= _READ_WHOLE_BYTES else None
+    is_read_whole = not focus.as_written and _unpacked_bytes(file) <= _READ_WHOLE_BYTES
+    whole = shutil.copyfile(file, "book.xlsx") if is_read_whole else None
     described: dict[str, Description] = {}
     for sheet in sorted(sheets, key=lambda sheet: len(sheet.values)):  # what a small one leaves goes to the larger
         room = room_after([each.content for each in described.values()], focus.characters)
@@ -70,7 +77,7 @@ def contents(file: Path) -> Iterator[str]:
         # Each library has its own name for a sheet that was given none.
         yield "sheet" if sheet.title in ("Sheet", "Sheet1") else f"sheet {sheet.title!r}"
         sheet.reset_dimensions()
-        yield from _lines(sheet.iter_rows(values_only=True))
+        yield from _lines(_values(sheet.iter_rows()))
     with zipfile.ZipFile(file) as archive:
         drawings = [name for name in archive.namelist() if re.match(r"xl/(charts/chart|media/.)", name)]
     if drawings:
@@ -106,13 +113,22 @@ def _read_xlsx(file: Path, wanted: str | None) -> tuple[list[str], list[Sheet]]:
         calculated = None
         sheets = []
         for name in _chosen([sheet.title for sheet in written.worksheets], wanted):
-            values = _filled(written[name].iter_rows(1, _MOST_ROWS, 1, _MOST_COLUMNS, values_only=True))
-            formulas = {place: value for place, value in values.items() if _formula(value)}
+            values = _filled(_values(written[name].iter_rows(1, _MOST_ROWS, 1, _MOST_COLUMNS)))
+            formulas = {place: value for place, value in values.items() if isinstance(value, Formula)}
             if formulas:
                 calculated = calculated or openpyxl.load_workbook(second, read_only=True, data_only=True)
                 values = _filled(calculated[name].iter_rows(1, _MOST_ROWS, 1, _MOST_COLUMNS, values_only=True))
             sheets.append(Sheet(name, written[name].sheet_state != "visible", values, formulas))
     return written.sheetnames, sheets
+
+
+def _values(rows: Iterable[Sequence[Any]]) -> Iterator[list[object]]:
+    """From openpyxl's cells, where an array formula is an object with a text."""
+    for cells in rows:
+        yield [
+            Formula(getattr(cell.value, "text", str(cell.value))) if cell.data_type == "f" else cell.value
+            for cell in cells
+        ]
 
 
 def _chosen(names: list[str], wanted: str | None) -> list[str]:
@@ -156,13 +172,21 @@ def _describe_sheet(sheet: Sheet, whole: str | None, focus: Focus) -> Descriptio
         table = rows_or_refusal(Path(f"{whole}#{sheet.name}"), focus)
         shape, rows = describe_table(table, _raw_rows(sheet), focus)
     else:
-        shape = f"in a workbook so large that only the first {_MOST_ROWS:,} rows were looked at"
-        rows = excerpt(_raw_rows(sheet), focus.words, focus.characters)
+        shape, rows = _extent(sheet), excerpt(_raw_rows(sheet), focus.words, focus.characters)
     if sheet.formulas:
         shape += f", with {counted(len(sheet.formulas), 'formula')}"
     if odd:
         shape += f", with {counted(len(odd), 'odd cell')}"
     return Description(f"{name} is {shape}", "\n".join(filter(None, [title, rows, *notes])))
+
+
+def _extent(sheet: Sheet) -> str:
+    places = sheet.formulas | sheet.values
+    height, width = max(row for row, _ in places), max(column for _, column in places)
+    extent = f"{counted(height, 'row')} by {counted(width, 'column')}"
+    if height == _MOST_ROWS or width == _MOST_COLUMNS:
+        return f"large, and only its first {extent} were looked at"
+    return extent
 
 
 def _raw_rows(sheet: Sheet) -> list[Passage]:
@@ -176,12 +200,12 @@ def _formulas(sheet: Sheet) -> list[Passage]:
     """A formula that is filled down a column is shown once, so that one which breaks the pattern stands out."""
     alike: dict[tuple[int, str], list[int]] = {}
     for (row, column), formula in sheet.formulas.items():
-        alike.setdefault((column, _relative(_formula(formula), row)), []).append(row)
+        alike.setdefault((column, _relative(formula.text, row)), []).append(row)
     passages = []
     for (column, _), rows in alike.items():
         value = sheet.values.get((rows[0], column))
         result = "has no saved value" if value is None else f"gives {_shown(value)}"
-        text = f"{_formula(sheet.formulas[rows[0], column])} {result}"
+        text = f"{sheet.formulas[rows[0], column].text} {result}"
         if len(rows) > 1:
             text += f", and likewise in {len(rows) - 1:,} more, down to {_address(rows[-1], column)}"
         passages.append(Passage(f"Formula in {_address(rows[0], column)}", text))
@@ -192,24 +216,21 @@ def _relative(formula: str, row: int) -> str:
     return re.sub(r"(?<=[A-Z])\d+\b", lambda number: f"[{int(number[0]) - row}]", formula)
 
 
-def _formula(value: object) -> str:
-    text = getattr(value, "text", value)  # an array formula is an object
-    return text if isinstance(text, str) and text.startswith("=") else ""
-
-
 def _odd_cells(values: Cells) -> list[str]:
     """Errors, and text among the numbers or dates of a column."""
     typed = Counter(column for (_, column), value in values.items() if not isinstance(value, str))
     filled = Counter(column for _, column in values)
     started = set()
+    tops: dict[int, int] = {}
     odd = []
     for (row, column), value in values.items():
         cell = f"Odd cell: {_address(row, column)} holds {shortened(repr(value), 60)}"
+        is_heading = tops.setdefault(column, row) == row
         if not isinstance(value, str):
             started.add(column)
         elif value in _ERRORS:
             odd.append(f"{cell}, an error.")
-        elif typed[column] and read_number(value.strip()):
+        elif typed[column] and not is_heading and read_number(value.strip()):
             odd.append(f"{cell}, a number stored as text, which a spreadsheet's SUM leaves out.")
         elif column in started and typed[column] * 2 > filled[column]:
             odd.append(f"{cell}, text among numbers or dates.")
@@ -217,7 +238,7 @@ def _odd_cells(values: Cells) -> list[str]:
 
 
 def _cell(row: int, column: int, value: object) -> str:
-    return f"{_address(row, column)} {_formula(value) or _shown(value)}"
+    return f"{_address(row, column)} {_shown(value)}"
 
 
 def _address(row: int, column: int) -> str:
@@ -225,6 +246,8 @@ def _address(row: int, column: int) -> str:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, Formula):
+        return value.text
     if isinstance(value, float):
         return f"{value:.15g}"  # all the digits that a spreadsheet keeps
     return repr(value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
