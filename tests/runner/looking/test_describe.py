@@ -14,9 +14,12 @@ import pytest
 import xlwt
 from PIL import Image
 
+from growshell.cancel import Cancel
 from growshell.front import Unattended
+from growshell.runner.looking.description import Focus
 from growshell.runner.looking.excerpt import Passage, excerpt
-from growshell.runner.looking.paths import describe
+from growshell.runner.looking.parser import Parser
+from growshell.runner.looking.paths import describe, describe_file
 from growshell.runner.looking.reply import describe_reply
 from growshell.runner.sandbox.jobs import HttpReply, HttpRequest
 from growshell.shell import Shell
@@ -61,6 +64,7 @@ def test_a_table_shows_values_as_a_program_gets_them(look, tmp_path):
     assert "2 rows with the columns 'Name' (str), 'Amount' (float), named in line 3" in shape
     assert "'Zebra', 1200.5" in content
     assert "line 6 (a total)" in content
+    assert "line 6: Total;1.203,60" in content
 
 
 def test_a_column_in_doubt_is_shown_as_the_file_has_it(look, tmp_path):
@@ -231,6 +235,12 @@ def test_a_document_that_unpacks_past_the_memory_limit(look, shell, tmp_path):
     assert "too large" in look(tmp_path / "a.docx").shape
 
 
+def test_documents_share_one_limit_on_time(home, settings, tmp_path):
+    with Parser(home, settings, Cancel(), seconds_in_all=0) as parser:
+        shape, _ = describe_file(parser, pdf(tmp_path / "a.pdf", "text"), "a.pdf", Focus("", 100))
+    assert "took too long" in shape
+
+
 def test_pipes_the_home_and_the_system_are_never_opened(look, home, tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     assert "not opened" in look(tmp_path / "pipe.csv").shape
@@ -263,7 +273,7 @@ def test_an_excerpt_keeps_to_its_room_and_its_order():
 
 
 def test_the_command_prints_inert_text_or_json(cli, tmp_path):
-    written(tmp_path / "a.txt", "plain words, and then \x1b[2J among more plain words\n" + "plain words\n" * 20)
+    written(tmp_path / "a.txt", "\x1b[2Jred\x1b[0m\n" * 21)
     assert "\\x1b[2J" in cli("look", "a.txt").out
     assert cli("look", "a.txt", "--json").json["shape"].endswith("text of 21 lines")
     assert "There is no b.txt" in cli("look", "b.txt").err

@@ -1,5 +1,6 @@
 """Parsing documents in the sandbox, since a parser may be made to hang, fill the memory or worse."""
 
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,6 +22,7 @@ from growshell.runner.sandbox.selftest import proven_sandbox
 from growshell.settings import Settings
 
 SECONDS = 20
+_TOO_LARGE = "it is too large or too damaged to be read within the limits of time and memory"
 _DOCUMENTS = "growshell.runner.looking.documents"
 _CODE = Code("parsing", {"parsing": f"from {_DOCUMENTS}.tasks import describe, digests, first_lines"}, None, {})
 
@@ -39,11 +41,12 @@ class Parser:
     It is not a candidate's sandbox, where these libraries would take the place of the candidate's own packages.
     """
 
-    def __init__(self, home: Home, settings: Settings, cancel: Cancel) -> None:
+    def __init__(self, home: Home, settings: Settings, cancel: Cancel, seconds_in_all: float = 2 * SECONDS) -> None:
         self._home, self._settings, self._cancel = home, settings, cancel
         self._sandbox: Sandbox | None = None
         self._stack = ExitStack()
         self._lock = Lock()
+        self._deadline = time.monotonic() + seconds_in_all
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +71,10 @@ class Parser:
     def _call(self, function: str, kinds: Iterable[Kind], readable: Iterable[str], /, **arguments: object) -> Any:
         modules = [f"{_DOCUMENTS}.{name}" for name in ("tasks", *sorted(set(kinds)))]
         order = Order((f"{GUEST}.call", *modules))
-        limits = Limits(min(SECONDS, self._settings.timeout_seconds), self._settings.output_mb * MB)
+        seconds = min(SECONDS, self._settings.timeout_seconds, self._deadline - time.monotonic())
+        if seconds <= 0:
+            raise Unreadable("it was not opened, since the files before it took too long")
+        limits = Limits(seconds, self._settings.output_mb * MB)
         try:
             with self._lock, self._started().folder() as folder:
                 # It may read growshell's own code, parts of which are imported late.
@@ -92,4 +98,4 @@ class Parser:
 def _unreadable(fault: Fault) -> Unreadable:
     if fault.kind == "exception":
         return Unreadable("it is damaged, or not what its name says, and cannot be read", fault.message)
-    return Unreadable("it is too large or too damaged to be read within the limits of time and memory", fault.message)
+    return Unreadable(_TOO_LARGE, fault.message)

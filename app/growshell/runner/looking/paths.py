@@ -25,14 +25,16 @@ _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson")
 _NEVER_TEXT = (".xlsx", ".ods", ".docx", ".pdf", ".png", ".jpg", ".jpeg", ".zip", ".gz", ".sqlite")
 _SAMPLED = (*WORKBOOK_SUFFIXES, *TABLE_SUFFIXES, ".docx", ".pdf", ".jpg", ".jpeg", ".log")
 """A folder's other files, such as notes and settings, are named and not opened."""
-_MOST_SAMPLES, _SAMPLE_CHARACTERS, _ENTRIES_SAMPLED = 6, 300, 2_000
+_SAMPLES = {9_000: 6, 4_000: 4, 600: 3, 0: 0}
+"""How many files are shown, by the least room."""
+_ENTRIES_SAMPLED = 2_000
 
 
 def describe(shell: Shell, path: Path, words: str, characters: int) -> Description:
     """`words` are those of the request. The content has at most `characters`."""
     answers = {each.key: each.answer for each in all_answers(shell.home)}
     path, sheet = split_sheet(path)
-    focus = Focus(words, characters, answers, sheet)
+    focus = Focus(words, max(0, characters), answers, sheet)
     if is_closed(shell, path):
         return Description("private to growshell or the system, and never opened")
     with Parser(shell.home, shell.settings, shell.front.cancel) as parser:
@@ -94,8 +96,9 @@ def _describe_content(parser: Parser, file: Path, name: str, focus: Focus) -> De
 
 def _describe_with_samples(parser: Parser, folder: Path, focus: Focus, private: Path) -> Description:
     """A job on a folder of like files depends on what they hold, so a few of them are shown too."""
+    most = max(count for least, count in _SAMPLES.items() if focus.characters >= least)
     try:
-        samples = _samples(folder, min(_MOST_SAMPLES, focus.characters * 2 // 3 // _SAMPLE_CHARACTERS))
+        samples = _samples(folder, most)
         shape, names = describe_folder(folder, focus.characters // (3 if samples else 1), private)
     except OSError as error:
         return Description(f"a folder that cannot be read: {error.strerror}")

@@ -1,5 +1,6 @@
 """A table as a program would get it, with whatever is untidy about it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from growshell.runner.tables.receipt import Receipt, listed, spans
 from growshell.runner.tables.rows import Rows
 
 _LONGEST_NOTE = 300
+_LEFT_OUT_SHOWN = 2
 _RAW_SHARE = 3
 """Beside rows with a column in doubt, one part in so many goes to the lines as the file has them."""
 
@@ -26,7 +28,8 @@ class Refusal(NamedTuple):
 def describe_delimited(start: Start, focus: Focus) -> Description:
     """CSV, TSV and JSON rows."""
     content = start.content if start.is_whole else _whole_rows(start.text).encode()
-    shape, shown = describe_table(rows_or_refusal(content, focus), numbered(start.text), focus)
+    table = rows_or_refusal(content, focus) if content else Refusal("its first row does not end")
+    shape, shown = describe_table(table, numbered(start.text), focus)
     return Description(shape if start.is_whole else f"only its start was looked at, which is {shape}", shown)
 
 
@@ -43,12 +46,12 @@ def rows_or_refusal(source: Path | bytes, focus: Focus) -> Rows | Refusal:
         return Refusal(str(error.__cause__ or error))
 
 
-def describe_table(table: Rows | Refusal, raw: list[Passage], focus: Focus) -> Description:
+def describe_table(table: Rows | Refusal, raw: Mapping[int, Passage], focus: Focus) -> Description:
     """`raw` are its lines as the file has them, which are shown where the rows do not tell everything."""
     if isinstance(table, Refusal):
         return _describe_untidy(table, raw, focus)
     receipt = table.receipts[0]
-    notes = within(_notes(receipt), focus.characters // 2)
+    notes = within(_notes(receipt, raw), focus.characters // 2)
     room = room_after(notes, focus.characters)
     as_written = _as_written(raw, focus.words, room // _RAW_SHARE) if receipt.doubts else []
     shape, rows = describe_rows(table, focus.words, room_after(as_written, room))
@@ -61,16 +64,16 @@ def describe_table(table: Rows | Refusal, raw: list[Passage], focus: Focus) -> D
     return Description(shape, "\n".join(filter(None, [rows, *notes, *as_written])))
 
 
-def _describe_untidy(refusal: Refusal, raw: list[Passage], focus: Focus) -> Description:
+def _describe_untidy(refusal: Refusal, raw: Mapping[int, Passage], focus: Focus) -> Description:
     columns = f" with the columns {_named(refusal.columns)}" if refusal.columns else ""
     notes = [shortened(f"Untidy: {refusal.problem}.", min(_LONGEST_NOTE, focus.characters // 2))]
     notes += _as_written(raw, focus.words, room_after(notes, focus.characters))
     return Description(f"an untidy table{columns}, which cannot be read as rows as it stands", "\n".join(notes))
 
 
-def _as_written(raw: list[Passage], words: str, characters: int) -> list[str]:
+def _as_written(raw: Mapping[int, Passage], words: str, characters: int) -> list[str]:
     title = "As the file has it:"
-    shown = excerpt(raw, words, room_after([title], characters))
+    shown = excerpt(list(raw.values()), words, room_after([title], characters))
     return [title, shown] if shown else []
 
 
@@ -78,12 +81,15 @@ def _named(columns: tuple[str, ...]) -> str:
     return ", ".join(repr(shortened(name, 60)) for name in columns[:MOST_COLUMNS])
 
 
-def _notes(receipt: Receipt) -> list[str]:
+def _notes(receipt: Receipt, raw: Mapping[int, Passage]) -> list[str]:
     notes = [f"In doubt, and shown as ?: {doubt.problem}." for doubt in receipt.doubts]
     left_out = [f"{spans(receipt.unit, lines)} ({why})" for why, lines in receipt.left_out.items() if why != "empty"]
     if left_out:
         notes.append(f"Left out of the rows: {listed(left_out)}.")
     notes += [f"{remark}." for remark in receipt.remarks]
+    if receipt.unit != "item":  # the items of JSON are not its lines
+        numbers = sorted(number for lines in receipt.left_out.values() for number in lines if number in raw)
+        notes += [f"Left out, {shortened(str(raw[number]), 120)}" for number in numbers[-_LEFT_OUT_SHOWN:]]
     return [shortened(note, _LONGEST_NOTE) for note in notes]
 
 

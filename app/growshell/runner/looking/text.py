@@ -33,7 +33,9 @@ def start_of(file: Path) -> Start | None:
         is_whole = not stream.read(1)
     era = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(content, encoding_era=era, max_bytes=START_BYTES, prefer_superset=True)["encoding"]
-    return Start(content, encoding, is_whole) if content and encoding else None
+    if not content or (encoding is None and b"\0" in content):  # chardet also takes a log with colours for binary
+        return None
+    return Start(content, encoding or "utf-8", is_whole)
 
 
 def describe_text(file: Path, start: Start, focus: Focus) -> Description:
@@ -42,7 +44,7 @@ def describe_text(file: Path, start: Start, focus: Focus) -> Description:
     with file.open("rb") as stream:
         stream.seek(max(START_BYTES, stream.seek(0, os.SEEK_END) - _END_BYTES))
         end = start._replace(content=_without_holes(stream.read(_END_BYTES)))
-    first, last = numbered(start.text), lines_of(end.text)[1:]
+    first, last = list(numbered(start.text).values()), lines_of(end.text)[1:]
     passages = [*first, Passage("", GAP), *(Passage("near the end", line) for line in last if line.strip())]
     shape = f"text, of which only the first {counted(len(first), 'line')} and the end were looked at"
     return Description(shape, excerpt(passages, focus.words, focus.characters))
@@ -52,11 +54,12 @@ def lines_in_brief(text: str, focus: Focus) -> str:
     """A text that fits is given as it is. Otherwise the lines that are shown have their numbers."""
     if len(text) <= focus.characters:
         return "\n".join(lines_of(text))
-    return excerpt(numbered(text), focus.words, focus.characters)
+    return excerpt(list(numbered(text).values()), focus.words, focus.characters)
 
 
-def numbered(text: str) -> list[Passage]:
-    return [Passage(f"line {number}", line) for number, line in enumerate(lines_of(text), 1) if line.strip()]
+def numbered(text: str) -> dict[int, Passage]:
+    """The lines that are not blank, by their numbers."""
+    return {number: Passage(f"line {number}", line) for number, line in enumerate(lines_of(text), 1) if line.strip()}
 
 
 def lines_of(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Candidates on tests: every cell is a fresh guest, forked from a warden that is already warm."""
 
 import json
+import math
 import os
 import pickle
 import re
@@ -76,7 +77,7 @@ class Trials:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._lanes = [stack.enter_context(proven_sandbox(self._home, self._cancel)) for _ in range(LANES)]
-            self._parser = stack.enter_context(Parser(self._home, self._settings, self._cancel))
+            self._parser = stack.enter_context(Parser(self._home, self._settings, self._cancel, math.inf))
             self._pool = stack.enter_context(ThreadPoolExecutor(LANES))
             self._stack = stack.pop_all()
         for lane in self._lanes:

@@ -94,7 +94,7 @@ class Stage:
     def effects(self, parser: Parser | None = None) -> dict[str, str]:
         """The changes by path, equal for two stages of the same paths that were left with the same content.
 
-        To compare many stages, give them one parser, which then starts once.
+        To compare many stages, give them one parser with no limit on its time in all. It then starts once.
         """
         if parser is None:
             with Parser(self._home, load_settings(self._home), Cancel()) as own:

@@ -172,7 +172,7 @@ def _describe_sheet(sheet: Sheet, whole: str | None, focus: Focus) -> Descriptio
         table = rows_or_refusal(Path(f"{whole}#{sheet.name}"), focus)
         shape, rows = describe_table(table, _raw_rows(sheet), focus)
     else:
-        shape, rows = _extent(sheet), excerpt(_raw_rows(sheet), focus.words, focus.characters)
+        shape, rows = _extent(sheet), excerpt(list(_raw_rows(sheet).values()), focus.words, focus.characters)
     if sheet.formulas:
         shape += f", with {counted(len(sheet.formulas), 'formula')}"
     if odd:
@@ -189,11 +189,11 @@ def _extent(sheet: Sheet) -> str:
     return extent
 
 
-def _raw_rows(sheet: Sheet) -> list[Passage]:
+def _raw_rows(sheet: Sheet) -> dict[int, Passage]:
     rows: dict[int, list[str]] = {}
     for (row, column), value in sorted((sheet.formulas | sheet.values).items()):
         rows.setdefault(row, []).append(shortened(_cell(row, column, value), 70))
-    return [Passage("", ", ".join(cells)) for cells in rows.values()]
+    return {row: Passage("", ", ".join(cells)) for row, cells in rows.items()}
 
 
 def _formulas(sheet: Sheet) -> list[Passage]:
