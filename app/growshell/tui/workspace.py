@@ -57,7 +57,7 @@ class Workspace(Screen[None]):
         *(Binding(str(number), f"page({number})", show=False) for number in range(1, 6)),
         Binding("ctrl+l", "browse", "Library", priority=True),
         Binding("ctrl+y", "copy", "Copy", priority=True),
-        Binding("ctrl+o", "unfold", "Unfold", priority=True),
+        Binding("ctrl+o", "unfold", "Unfold", priority=True, show=False),
         Binding("ctrl+g", "chart", "Chart", priority=True),
         Binding("f3", "shape", "Table"),
         Binding("f4", "source", show=False),

@@ -83,9 +83,12 @@ class Conversation(VerticalScroll):
 
     @property
     def with_result(self) -> Exchange | None:
-        """The exchange that the user has moved to, or else the last; in either case, one that has a result."""
-        for exchange in [self._selected] if self._selected else reversed(self.exchanges):
-            if exchange.answer and (exchange.answer.value is not None or exchange.answer.is_lost):
+        """The exchange that the user has moved to, or else the last with a result that is not just words."""
+        if self._selected:
+            return self._selected
+        for exchange in reversed(self.exchanges):
+            answer = exchange.answer
+            if answer and (answer.is_lost or not isinstance(answer.value, str | None)):
                 return exchange
         return None
 

@@ -56,18 +56,19 @@ class Grid(DataTable[Text]):
     def column_name(self) -> str:
         return self._table.columns[self.cursor_column]
 
-    def show(self, table: Table, place: int = 0) -> None:
+    def show(self, table: Table) -> None:
         """The cursor stays in its column, if the table has that."""
         name = self.column_name if self._table.columns else None
         self._table, self._top = table, 0
-        sample = table._replace(rows=table.rows[:: len(table.rows) // _ROWS_MEASURED + 1])
+        spread = table.rows[:: len(table.rows) // _ROWS_MEASURED + 1]
+        sample = table._replace(rows=[*table.rows[:_ROWS_MEASURED], *spread, *table.rows[-_ROWS_MEASURED:]])
         names = table.columns[:MOST_COLUMNS]
         self._numeric = [sample.is_numeric(each) for each in names]
         self._widths = []
         for each in names:
             widest = max(cell_len(_line(cell)) for cell in [each, *sample.filled_cells(each)])
             self._widths.append(min(max(widest, 1), _WIDEST))
-        self._rebuild(place, names.index(name) if name in names else 0)
+        self._rebuild(0, names.index(name) if name in names else 0)
 
     def on_resize(self) -> None:
         if self._table.rows and self.row_count != self._rows_in_sight():

@@ -28,11 +28,12 @@ async def open_table(workspace: Workspace) -> None:
         for latest in await asyncio.to_thread(Conversations(workspace.home).recent, 1):
             await saving.open_conversation(workspace, latest.id)
     exchange = conversation.with_result
-    if exchange is None or exchange.answer is None:
-        raise BadInput("There is no result here yet.")
-    if exchange.answer.is_lost:
+    answer = exchange.answer if exchange else None
+    if answer and answer.is_lost:
         raise BadInput(NOT_KEPT)
-    table = await asyncio.to_thread(table_of, exchange.answer.value)
+    if exchange is None or answer is None or answer.value is None:
+        raise BadInput("There is no result here to show as a table.")
+    table = await asyncio.to_thread(table_of, answer.value)
     if not (table.rows and table.columns):
         raise BadInput("The result has no rows.")
     left = await workspace.app.push_screen_wait(TableScreen(exchange.request, table))

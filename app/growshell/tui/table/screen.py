@@ -29,7 +29,7 @@ from growshell.tui.dialogs.screens import Picker, QuestionDialog
 from growshell.tui.table.grid import MOST_COLUMNS, Grid
 
 _FILTER_HELP = """\
-rent            contains it, in any case; in a column of numbers, equals it
+rent            contains it, in any case; a number must equal it
 = rent          is just that
 != rent         is not that
 !rent           does not contain it
@@ -73,9 +73,9 @@ class TableScreen(ModalScreen[Outcome | None]):
         #chart { display: none; padding: 0 1; }
         #cell, #done { padding: 0 1; }
         #cell { height: 1; color: $text-muted; text-wrap: nowrap; text-overflow: ellipsis; }
-        #done { height: auto; max-height: 3; }
+        #done { height: auto; max-height: 3; color: $text-warning; }
         Footer { padding: 0 1; }
-        FooterKey { margin-right: 2; }
+        Footer.-compact FooterKey { margin-right: 2; }
     }
     """
 
@@ -228,8 +228,8 @@ class TableScreen(ModalScreen[Outcome | None]):
         chart.display = self._charted is not None
         self._grid.display = self.query_one("#cell").display = self._charted is None
         self.set_focus(chart if self._charted else self._grid)
-        done = Text(inert("\n".join(self._notes()[-3:])), "yellow")
-        self.query_one("#done", Static).update(done or Text("The keys act on the cursor's column.", "dim"))
+        done = Text(inert("\n".join(self._notes()[-3:])))
+        self.query_one("#done", Static).update(done or Text("The keys act on the cursor's column."))
 
 
 def _totals_of(table: Table, pointed_at: str) -> list[tuple[Total, str]]:
