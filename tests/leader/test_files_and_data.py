@@ -141,14 +141,14 @@ def test_a_rename_waits_is_applied_as_shown_and_can_be_undone(cli, photos):
 
 def test_two_files_renamed_to_one_name_are_shown_as_a_loss_first(cli, photos, answers):
     os.utime(photos / "y.jpg", (os.path.getmtime(photos / "x.jpg"),) * 2)
-    answers.append("n")
+    answers += ["n", "n"]
     assert cli("ask", "rename the pictures in photos by date").code == 3
-    assert "lo" in answers.asked[0].text.lower() and "x.jpg" in answers.asked[0].evidence
+    assert "lo" in answers.asked[1].text.lower() and "x.jpg" in answers.asked[1].evidence
     assert sorted(os.listdir(photos)) == ["x.jpg", "y.jpg"]
 
 
 def test_a_standing_approval_covers_one_folder(cli, photos, answers, tmp_path):
-    answers.append("a")
+    answers += ["n", "a"]
     cli("ask", "rename the pictures in photos by date")
     (photos / "z.jpg").write_text("z")
     assert cli("run", "rename_by_date", "--folder", "photos").code == 0
@@ -234,7 +234,7 @@ def test_markdown_becomes_an_html_file_beside_it(cli, server, answers, tmp_path)
     )
     need = job("to_html(file: Path) -> Path", "Turn Markdown into HTML.", {"file": "notes.md"}, result="open")
     script_build(server, need, code, tests)
-    answers.append("y")
+    answers += ["y", "y"]
     assert cli("ask", "turn notes.md into HTML").out == f"{tmp_path / 'notes.html'}\n"
     assert (tmp_path / "notes.html").read_text() == "<h1>Plans</h1><p>Rest &amp; read</p>"
 

@@ -59,7 +59,7 @@ def confidence_in(vote: Vote) -> float:
     return 1 / (1 + math.exp(-_WEIGHT * min(vote.agreed - vote.opposed, _MOST_COUNTED)))
 
 
-def same_answer(a: object, b: object) -> bool:
+def same_answer(a: object, b: object, close: float = _CLOSE) -> bool:
     """Equality that forgives rounding, and a number or a date that was written as text."""
     a, b = _simplified(a), _simplified(b)
     if isinstance(a, bool) or isinstance(b, bool):
@@ -67,11 +67,11 @@ def same_answer(a: object, b: object) -> bool:
     if isinstance(a, str) != isinstance(b, str):
         a, b = _as_number(a), _as_number(b)
     if isinstance(a, int | float) and isinstance(b, int | float):
-        return _same_number(a, b)
+        return _same_number(a, b, close)
     if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(same_answer, a, b))
+        return len(a) == len(b) and all(same_answer(*pair, close) for pair in zip(a, b, strict=True))
     if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and all(same_answer(a[key], b[key]) for key in a)
+        return a.keys() == b.keys() and all(same_answer(a[key], b[key], close) for key in a)
     return a == b
 
 
@@ -115,11 +115,11 @@ def _as_number(value: object) -> object:
     return float(digits) if "." in digits else int(digits)
 
 
-def _same_number(a: float, b: float) -> bool:
+def _same_number(a: float, b: float, close: float) -> bool:
     try:
         if a == b or (a % 1 == 0 and b % 1 == 0):
             return a == b
-        return math.isclose(a, b, rel_tol=_CLOSE, abs_tol=1e-12) or _rounds_to(a, b) or _rounds_to(b, a)
+        return math.isclose(a, b, rel_tol=close, abs_tol=1e-12) or _rounds_to(a, b) or _rounds_to(b, a)
     except OverflowError:
         return False
 

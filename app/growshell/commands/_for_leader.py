@@ -29,6 +29,12 @@ _ALLOWED = {
     "undo": _Allowed(
         "undo [ID] | undo --list: reverse a run's changes to files and data", ("listing",), ("run_id",), True
     ),
+    "keep": _Allowed(
+        "keep NAME --description TEXT: make a capability of the last computed program",
+        (),
+        ("name", "description", "topic"),
+    ),
+    "program": _Allowed("program: show it"),
     "rollback": _Allowed("rollback NAME [--to VERSION]: go back to earlier code", (), ("name", "to")),
     "retire": _Allowed("retire NAME", (), ("name",)),
     "restore": _Allowed("restore [NAME]", (), ("name", "to")),

@@ -2,6 +2,7 @@ import click
 
 from growshell.errors import BadInput
 from growshell.report import Report, Section, said
+from growshell.runner.known_packages import EVERY_CAPABILITY
 from growshell.shell import Shell
 
 _LABELS = {
@@ -26,6 +27,9 @@ def command(shell: Shell, action: str, name: str | None) -> Report:
         for value in getattr(grant, field)
         if name in (None, capability)
     ]
+    if name in (None, EVERY_CAPABILITY):
+        shared = shell.grants.stored(EVERY_CAPABILITY).packages
+        rows += [{"capability": EVERY_CAPABILITY, "grant": "package", "of": package} for package in shared]
     if action == "list":
         return Report(rows, [Section(rows or "Nothing is granted.")])
     if not name or not rows:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from growshell.data_manager.phrasings.spans import shape
+from growshell.data_manager.state.computations import forget_computations
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.errors import BadInput, CapabilityFailed, Declined
@@ -55,9 +56,17 @@ class Misrouted(Declined):
         self.last = last
 
 
+class NothingToMend(Declined):
+    def __init__(self) -> None:
+        super().__init__("The last result came from no capability. Ask again, and say more exactly what you want.")
+
+
 def last_call(shell: Shell, turn: Turn | None = None) -> LastCall | None:
     """The conversation's last call, unless a `run` came after it; with no conversation, the user's last of all."""
     use = next((use for use in shell.ledger.recent(_LATEST_USES) if _gave_the_user_a_result(use)), None)
+    if use and not use.function:
+        forget_computations(shell.home, use.request)
+        raise NothingToMend
     ran_since = turn and use and use.request.startswith("/") and use.time > turn.time
     last = use if turn is None or ran_since else turn
     if not (last and last.capability and last.function):
@@ -67,7 +76,7 @@ def last_call(shell: Shell, turn: Turn | None = None) -> LastCall | None:
 
 def _gave_the_user_a_result(use: Use) -> bool:
     ran = use.error is None or use.error.startswith(CapabilityFailed.kind)
-    return bool(use.function) and ran and not use.scheduled
+    return bool(use.function or use.route == "computed") and ran and not use.scheduled
 
 
 def correct(shell: Shell, last: LastCall, value: object, piped: bytes = b"") -> Outcome:

@@ -11,12 +11,12 @@ from growshell.errors import Rejected
 from growshell.gate.data_check import rows_written, try_on_data
 from growshell.gate.proposal import Version
 from growshell.gate.rows import Move, Row, converted, migrated, only_adds, rows_in
-from growshell.generator.inputs import columns_in_words
 from growshell.generator.search import Failure, Judge, Search
 from growshell.models.interface import Prompt
 from growshell.prompts import FENCE, render
 from growshell.runner.access import code_of
 from growshell.runner.data import Tables, read_data
+from growshell.runner.looking.rows import columns_in_words
 from growshell.runner.replay import Subject, stored_subject
 from growshell.runner.values import from_stored
 from growshell.shell import Shell

@@ -36,7 +36,7 @@ class CrossValidation(Judge):
     def __init__(self, shell: Shell, task: Task, matrix: Matrix, proposer: SpecProposer) -> None:
         super().__init__()
         self.shell, self.task, self.matrix, self._proposer = shell, task, matrix, proposer
-        self.witnesses = Witnesses(task, matrix)
+        self.witnesses = Witnesses(task, matrix, proposer.look)
         self._test_sets = 0
         real = task.real_test()
         if real and task.call:
@@ -133,7 +133,7 @@ class CrossValidation(Judge):
         for url, text in pages.items():
             self.matrix.recorder.add_page(url, text)
         names = [function.name for function in spec.functions]
-        sample = PRIVATE if self._proposer.sample else self._test_sets
+        sample = PRIVATE if self._proposer.look else self._test_sets
         tests = tests_in(code, [*names, *functions_in(self.task.current)], sample)
         relevant = [test for test in tests if any(f"{name}(" in test.source for name in names)]
         if self.task.uses_web and not (pages or spec.main.returns):
@@ -165,7 +165,7 @@ class CrossValidation(Judge):
 
     def _failure(self) -> Failure | None:
         """The best candidate that is known to be wrong. Failing a generated test proves nothing."""
-        matrix, disclosed = self.matrix, bool(self._proposer.sample)
+        matrix, disclosed = self.matrix, bool(self._proposer.look)
         for place in self.attempt.verdict.ranking:
             reasons = []
             for test, cell in zip(matrix.tests, matrix.cells[place], strict=True):

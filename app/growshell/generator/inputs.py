@@ -1,8 +1,6 @@
 """What a model is told about the real input of a build: its shape freely, and its content with leave."""
 
 from collections.abc import Mapping
-from itertools import islice
-from pathlib import Path
 
 from growshell.disclosure import may_disclose
 from growshell.front import Unanswered
@@ -10,21 +8,17 @@ from growshell.generator.task import PRIVATE, Task
 from growshell.runner.arguments.binding import Piped, paths_in
 from growshell.runner.blame import fault_in
 from growshell.runner.data import Tables
-from growshell.runner.tables import file_kind, shape_of
+from growshell.runner.looking.description import Description, shortened, within
+from growshell.runner.looking.paths import describe
+from growshell.runner.looking.rows import columns_in_words, describe_rows
+from growshell.runner.tables import file_kind
 from growshell.runner.values import from_stored
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell, Origin, Test
 
-_MOST_COLUMNS = 40
-_SAMPLE_CHARACTERS = 600
-
 
 def is_rows(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], Mapping)
-
-
-def columns_in_words(rows: list[dict[str, object]]) -> str:
-    return ", ".join(f"{column.name[:60]!r} ({column.type})" for column in shape_of(rows)[:_MOST_COLUMNS])
 
 
 def records_in_words(tables: Tables) -> list[str]:
@@ -62,12 +56,30 @@ def shapes(task: Task) -> list[str]:
     return lines
 
 
-def sample(shell: Shell, task: Task) -> str:
-    """The start of the content, if the model may see it; else nothing."""
-    starts = {name: _start_of(shell, value) for name, value in content_of(task).items()}
-    text = "\n".join(f"{name}:\n{start}" for name, start in starts.items() if start)
+def describe_value(shell: Shell, value: object, words: str, characters: int) -> Description:
+    """A typed argument. Several paths share the characters."""
+    if isinstance(value, list) and is_rows(value):
+        return describe_rows(value, words, characters)
+    paths = paths_in({"": value})
+    if not paths:
+        return Description(f"a {type(value).__name__}", shortened(str(value), characters))
+    first = describe(shell, paths[0], words, characters // min(len(paths), 2))
+    if len(paths) == 1:
+        return first
+    names = within([path.name for path in paths], characters // 2)
+    return Description(
+        f"{len(paths):,} paths. The first is {first.shape}", "\n".join([first.content, "The names:", *names])
+    )
+
+
+def look(shell: Shell, task: Task) -> str:
+    """What the real input holds, if the model may see it; else nothing."""
+    content = content_of(task)
+    characters = task.characters // max(len(content), 1)
+    looks = {name: describe_value(shell, value, task.request, characters) for name, value in content.items()}
+    text = "\n".join(f"`{name}` is {each}" for name, each in looks.items() if each.content)
     try:
-        return text if text and may_disclose(shell, "a sample of the input", text) else ""
+        return text if text and may_disclose(shell, "a look at the input", text) else ""
     except Unanswered:
         if task.needs_sample:
             raise
@@ -82,28 +94,12 @@ def failure_in_words(shell: Shell, task: Task, test: Test, cell: Cell, disclosed
         return f"{test.source[:400]}\nfails: {cell.error[:800]}"
     if not cell.crashed:
         return "On the real input it gives a wrong result."
+    return real_failure_in_outline(cell)
+
+
+def real_failure_in_outline(cell: Cell) -> str:
+    """A crash on the real input, without its message."""
     first_line = cell.error.partition("\n")[0]
     refusals = [line for line in cell.error.split("\n") if line.startswith("The sandbox refused")]
     report = [f"On the real input it fails with {first_line.partition(':')[0][:80]}", fault_in(cell).trace, *refusals]
     return "\n".join(filter(None, report))
-
-
-def _start_of(shell: Shell, value: object) -> str:
-    if paths := paths_in({"": value}):
-        return "" if paths[0].resolve().is_relative_to(shell.home.root) else _start_of_path(paths[0])
-    if isinstance(value, list):
-        value = value[:3]
-    return str(value)[:_SAMPLE_CHARACTERS]
-
-
-def _start_of_path(path: Path) -> str:
-    if path.is_dir():
-        return "\n".join(child.name for child in islice(path.iterdir(), 10))
-    return start_of_file(path, _SAMPLE_CHARACTERS) if path.is_file() else ""
-
-
-def start_of_file(file: Path, size: int) -> str:
-    """Empty for a file that is not text."""
-    with file.open("rb") as opened:
-        start = opened.read(size)
-    return "" if b"\0" in start else start.decode(errors="replace")

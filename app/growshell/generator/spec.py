@@ -16,6 +16,7 @@ from growshell.data_manager.library.names import safe_name
 from growshell.errors import BadInput
 from growshell.generator.json_reply import Form
 from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.known_packages import known_among
 from growshell_validators.matrix import ResultKind
 from growshell_validators.signature import Parameter, Signature
 from growshell_validators.static import ALWAYS_ALLOWED
@@ -109,8 +110,9 @@ def one_line(text: str) -> str:
 
 def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[str]) -> Needs:
     """What a model asks for, in the form of a header. Raises BadInput for what no header could hold."""
+    spelt = [next((known.name for known in known_among([name])), name) for name in packages]
     needs = Needs(
-        packages=tuple(name for name in packages if name.lower() not in _ALWAYS_INSTALLED),
+        packages=tuple(name for name in dict.fromkeys(spelt) if name.lower() not in _ALWAYS_INSTALLED),
         hosts=tuple(re.sub(r"^\w+://|/.*", "", host.lower()) for host in hosts),
         secrets=tuple(secrets),
     )

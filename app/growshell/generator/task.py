@@ -49,6 +49,8 @@ class Task:
     """What a candidate must meet, besides the static checks."""
     needs_sample: bool = False
     """Whether the format of the user's content cannot be guessed."""
+    characters: int = 1_500
+    """How much of that content the model is shown."""
     question: str = ""
     """The request with all that it refers to, if programs written from that alone are to check the answer."""
 

@@ -23,8 +23,8 @@ _PLAIN_TYPES = ("str", "int", "float", "bool", "date", "datetime")
 
 
 class Witnesses:
-    def __init__(self, task: Task, matrix: Matrix) -> None:
-        self._task, self._matrix = task, matrix
+    def __init__(self, task: Task, matrix: Matrix, look: str) -> None:
+        self._task, self._matrix, self._look = task, matrix, look
         self._content = content_of(task)
         main = task.spec.main.signature
         parameters = tuple(each._replace(default=None) for each in main.inputs if each.name in self._content)
@@ -49,7 +49,7 @@ class Witnesses:
             "witness",
             question=task.question,
             signature=self._signature,
-            notes=shapes(task),
+            notes=[self._look] if self._look else shapes(task),
             packages=task.spec.needs.packages,
             form=self._form(),
         )
@@ -58,7 +58,7 @@ class Witnesses:
 
     def take(self, reply: Reply) -> None:
         source = tidy_candidate(code_in(reply.text), {self._signature: "The answer."})
-        if reply.problem or not _computes(source):
+        if reply.problem or not computes(source):
             return
         ((cell,),) = self._matrix.run([source], [hidden_call(self._signature, self._content, {})])
         if ran(cell) and cell.returned[0] is not None:
@@ -78,7 +78,7 @@ class Witnesses:
         return f"{main.signature.returns} {main.returns}".strip()
 
 
-def _computes(source: str) -> bool:
+def computes(source: str) -> bool:
     """A program that only returns a literal gives the model's opinion, which counts for nothing."""
     tree = parsed(source)
     working = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.For, ast.While, ast.comprehension, ast.JoinedStr)

@@ -8,10 +8,11 @@ from growshell.data_manager.library.identity import read_identity
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.leader.context import Context
-from growshell.leader.looking import failure_in_outline, named_paths, shape_of_path, shape_of_value
+from growshell.leader.looking import failure_in_outline, named_paths, shape_of_value
 from growshell.leader.request import result_names
 from growshell.runner.arguments.written import is_written
 from growshell.runner.functions import StoredFunction, functions_of, is_repeatable
+from growshell.runner.looking.paths import describe
 from growshell.runner.services.web.hosts import hosts_in
 
 _FUNCTIONS_FOR_EACH_CAPABILITY = 6
@@ -54,9 +55,8 @@ def brief(context: Context) -> list[str]:
         lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
     if request.client_words is None:
-        lines += [
-            f"File {name}: {shape_of_path(path)}" for name, path in named_paths(context.shell, request.text).items()
-        ]
+        for name, path in named_paths(context.shell, request.text).items():
+            lines.append(f"File {name}: {describe(context.shell, path, '', 0).shape}")
     if request.piped:
         lines.append('Input is piped in. Its argument is "-".')
     return lines
@@ -124,6 +124,8 @@ def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
     parts = []
     if turn.calls:
         parts.append(f"ran {', then '.join(turn.calls)};")
+    elif turn.route == "computed" and not turn.function:
+        parts.append("computed;")
     elif turn.function and not context.progress.blind:
         # An argument that the user did not write may be an earlier result.
         values = [

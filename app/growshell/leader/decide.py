@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import BadInput
 from growshell.generator.json_reply import json_reply
 from growshell.leader.actions.action import Action
@@ -12,6 +13,7 @@ from growshell.leader.actions.build import BuildModule
 from growshell.leader.actions.call import CallFunction
 from growshell.leader.actions.change import Change
 from growshell.leader.actions.command import Command
+from growshell.leader.actions.compute import Compute
 from growshell.leader.actions.correct import Correct
 from growshell.leader.actions.decline import Decline
 from growshell.leader.actions.look import Look, manual_pages
@@ -26,11 +28,13 @@ from growshell.leader.progress import Json
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
+from growshell.runner.known_packages import KNOWN
 
 MOST_ACTIONS = 6
 ACTIONS: dict[str, type[Action]] = {
     "call": CallFunction,
     "build": BuildModule,
+    "compute": Compute,
     "shape": Shape,
     "change": Change,
     "correct": Correct,
@@ -69,22 +73,31 @@ def decide(context: Context) -> list[Json]:
         actions = [ACTIONS[each["action"]].model_validate(each) for each in asked]
         return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
 
+    offered = [name for name in allowed if _is_offered(context, name)]
     messages = render(
         "decide",
+        may_shape="shape" in offered,
         detailed=context.profile.detailed,
         commands=context.commands.usage() if context.commands else [],
         pages=manual_pages(),
+        packages=KNOWN,
         brief=brief(context),
         request=request.text,
     )
-    # A server that follows the schema then cannot call a function that is not there.
-    if not (context.listed or context.profile.detailed):
-        allowed_now = [name for name in allowed if name != "call"]
-    else:
-        allowed_now = allowed
     tokens = (3000 if context.profile.detailed else 600) + len(request.text)
-    prompt = Prompt("decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(allowed_now))
+    prompt = Prompt("decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(offered))
     return json_reply(context.shell, prompt, read)
+
+
+def _is_offered(context: Context, action: str) -> bool:
+    """A small model takes whatever is offered, and a server that follows the schema lets it take nothing else."""
+    if context.profile.detailed or action not in ("call", "shape"):
+        return True
+    if action == "call":
+        return bool(context.listed)
+    # A request with several values of its own is about those.
+    has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
+    return isinstance(context.request.results.get("last"), list | dict) and not has_own_input
 
 
 def _earlier_turns(context: Context) -> list[Message]:

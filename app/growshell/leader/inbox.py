@@ -6,13 +6,14 @@ from contextlib import chdir
 from growshell.data_manager.state.inbox import Held, release
 from growshell.errors import BadInput, GrowshellError
 from growshell.front import NO, YES
+from growshell.leader.calling import revised_if_chosen
 from growshell.leader.checkpoints import Paused, forget_paused, paused_behind, take_paused
 from growshell.leader.commands import Commands
 from growshell.leader.request import Request
 from growshell.leader.requests import serve
 from growshell.outcome import Outcome
 from growshell.report import Report, said
-from growshell.runner.pending import resume_call
+from growshell.runner.pending import call_from_record, resume_call
 from growshell.runner.record import failure, recorded
 from growshell.runner.rejection import drop
 from growshell.shell import Shell
@@ -64,17 +65,21 @@ def _go_on(shell: Shell, held: Held, answer: str, paused: Paused, commands: Comm
 
 def _settled(shell: Shell, held: Held, answer: str) -> Outcome:
     if held.kind == "call":
-        return resume_call(shell, held, answer)
+        return _make_held_call(shell, held, answer)
     try:
         return Outcome("done", notes=(_apply(shell, held, answer),))
     except GrowshellError as error:
         return failure(error)
 
 
+def _make_held_call(shell: Shell, held: Held, answer: str) -> Outcome:
+    return revised_if_chosen(shell, call_from_record(held.work["call"]), resume_call(shell, held, answer))
+
+
 def _start_again(shell: Shell, held: Held, answer: str, commands: Commands | None) -> Outcome:
     """Work that had done nothing yet when it had to wait."""
     if held.kind == "call":
-        return recorded(shell, f"/{held.work['call']['capability']}", lambda: resume_call(shell, held, answer))
+        return recorded(shell, f"/{held.work['call']['capability']}", lambda: _make_held_call(shell, held, answer))
     shell.answers = {**held.work.get("answers", {}), held.question.fingerprint: answer}
     if "revise" in held.work:
         from growshell.evolution.revise import revise_or_hold

@@ -4,16 +4,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from growshell.data_manager.state.computations import computation_for
 from growshell.data_manager.state.conversations import COMMAND_LINE, COMMAND_LINE_SECONDS, Conversations, Turn
 from growshell.data_manager.state.facts import facts
 from growshell.disclosure import end_leave_for_conversation
 from growshell.errors import BadInput, Declined, ModelUnavailable
+from growshell.leader.calling import make_call
 from growshell.leader.commands import Commands
 from growshell.leader.request import Request
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import Piped, missing
 from growshell.runner.call import Call, Crashed
-from growshell.runner.pending import perform_or_hold
 from growshell.runner.record import LONGEST_REQUEST, recorded, with_whole_result
 from growshell.shell import Shell
 
@@ -40,7 +41,13 @@ def serve(
 ) -> Outcome:
     """`perform` makes each call, where the caller has checks of its own."""
     if call := known_call(shell, request):
-        return perform(call) if perform else perform_or_hold(shell, call, request.words)
+        return perform(call) if perform else make_call(shell, call, request.words)
+    computation = None if perform or request.piped else computation_for(shell.home, request.text)
+    if computation and computation.inputs:
+        from growshell.leader.one_off import run_again
+
+        if outcome := run_again(shell, computation):
+            return outcome
     shell.status("Thinking")
     from growshell.leader.graph import lead
 

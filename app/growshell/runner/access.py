@@ -13,6 +13,7 @@ from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput, Declined
 from growshell.front import Question, Unanswered
 from growshell.runner.data import has_text_data
+from growshell.runner.known_packages import EVERY_CAPABILITY, KNOWN, WELL_KNOWN
 from growshell.runner.sandbox.jobs import HttpRequest, Program
 from growshell.shell import Shell
 
@@ -77,7 +78,8 @@ def needs_in_words(needs: Needs) -> list[str]:
     """A line for each need. Packages are described by the index, since a model may invent a name."""
     lines = [f"reach {host}" for host in needs.hosts]
     lines += [f"send the secret {secret} to its hosts" for secret in needs.secrets]
-    for requirement in needs.packages:
+    lines += [f"use the package {each.name} (for {each.purpose})" for each in KNOWN if each.name in needs.packages]
+    for requirement in (each for each in needs.packages if each not in WELL_KNOWN):
         from growshell.runner.packages import look_up
 
         package = look_up(requirement)
@@ -86,20 +88,30 @@ def needs_in_words(needs: Needs) -> list[str]:
 
 
 def names_packages(text: str, needs: Needs) -> bool:
-    """Whether the user's own `text` names every package, which is when --yes may approve them."""
+    """Whether the user's own `text` names every package but the well-known, which is when --yes may approve them."""
     words = {re.sub(r"[-_.]+", "-", word.strip("._-")) for word in re.findall(r"[\w.-]+", text.lower())}
-    names = (re.split(r"[^\w.-]", requirement.lower())[0] for requirement in needs.packages)
+    names = (
+        re.split(r"[^\w.-]", requirement.lower())[0] for requirement in needs.packages if requirement not in WELL_KNOWN
+    )
     return all(re.sub(r"[-_.]+", "-", name) in words for name in names)
+
+
+def lacking(shell: Shell, held: Grant, needs: Needs) -> Needs:
+    """What the user has yet to approve."""
+    shared = shell.grants.stored(EVERY_CAPABILITY).packages if needs.packages else ()
+    return held._replace(packages=(*held.packages, *shared)).lacks(needs)
 
 
 def obtain(shell: Shell, name: str, needs: Needs, held: Grant, request: str = "") -> Grant:
     """A grant for `needs`, asking for whatever `held` lacks."""
-    if lacking := held.lacks(needs):
-        question = Question(
-            f"Allow {name} to {'; '.join(needs_in_words(lacking))}?", approvable=names_packages(request, lacking)
-        )
-        if not shell.approves(question):
+    if wanted := lacking(shell, held, needs):
+        text = f"Allow {name} to {'; '.join(needs_in_words(wanted))}?"
+        if is_known := not set(wanted.packages).isdisjoint(WELL_KNOWN):
+            text += f" Yes lets any capability use the well-known packages: {', '.join(WELL_KNOWN)}."
+        if not shell.approves(Question(text, approvable=names_packages(request, wanted))):
             raise Declined(f"{name} was not given what it needs, so it did not run.")
+        if is_known:
+            shell.grants.save(EVERY_CAPABILITY, Grant(packages=WELL_KNOWN))
     return granted(shell, needs, held)
 
 

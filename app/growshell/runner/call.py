@@ -118,7 +118,7 @@ def _takes_rows(signature: Signature) -> bool:
     return any(parse_type(parameter.annotation).is_rows for parameter in signature.inputs)
 
 
-def _stored_needs(shell: Shell, entry: Entry, signature: Signature) -> list[Need]:
+def stored_needs(shell: Shell, entry: Entry, signature: Signature) -> list[Need]:
     """The needs of code that has been edited since are not known."""
     evidence = read_evidence(shell.library, entry) if _takes_rows(signature) else None
     if not evidence or evidence.digest != entry.digest:
@@ -131,14 +131,14 @@ def _stored_needs(shell: Shell, entry: Entry, signature: Signature) -> list[Need
 def perform(shell: Shell, call: Call, words: str | None = None) -> Outcome:
     """Run a stored capability. `words` are those of the request, if a model chose the arguments."""
     entry, function = find_function(shell, f"{call.capability}.{call.function}")
-    needs = _stored_needs(shell, entry, function.signature)
+    needs = stored_needs(shell, entry, function.signature)
     arguments = typed_arguments(shell, function.signature, call.arguments, words, needs)
     code = code_of(shell, entry)
     grant = shell.grants.valid(entry.name, code.digests)
     if grant.lacks(code.needs):
         grant = obtain(shell, entry.name, code.needs, grant, words or "")._replace(code=code.digests)
         shell.grants.save(entry.name, grant)
-    outcome = execute(shell, code, grant, function.signature, call, arguments, needs)
+    outcome = execute(shell, code, grant, function.signature, call, arguments, needs, may_revise=bool(words))
     if standing(shell.library, entry) == "unverified":
         note = f"{entry.name} is unverified as it stands. Verify it: growshell check {entry.name}"
         return outcome._replace(notes=(*outcome.notes, note))
@@ -154,6 +154,8 @@ def execute(
     call: Call,
     arguments: dict[str, object],
     needs: Sequence[Need] = (),
+    *,
+    may_revise: bool = False,
 ) -> Outcome:
     """Run `code` in the sandbox. Its effects count only if it succeeds.
 
@@ -163,7 +165,7 @@ def execute(
         return _execute_once(shell, code, grant, signature, call, arguments, None)
     from growshell.runner.tables.checking import TableCheck
 
-    check = TableCheck(shell, signature, arguments, needs)
+    check = TableCheck(shell, signature, arguments, needs, may_revise)
     while True:
         check.prepare([module.source for module in code.modules.values()])
         try:

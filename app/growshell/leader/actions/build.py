@@ -17,14 +17,16 @@ from growshell.generator.task import RealCall, Task
 from growshell.leader.actions.action import Action, PutOff
 from growshell.leader.actions.arguments import checked, filled, references_in
 from growshell.leader.actions.call import CallFunction
+from growshell.leader.actions.compute import Compute
 from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.examples import Example, stated_examples, written_examples
 from growshell.leader.placing import placed
 from growshell.leader.progress import Ending, Json
 from growshell.leader.trust.picks import what_it_refers_to
-from growshell.leader.trust.proof import overlooked, reuse_or_build
+from growshell.leader.trust.proof import made_for_other_columns, overlooked, reuse_or_build
 from growshell.outcome import Outcome
+from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import typed_arguments
 from growshell.runner.services.web.hosts import host_of, hosts_in
@@ -76,7 +78,13 @@ class BuildModule(Action):
         arguments = self._arguments(context, spec)
         if spec.keeps_data or spec.needs.hosts:
             context.confirm_after_content(f"build and call {spec.main.signature}")
+        once = self._as_computation(context, spec, arguments)
+        if once and once.paths and not context.profile.trusted:
+            return once.carry_out(context)  # a small model's tests of files are too poor to confirm anything
         task, base = self._task(context, spec, arguments), base_of(shell, spec.name)
+        if arguments and task.call and (stored := made_for_other_columns(context, spec, task.call.arguments)):
+            self._then_run(context, stored.name, arguments, "reused", self.standalone)
+            return None
         with Build(shell, task) as build:
             found = reuse_or_build(context, build, arguments)
             standalone = self.standalone and self._borne_out(context, build, found)
@@ -84,6 +92,8 @@ class BuildModule(Action):
                 assert arguments is not None
                 self._then_run(context, found.stored.name, found.arguments(arguments), "reused", standalone)
                 return None
+            if not found.accepted and once and not context.profile.trusted:
+                return once.carry_out(context)
             if not found.accepted:
                 return _answer_alone(context, found) if found.has_agreed_answer else self._try_again(context, found)
             proposal = proposal_for(shell, found, build.matrix, base)
@@ -109,6 +119,24 @@ class BuildModule(Action):
                 fields = self.model_dump(include={"arguments", "standalone", "facts", "schedule", "id"})
                 return CallFunction(action="call", function=stored.name, **fields)
         return None
+
+    def _as_computation(self, context: Context, spec: Spec, arguments: Json | None) -> Compute | None:
+        """The same request for throwaway programs, if it is a job on files and on nothing else."""
+        reaches_further = spec.keeps_data or spec.needs or spec.uses or hosts_in(arguments or {})
+        if (
+            not arguments
+            or reaches_further
+            or self.schedule
+            or self.examples
+            or context.request.client_words is not None
+        ):
+            return None
+        once = Compute(action="compute", standalone=self.standalone, id=self.id)
+        for parameter in spec.main.signature.inputs:
+            kind, value = parse_type(parameter.annotation), arguments.get(parameter.name)
+            if isinstance(value, str) and (kind.is_path or kind.is_rows):
+                (once.tables if kind.is_rows else once.paths).append(value)
+        return once if once.tables or once.paths else None
 
     def _try_again(self, context: Context, attempt: Attempt) -> PutOff:
         """A spec that answers another question goes back to the model, once. Any other failure ends the build."""
@@ -176,7 +204,9 @@ class BuildModule(Action):
             if is_whole and not (self.schedule or written_examples(text, signature)):
                 question = "\n".join([*what_it_refers_to(context, arguments, self.standalone), text])
         task = task_for(shell, spec, text, call)
-        return replace(task, examples=examples, needs_sample=self.sample, question=question)
+        return replace(
+            task, examples=examples, needs_sample=self.sample, characters=context.profile.characters, question=question
+        )
 
     def _borne_out(self, context: Context, build: Build, found: Match | Attempt) -> bool:
         """Whether the claim that the request stands alone can be believed. Witnesses who saw it alone would know."""

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import Declined
-from growshell.evolution.correct import correct, last_call, misrouted
+from growshell.evolution.correct import NothingToMend, correct, last_call, misrouted
 from growshell.front import Question
 from growshell.leader.actions.action import Action, PutOff
 from growshell.leader.actions.arguments import typed_answer
-from growshell.leader.context import Context
+from growshell.leader.context import Context, Mistake
 from growshell.outcome import Outcome
 from growshell.runner.arguments.written import is_written
 
@@ -31,7 +31,10 @@ class Correct(Action):
         if self._may_be_a_new_request(context):
             context.progress.blind = context.progress.alone = True
             return PutOff()
-        last = last_call(shell, request.last_call)
+        try:
+            last = last_call(shell, request.last_call)
+        except NothingToMend as error:
+            raise Mistake("that result came from no function. Compute it again, as the user now says", error) from None
         if last is None or (not request.last_call and time.time() - last.time > _RECENT_SECONDS):
             raise Declined("There is no recent result to correct. Make the request again first.")
         context.confirm_after_content(f"correct {last.call.capability}")

@@ -12,18 +12,16 @@ from growshell.leader.actions.action import Action, Seen
 from growshell.leader.context import Context, Mistake
 from growshell.leader.looking import (
     as_json,
-    content_of_path,
     failure_in_outline,
-    is_closed,
-    shape_of_path,
     shape_of_value,
 )
 from growshell.runner.data import read_data, rows_of
 from growshell.runner.functions import functions_of
+from growshell.runner.looking.paths import describe, is_closed
+from growshell.runner.looking.reply import describe_reply
 from growshell.runner.sandbox.jobs import HttpFailure, HttpRequest
 from growshell.runner.services.web.broker import Broker
 from growshell.runner.services.web.hosts import host_of
-from growshell.runner.services.web.shapes import shape_of_exchange
 
 MANUAL = Path(__file__).parents[2] / "manual"
 _MOST_LISTED = 60
@@ -69,12 +67,9 @@ def _file(context: Context, name: str) -> str:
     if is_closed(context.shell, path):
         raise Mistake(f"{name} is never opened")
     context.confirm_places([name or "."])
-    try:
-        content = content_of_path(path, context.profile.characters)
-    except OSError as error:
-        return f"{name} cannot be read: {error.strerror}."
-    shape = f"{name} is {shape_of_path(path)}."
-    return context.disclosed(f"the start of {name}", content, shape) if content else shape
+    seen = describe(context.shell, path, context.request.text, context.profile.characters)
+    shape = f"{name} is {seen.shape}."
+    return context.disclosed(f"a look at {name}", seen.content, shape) if seen.content else shape
 
 
 def _page(context: Context, url: str) -> str:
@@ -87,8 +82,8 @@ def _page(context: Context, url: str) -> str:
     )
     if isinstance(reply, HttpFailure):
         return reply.message
-    content = reply.body[: 4 * context.profile.characters].decode(errors="replace")
-    return context.disclosed(f"the start of {url}", content, shape_of_exchange(request, reply, url))
+    seen = describe_reply(shell, request, reply, context.request.text, context.profile.characters)
+    return context.disclosed(f"a look at {url}", seen.content, seen.shape)
 
 
 def _result(context: Context, name: str) -> str:

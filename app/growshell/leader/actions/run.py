@@ -9,13 +9,13 @@ from growshell.data_manager.state.schedules import next_time
 from growshell.errors import BadInput
 from growshell.leader.actions.action import Action
 from growshell.leader.actions.arguments import filled, is_a_fixed_day, not_in_the_request, references_in, with_floats
+from growshell.leader.calling import make_call
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json
 from growshell.outcome import Outcome, Route
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.written import is_written
 from growshell.runner.call import Call, find_function
-from growshell.runner.pending import perform_or_hold
 from growshell.runner.schedules import add_schedule, announced
 from growshell_validators.signature import Signature
 
@@ -41,21 +41,21 @@ class Run(Action):
         if self.schedule:
             schedule = add_schedule(context.shell, self.schedule, call, context.words)
             return Outcome(self.route, entry.name, arguments=schedule.arguments, result=announced(schedule))
-        outcome = context.perform(call) if context.perform else perform_or_hold(context.shell, call, context.words)
+        outcome = context.perform(call) if context.perform else make_call(context.shell, call, context.words)
         if outcome.error is None or outcome.error.kind == "waiting":
             self._remember_phrasing(context, call, function.signature)
         notes = (*self._sources(context, function.signature), *outcome.notes)
-        return outcome._replace(route=self.route, notes=notes)
+        return outcome._replace(route="revised" if outcome.route == "revised" else self.route, notes=notes)
 
     def _remember_phrasing(self, context: Context, call: Call, signature: Signature) -> None:
         """Only a request that came to this one call, and to nothing else, stands for it."""
         request, progress = context.request, context.progress
-        did_more = progress.queue or progress.saw_content or any(step.outcome for step in progress.steps)
+        did_more = progress.queue or any(step.outcome for step in progress.steps)
         if did_more or request.client_words is not None or references_in(self.arguments):
             return
-        # A small model cannot be relied on to know where a value came from, so it must stand in the request.
+        # A small model cannot be relied on to know where a value came from, and content may change by the next time.
         elsewhere = not_in_the_request(self.arguments, request.text)
-        vouched_for = context.profile.trusted or not elsewhere
+        vouched_for = (context.profile.trusted and not progress.saw_content) or not elsewhere
         replayable = self.standalone and vouched_for and not (self.facts or progress.answers)
         if self.route != "revised" and (self.standalone or not request.turns):
             arguments = with_floats(signature, self.arguments)

@@ -1,13 +1,17 @@
 """Proof of reuse: before a module is kept, the stored functions that might do its job are tried against it."""
 
+from collections.abc import Mapping
+
 from growshell.generator.attempt import Attempt
 from growshell.generator.build import Build
 from growshell.generator.equivalence import Match, match_by_value, matches_by_type, proved_match
 from growshell.generator.spec import Spec
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
-from growshell.runner.call import find_function
+from growshell.runner.call import find_function, stored_needs
 from growshell.runner.functions import StoredFunction, functions_of, is_repeatable
+from growshell.runner.tables.needs import lacking
+from growshell.runner.tables.rows import Rows
 
 _DRAFTS = 3
 
@@ -40,6 +44,19 @@ def overlooked(context: Context, spec: Spec) -> list[str]:
         for stored in _nearest(context, spec, 1)
         if stored.entry.name not in seen and not is_repeatable(context.shell, stored)
     ][:1]
+
+
+def made_for_other_columns(context: Context, spec: Spec, arguments: Mapping[str, object]) -> StoredFunction | None:
+    """The function that the spec states again, where only a table's columns keep it from serving. No run proves it."""
+    doubted, names = context.progress.doubted, {parameter.name for parameter in spec.main.signature.inputs}
+    tables = {name: rows for name, rows in arguments.items() if isinstance(rows, Rows) and rows}
+    for stored in [*context.listed, *_nearest(context, spec, 3)] if tables else ():
+        is_meant = stored.signature.name == spec.main.name or bool(doubted and doubted.function == stored.name)
+        if is_meant and {parameter.name for parameter in stored.signature.inputs} == names:
+            needs = stored_needs(context.shell, stored.entry, stored.signature)
+            if any(lacking(need, tables[need.parameter][0]) for need in needs if need.parameter in tables):
+                return stored
+    return None
 
 
 def _nearest(context: Context, spec: Spec, count: int) -> list[StoredFunction]:

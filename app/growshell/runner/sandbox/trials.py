@@ -37,6 +37,8 @@ LANES = min(4, os.cpu_count() or 1)
 TIMEOUTS_BORNE = 2
 GIVEN_BYTES_A_SECOND = 2 * MB
 """A test gets more time for a big input."""
+IMPORT_SECONDS = 10
+"""And for importing packages, which no warden loads ahead."""
 _PRIORITY = (Origin.USER, Origin.REQUEST, Origin.GENERATED, Origin.DERIVED)
 """Tests run in this order, so that slowness on made-up inputs does not cost a candidate those that matter."""
 
@@ -168,6 +170,8 @@ class Trials:
         given = {number: self._pickled[number] for number in task.kept.values()}
         order = Order(preload, {number: value for number, value in given.items() if number not in lane.kept})
         seconds = self._settings.test_timeout_seconds + sum(map(len, given.values())) // GIVEN_BYTES_A_SECOND
+        if self._program.packages:
+            seconds += IMPORT_SECONDS
         limits = Limits(seconds, self._settings.output_mb * MB, testing=True)
         web = Witness(self._web()) if self._web else None
         with ExitStack() as stack:

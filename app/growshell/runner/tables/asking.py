@@ -10,7 +10,7 @@ from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import bind
 from growshell.runner.arguments.conversion import convert
 from growshell.runner.tables.doubts import Doubt, Unsettled
-from growshell.runner.tables.needs import Need
+from growshell.runner.tables.needs import REVISE, Need, OtherLayout
 from growshell.runner.tables.rows import Rows
 from growshell.shell import Shell
 from growshell_validators.signature import Parameter, Signature
@@ -61,5 +61,7 @@ def settle(shell: Shell, doubt: Doubt) -> str:
         shell.answers.pop(question.fingerprint, None)
         raise Unanswered(question)
     answer = list(doubt.readings)[keys.index(key)]
+    if answer == REVISE:
+        raise OtherLayout(str(Unsettled(doubt)))
     remember_answer(shell.home, TableAnswer(doubt.key, doubt.source, doubt.about, answer))
     return answer

@@ -30,7 +30,10 @@ from growshell_validators.signature import Signature
 class TableCheck:
     """It changes `arguments` in place as the user's answers come."""
 
-    def __init__(self, shell: Shell, signature: Signature, arguments: dict[str, Any], needs: Sequence[Need]) -> None:
+    def __init__(
+        self, shell: Shell, signature: Signature, arguments: dict[str, Any], needs: Sequence[Need], may_revise: bool
+    ) -> None:
+        self._may_revise = may_revise
         self._shell, self._signature, self._arguments, self._needs = shell, signature, arguments, needs
         self._tables: dict[str, Rows] = {}
         for parameter in signature.inputs:
@@ -102,7 +105,7 @@ class TableCheck:
         return [text for name, value in values.items() if name not in self._tables for text in texts_of(value)]
 
     def _find(self, parameter: str, receipt: Receipt, wanted: str, in_use: Collection[str]) -> None:
-        doubt = missing_column(self._signature.name, wanted, receipt, in_use)
+        doubt = missing_column(self._signature.name, wanted, receipt, in_use, self._may_revise)
         answer = settle(self._shell, doubt)
         receipt.note_answer(doubt, answer)
         is_only_table = sum(len(rows.receipts) for rows in self._tables.values()) == 1

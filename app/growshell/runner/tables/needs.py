@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from growshell.errors import BadInput
 from growshell.runner.tables.doubts import Doubt
 from growshell.runner.tables.grid import shown
 from growshell.runner.tables.receipt import Receipt, listed
 from growshell.runner.tables.watch import Lookups
 
 WITHOUT = "go on without it"
+REVISE = "change the code to read this table too"
 SIMILAR = 0.65
-MOST_OFFERED = 8
+MOST_OFFERED = 7
 
 
 class Need(NamedTuple):
@@ -28,6 +30,12 @@ class Need(NamedTuple):
     """The parameters whose value must be a column."""
     other_arguments: Sequence[str] = ()
     """The text parameters whose value never was one, such as a new name."""
+
+
+class OtherLayout(BadInput):
+    """The user wants the code changed, rather than one column taken for another."""
+
+    kind = "other_layout"
 
 
 def needs_from(records: Iterable[Mapping[str, Any]]) -> list[Need]:
@@ -87,11 +95,15 @@ def suspicious(receipt: Receipt, lookups: Lookups, given: Collection[str], crash
     ]
 
 
-def missing_column(function: str, wanted: str, receipt: Receipt, in_use: Collection[str]) -> Doubt:
+def missing_column(
+    function: str, wanted: str, receipt: Receipt, in_use: Collection[str], may_revise: bool = False
+) -> Doubt:
     spare = [name for name in receipt.columns if name not in in_use]
     spare.sort(key=lambda name: -_similarity(wanted, name))
     is_likely = len(spare) == 1 or _has_similar(wanted, spare)
     readings = {f"use {name}": name for name in spare[:MOST_OFFERED]} | {WITHOUT: WITHOUT}
+    if may_revise:
+        readings[REVISE] = REVISE
     problem = f"{function} reads the column {shown(wanted)}, which is not there"
     advice = f"Its columns are {listed(list(map(shown, receipt.columns)))}. Rename one, or have {function} revised"
     question = f"Use {shown(spare[0])} for it?" if is_likely else "Which column is it?"

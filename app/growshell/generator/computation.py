@@ -1,0 +1,165 @@
+"""A computation: throwaway programs for one request, which are compared on the user's real input."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from growshell.data_manager.index.entries import Entry, Needs
+from growshell.data_manager.library.header import with_needs
+from growshell.data_manager.state.grants import Grant
+from growshell.errors import Declined
+from growshell.generator.inputs import real_failure_in_outline
+from growshell.generator.search import Failure, Judge, Search, Standing
+from growshell.generator.witnesses import computes
+from growshell.models.interface import Prompt
+from growshell.prompts import FENCE, render
+from growshell.runner.access import Code, Module, obtain, program_of
+from growshell.runner.known_packages import KnownPackage
+from growshell.runner.replay import hidden_call
+from growshell.runner.sandbox.trials import Trials
+from growshell.shell import Shell
+from growshell_validators.matrix import Cell
+from growshell_validators.mending import code_in, tidy_candidate
+from growshell_validators.poll import Poll, is_empty, poll
+from growshell_validators.signature import Signature
+from growshell_validators.static import check_module
+from growshell_validators.syntax import names_in, parse
+
+ONE_OFF = "one-off"
+"""What a throwaway program is called where a capability would be named. No capability can have this name."""
+_FIRST_PROGRAMS = 3
+_CLEAR = 0.75
+_FOUND_NOTHING = "It finds nothing. See whether that is so, or whether names and values are spelt otherwise."
+
+
+@dataclass(frozen=True)
+class Problem:
+    request: str
+    signature: Signature
+    arguments: Mapping[str, object]
+    """The real input, typed."""
+    looks: Sequence[str]
+    """What each parameter stands for."""
+    disclosed: bool
+    """Whether the model may see the content."""
+    background: Sequence[str] = ()
+    packages: Sequence[KnownPackage] = ()
+    """Those that a program may import."""
+
+
+class Solution(NamedTuple):
+    source: str
+    poll: Poll
+
+
+def code_for_one_off(source: str, needs: Needs) -> Code:
+    return Code(ONE_OFF, {ONE_OFF: Module(Entry(ONE_OFF, "", needs=needs), source)})
+
+
+def solve(shell: Shell, problem: Problem) -> Solution:
+    """The program whose answer the others share. Raises Declined if there is none."""
+    proposer, judge = _Proposer(problem), _Agreement(shell, problem)
+
+    def static_problems(source: str) -> list[str]:
+        allowed = [package.module for package in problem.packages]
+        most = shell.settings.max_complexity
+        return check_module(source, expected=[problem.signature], allowed=allowed, max_complexity=most, generated=True)
+
+    search = Search(shell, proposer, (static_problems, lambda source: _unused_input(source, problem)), judge)
+    shell.status("Writing programs for this input")
+    search.draft(min(_FIRST_PROGRAMS, shell.settings.candidates))
+    if not judge.standing(0).settled:
+        search.run()
+    if not judge.is_accepted or judge.poll.winner is None:
+        raise Declined(judge.why_not())
+    return Solution(judge.candidates[judge.poll.winner], judge.poll)
+
+
+def _unused_input(source: str, problem: Problem) -> list[str]:
+    """A program that ignores its input gives the model's opinion, or reads a path that is not there."""
+    names = [parameter.name for parameter in problem.signature.inputs]
+    if computes(source) and not names_in(parse(source)).isdisjoint(names):
+        return []
+    return [f"It must work the answer out from {' and '.join(names)}."]
+
+
+class _Proposer:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._sampled = 0
+
+    def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
+        repairs = (count + 1) // 2 if failure else 0
+        return [self._prompt(count - repairs, None), self._prompt(repairs, failure)]
+
+    def _prompt(self, count: int, failure: Failure | None) -> Prompt:
+        problem, seed = self._problem, self._sampled
+        self._sampled += max(count, 0)
+        signature = problem.signature._replace(returns="")
+        has_paths = any("Path" in parameter.annotation for parameter in signature.inputs)
+        messages = render("compute", problem=problem, signature=signature, has_paths=has_paths, failure=failure)
+        opening = f"{FENCE}def {signature}:\n"
+        return Prompt("compute", messages, 2000, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))
+
+    def source_in(self, reply: str) -> str:
+        source = tidy_candidate(code_in(reply), {self._problem.signature: "Answer one request."})
+        imported = [package.name for package in self._problem.packages if _imports(source, package.module)]
+        return with_needs(source, Needs(packages=tuple(imported))) if imported else source
+
+
+def _imports(source: str, module: str) -> bool:
+    return f"import {module}" in source or f"from {module}" in source
+
+
+class _Agreement(Judge):
+    def __init__(self, shell: Shell, problem: Problem) -> None:
+        super().__init__()
+        self._shell, self._problem = shell, problem
+        self._cells: list[Cell] = []
+        self._refusals: list[Failure] = []
+        self.poll = Poll()
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.poll.confidence >= self._shell.settings.confidence_threshold
+
+    def take_refusal(self, refusal: Failure) -> None:
+        self._refusals.append(refusal)
+
+    def standing(self, rounds: int) -> Standing:
+        self._cells += self._run(self.candidates[len(self._cells) :])
+        self.poll = poll(self._cells)
+        winner = self.poll.winner
+        if winner is not None and is_empty(self._cells[winner]) and rounds < 2:
+            return Standing(False, False, Failure(self.candidates[winner], [_FOUND_NOTHING]))
+        settled = self.is_accepted and (self.poll.confidence >= _CLEAR or rounds > 1)
+        return Standing(self.is_accepted, settled, self._crash())
+
+    def why_not(self) -> str:
+        """Only its second line can quote the user's content."""
+        tried = len(self._cells) + len(self._refusals)
+        crashes = [cell.error for cell in self._cells if cell.crashed]
+        said = f"Not sure enough, so nothing was done. Of {tried} programs, {len(crashes) + len(self._refusals)} failed"
+        said += f" and at most {self.poll.agreed} agreed. Say more exactly what you want, or use a stronger model."
+        reasons = crashes or [" ".join(refusal.reasons) for refusal in self._refusals]
+        return said + (f"\nFor example: {' '.join(reasons[0].split())[:600]}" if reasons else "")
+
+    def _run(self, sources: Sequence[str]) -> list[Cell]:
+        if not sources:
+            return []
+        shell, problem = self._shell, self._problem
+        imported = [each.name for each in problem.packages if any(_imports(source, each.module) for source in sources)]
+        code = code_for_one_off("", Needs(packages=tuple(imported)))
+        program = program_of(shell, code, obtain(shell, "this request", code.needs, Grant()))
+        settings = replace(shell.settings, test_timeout_seconds=shell.settings.timeout_seconds)
+        with Trials(shell.home, settings, program, shell.front.cancel) as run:
+            return [row[0] for row in run(sources, [hidden_call(problem.signature, problem.arguments, {})])]
+
+    def _crash(self) -> Failure | None:
+        """The latest, where crashes are what keeps the programs from agreeing."""
+        crashed = [place for place, cell in enumerate(self._cells) if cell.crashed]
+        if len(crashed) <= self.poll.agreed // 2:
+            return None
+        cell = self._cells[crashed[-1]]
+        reason = f"It fails: {cell.error[:800]}" if self._problem.disclosed else real_failure_in_outline(cell)
+        return Failure(self.candidates[crashed[-1]], [reason])
