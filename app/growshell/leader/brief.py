@@ -139,6 +139,8 @@ def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
         parts.append(f"said: {turn.result}")
     elif turn.route in ("revised", "done") and not turn.function:
         parts.append(f"{turn.route} {turn.capability or ''}")
+    elif name and turn.result is None:
+        parts.append("gave a result that was too large to keep")
     elif name:
         parts.append(f'gave {shape_of_value(turn.result)} "{name}"')
     return " ".join(parts)

@@ -8,12 +8,13 @@ from growshell.errors import Declined, GrowshellError
 from growshell.front import YES, Question
 from growshell.leader.commands import Commands
 from growshell.leader.progress import Progress
-from growshell.leader.request import Request
+from growshell.leader.request import Request, result_names
 from growshell.leader.trust.profile import Profile
 from growshell.outcome import Outcome
 from growshell.runner.arguments.consent import is_named
 from growshell.runner.call import Call
 from growshell.runner.functions import StoredFunction
+from growshell.runner.record import NOT_KEPT
 from growshell.shell import Shell
 
 
@@ -50,6 +51,8 @@ class Context:
         for step in reversed(self.progress.steps):
             if step.outcome and step.action.get("id") == name:
                 return step.outcome.restored().result
+        if name not in self.request.results and name in result_names(self.request.turns):
+            raise Declined(NOT_KEPT)
         if name not in self.request.results:
             raise Mistake(f"there is no result named {name!r}")
         return self.request.results[name]

@@ -76,7 +76,7 @@ def decide(context: Context) -> list[Json]:
     offered = [name for name in allowed if _is_offered(context, name)]
     messages = render(
         "decide",
-        may_shape="shape" in offered,
+        may_shape="shape" in offered and not context.profile.detailed,
         detailed=context.profile.detailed,
         commands=context.commands.usage() if context.commands else [],
         pages=manual_pages(),

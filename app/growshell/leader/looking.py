@@ -10,6 +10,7 @@ from pathlib import Path
 
 from growshell.data_manager.state.conversations import Turn
 from growshell.generator.inputs import is_rows
+from growshell.results.table import OWN_COLUMNS, Unfit, table_of
 from growshell.runner.arguments.written import is_written
 from growshell.runner.functions import functions_of
 from growshell.runner.looking.paths import is_closed, split_sheet
@@ -38,8 +39,17 @@ def shape_of_value(value: object) -> str:
     if isinstance(value, list) and is_rows(value):
         return f"a table of {len(value)} rows with the columns {columns_in_words(value)}"
     if isinstance(value, list | dict):
-        return f"a {type(value).__name__} of {len(value)} items"
+        return f"a {type(value).__name__} of {len(value)} items{_own_columns(value)}"
     return "nothing" if value is None else f"the {type(value).__name__}"
+
+
+def _own_columns(value: object) -> str:
+    """What a shape calls its parts. Other keys of a dict may be content."""
+    with suppress(Unfit):
+        columns = table_of(value).columns
+        if columns and set(columns) <= set(OWN_COLUMNS):
+            return f" ({', '.join(columns)})"
+    return ""
 
 
 def as_json(value: object) -> str:

@@ -31,7 +31,6 @@ from growshell.results.operations import (
 from growshell.results.series import series_in
 from growshell.results.table import OWN_COLUMNS, NoSuchColumn, Table, Unfit, table_of
 from growshell.runner.effects import settle, staged
-from growshell.runner.record import NOT_KEPT
 from growshell.runner.staging.changesets import keep
 from growshell.shell import Shell
 
@@ -200,8 +199,6 @@ def source_step(of: str, steps: Sequence[Step]) -> int | None:
 
 def _earlier_result(context: Context, name: str) -> Outcome:
     turn = result_names(context.request.turns).get(name)
-    if turn and turn.result is None:
-        raise Declined(NOT_KEPT)
     return Outcome(result=context.result(name), chart=turn.chart if turn else "")
 
 

@@ -26,11 +26,11 @@ def excerpt(passages: Sequence[Passage], words: str, characters: int) -> str:
     whole = "\n".join(map(str, passages[: characters + 2]))
     if len(whole) <= characters:
         return whole
-    asked = set(re.findall(r"\w{3,}|\d+", words.casefold()))
+    asked = _words_in(words)
     longest = min(max(_SHORTEST_CUT, characters // min(len(passages), 8)), characters // 2)
     chosen: dict[int, str] = {}
     room = characters - len(GAP)
-    for index in _most_telling_first(passages, asked):
+    for index in most_telling_first([passage.text for passage in passages], words):
         line = str(passages[index]._replace(text=_cut(passages[index].text, asked, longest)))
         room -= len(line) + 1
         if index - 1 not in chosen and index + 1 not in chosen:
@@ -46,13 +46,19 @@ def excerpt(passages: Sequence[Passage], words: str, characters: int) -> str:
     return "\n".join(lines)
 
 
-def _most_telling_first(passages: Sequence[Passage], asked: set[str]) -> list[int]:
-    found = [asked.intersection(re.findall(r"\w+", passage.text.casefold())) for passage in passages] if asked else []
-    passages_with = Counter(word for words in found for word in words)
-    scores = {index: sum(1 / passages_with[word] for word in words) for index, words in enumerate(found) if words}
+def most_telling_first(texts: Sequence[str], words: str) -> list[int]:
+    """The places of the texts: the start, those with the rarest of the `words`, the end, and then the rest."""
+    asked = _words_in(words)
+    found = [asked.intersection(re.findall(r"\w+", text.casefold())) for text in texts] if asked else []
+    texts_with = Counter(word for each in found for word in each)
+    scores = {index: sum(1 / texts_with[word] for word in each) for index, each in enumerate(found) if each}
     matching = sorted(scores, key=lambda index: -scores[index])
-    every = range(len(passages))
+    every = range(len(texts))
     return list(dict.fromkeys([*every[:_FIRST], *matching[:_BEST], *every[-_LAST:], *matching, *every]))
+
+
+def _words_in(request: str) -> set[str]:
+    return set(re.findall(r"\w{3,}|\d+", request.casefold()))
 
 
 def _cut(text: str, asked: set[str], characters: int) -> str:

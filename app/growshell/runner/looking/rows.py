@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from growshell.runner.looking.description import Description, shortened, within
+from growshell.runner.looking.excerpt import most_telling_first
 from growshell.runner.tables import Column, shape_of
 from growshell.runner.tables.doubts import Doubtful
 
@@ -14,7 +15,6 @@ MOST_COLUMNS = 40
 _MOST_DISTINCT = 12
 _LONGEST_CELL = 60
 _ROWS_SEARCHED = 50_000
-_FIRST_ROWS = 2
 _ODD_SHARE = 0.2
 
 
@@ -81,14 +81,5 @@ def _odd_cells(texts: Sequence[str]) -> list[str]:
 
 
 def _telling_rows(rows: Sequence[Row], words: str) -> list[int]:
-    """The places of rows, the most telling first: the top, those with the rarest words asked, the last, the rest."""
-    asked = set(re.findall(r"\w{3,}|\d+", words.casefold()))
-    found = []
-    for row in rows[: _ROWS_SEARCHED if asked else 0]:
-        found.append(asked.intersection(re.findall(r"\w+", " ".join(map(str, row.values())).casefold())))
-    rows_with = Counter(word for each in found for word in each)
-    scores = {place: sum(1 / rows_with[word] for word in each) for place, each in enumerate(found) if each}
-    matching = sorted(scores, key=lambda place: -scores[place])
-    first = range(min(_FIRST_ROWS, len(rows)))
-    rest = range(min(len(rows), _ROWS_SEARCHED))
-    return list(dict.fromkeys([*first, *matching[:3], len(rows) - 1, *matching, *rest]))
+    texts = [" ".join(map(str, row.values())) for row in rows[:_ROWS_SEARCHED]]
+    return most_telling_first(texts, words)
