@@ -1,5 +1,6 @@
 """Questions about particular files and one-off changes, answered by throwaway programs that agree."""
 
+import openpyxl
 import pytest
 
 from growshell.runner import known_packages
@@ -171,3 +172,19 @@ def test_one_approval_covers_the_well_known_packages(cli, model, paid, answers, 
             assert cli("ask", f"count paid.csv, way {len(name)}").out == "3\n"
     assert len(answers.asked) == 2 and "any capability" in answers.asked[1].text
     assert cli("grants", "revoke", "every-capability").code == 0 and cli("grants", "--json").json == []
+
+
+def test_the_sheets_of_a_named_workbook_need_no_approval_of_their_own(cli, model, paid, answers, tmp_path):
+    book = openpyxl.Workbook()
+    for name, amount in (("North", 2), ("South", 5)):
+        sheet = book.create_sheet(name)
+        sheet.append(["rep", "amount"])
+        sheet.append(["Ada", amount])
+    book.save(tmp_path / "sales.xlsx")
+    total = (
+        "def answer(rows1, rows2):\n    print('Both are whole.')\n    return sum(r['amount'] for r in rows1 + rows2)"
+    )
+    script(model, compute(tables=["sales.xlsx#North", "sales.xlsx#South"]), total)
+    answers.append("y")
+    ran = cli("ask", "the total of sales.xlsx")
+    assert (ran.out, len(answers.asked)) == ("7\n", 1) and "Both are whole." in ran.err

@@ -214,3 +214,27 @@ def test_a_small_model_builds_on_a_live_api_and_follows_up(cli, model, small, an
         model.on("decide", pick("weather", latitude=51.5, longitude=-0.1) | {"standalone": False}).on("check", Yes(0.1))
         assert cli("ask", "and London?").json["current_weather"]["windspeed"] == 9
     assert "the call that you mean" in answers.asked[1].text and len(cli("log", "--json").json) == 2
+
+
+def test_a_function_that_takes_a_share_as_a_fraction_is_proved_for_a_percentage(cli, home, model, small):
+    stock(home, "add_tax", module("def add_tax(net: float, rate: float) -> float:\n    return net * (1 + rate)"))
+    restated = job("gross(net: float, tax: float) -> float", "Add tax.", {"net": 860, "tax": 7})
+    script_build(model, restated, "def gross(net, tax):\n    return net + net * tax / 100", "", witness("860 * 1.07"))
+    model.on("decide", pick("add_tax", net=860, rate=0.07), restated).on("check", Yes(0.6))
+    ran = cli("ask", "--json", "860 plus 7 percent tax").json
+    assert (ran["route"], ran["capability"], ran["arguments"]["rate"]) == ("reused", "add_tax", 0.07)
+
+
+@pytest.mark.parametrize(
+    ("job_of_one_draft", "route"), [("sum(values) / len(values)", "reused"), ("values[1]", "built")]
+)
+def test_witnesses_prove_a_pick_only_beside_a_draft_that_behaves_like_it(
+    cli, home, model, small, job_of_one_draft, route
+):
+    stock(home, "mean", module("def mean(values: list[float]) -> float:\n    return sum(values) / len(values)"))
+    restated = job("middle(values: list[float]) -> float", "Find the middle.", {"values": [10, 20, 30]})
+    drafts = [f"def middle(values):\n    return {code}" for code in (job_of_one_draft, "statistics.median(values)")]
+    tests = "assert middle([1, 2, 9]) == 2\nassert middle([5, 1, 4]) == 4\nassert middle([7]) == 7"
+    script_build(model, restated, drafts, tests, witness("sorted([10, 20, 30])[1]"))
+    model.on("decide", pick("mean", values=[10, 20, 30]), restated).on("check", Yes(0.6))
+    assert cli("ask", "--json", "the middle of 10, 20, 30").json["route"] == route

@@ -19,7 +19,8 @@ def command(shell: Shell, path: str, words: tuple[str, ...], characters: int) ->
     Where not everything fits, it shows the rows, lines or paragraphs that hold the WORDS. `book.xlsx#March` picks a
     sheet.
     """
-    from growshell.runner.looking.paths import describe, is_closed, split_sheet
+    from growshell.runner.arguments.sheets import split_sheet
+    from growshell.runner.looking.paths import describe, is_closed
 
     named = Path(os.path.expanduser(path))
     file, _ = split_sheet(named)

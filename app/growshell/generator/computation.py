@@ -45,6 +45,8 @@ class Problem:
     background: Sequence[str] = ()
     packages: Sequence[KnownPackage] = ()
     """Those that a program may import."""
+    with_remarks: bool = False
+    """Whether programs are asked to print what is odd. A small model would print its answer instead."""
 
 
 class Solution(NamedTuple):

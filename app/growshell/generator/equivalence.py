@@ -1,7 +1,7 @@
 """Proving by behaviour that a stored function does the job that a spec describes."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
 from growshell.generator.build import Build
@@ -12,7 +12,7 @@ from growshell.runner.arguments.binding import bind
 from growshell.runner.functions import StoredFunction, is_repeatable
 from growshell.runner.sandbox.jobs import Program
 from growshell.shell import Shell
-from growshell_validators.agreement import alike, same_behaviour
+from growshell_validators.agreement import alike, same_behaviour, same_value
 from growshell_validators.assertions import call_test, inputs_of, literal
 from growshell_validators.evidence import fault_of
 from growshell_validators.inputs import derive_inputs
@@ -23,10 +23,13 @@ from growshell_validators.verdict import judge
 
 _LEAST_INPUTS = 6
 _LEAST_INPUTS_WITH_FILES = 3
+_LEAST_WITNESSES = 2
 _DERIVED = 16
 _MOST_MATCHES = 12
 _MOST_ORDERS = 6
 _NEARLY = 0.8
+_FACTORS = (0.01, 100)
+"""One function takes a share as 7 and another as 0.07."""
 
 
 class Match(NamedTuple):
@@ -36,10 +39,13 @@ class Match(NamedTuple):
     links: Mapping[str, str]
     """The spec's parameter for each of the stored function's."""
     constants: Mapping[str, Any]
+    factors: Mapping[str, float] = {}
+    """What the spec's argument is multiplied by, for a parameter that takes it on another scale."""
 
     def arguments(self, of_the_spec: Mapping[str, Any]) -> dict[str, Any]:
         linked = {name: of_the_spec[source] for name, source in self.links.items() if source in of_the_spec}
-        return {**self.constants, **linked}
+        scaled = {name: round(linked[name] * factor, 12) for name, factor in self.factors.items()}
+        return {**self.constants, **linked, **scaled}
 
 
 def matches_by_type(shell: Shell, spec: Spec, functions: Sequence[StoredFunction]) -> list[Match]:
@@ -69,10 +75,22 @@ def match_by_value(stored: StoredFunction, theirs: Mapping[str, Any], mine: Mapp
         else:
             links[name] = source
             del free[source]
+    factors = {}
+    for (name, value), (source, own) in product(list(constants.items()), list(free.items())):
+        factor = _factor_between(own, value)
+        if factor and name in constants and source in free:
+            links[name], factors[name] = source, factor
+            del constants[name], free[source]
     fixed = [each for each in stored.signature.inputs if each.name in constants]
     if free or any(_family(each) in ("path", "rows") for each in fixed):
         return None
-    return Match(stored, links, constants)
+    return Match(stored, links, constants, factors)
+
+
+def _factor_between(one: object, other: object) -> float | None:
+    if not (isinstance(one, int | float) and isinstance(other, int | float)):
+        return None
+    return next((factor for factor in _FACTORS if same_value(float(one * factor), other)), None)
 
 
 def _family(parameter: Parameter) -> str:
@@ -111,12 +129,20 @@ def _is_proved(shell: Shell, build: Build, match: Match) -> bool:
             twins.append(place)
     if not twins:
         return False
+    # The witnesses vouch for its answer to the request, and a twin for its doing the job on other input.
+    if vote.agreed >= _LEAST_WITNESSES and not vote.opposed and _is_telling(matrix.real_cell(row)):
+        return True
     if build.search.rounds:
         return _wins_with_tests(shell, build, adapter, row, twins)
     # With no tests yet, most drafts must be its twins, and none may give another answer to the request.
     sound = [cells for cells in matrix.cells if not fault_of(matrix.tests, cells)]
     undisputed = all(_same_answer(build, row, cells) for cells in sound)
     return undisputed and len(twins) >= 2 and 2 * len(twins) > len(matrix.candidates)
+
+
+def _is_telling(cell: Cell | None) -> bool:
+    """Programs agree on a yes or a no by chance."""
+    return cell is not None and not isinstance(cell.returned[0], bool)
 
 
 def _wins_with_tests(shell: Shell, build: Build, adapter: str, row: Sequence[Cell], twins: Sequence[int]) -> bool:
@@ -145,6 +171,7 @@ def _adapter(signature: Signature, match: Match) -> str:
     fixed = tuple(each for each in theirs.inputs if each.name in match.constants)
     constants = bind(theirs._replace(parameters=fixed), match.constants)
     values = {name: literal(value) for name, value in constants.items()} | dict(match.links)
+    values |= {name: f"{values[name]} * {factor}" for name, factor in match.factors.items()}
     passed = ", ".join(f"{name}={value}" for name, value in values.items())
     return mend_imports(
         f"import {match.stored.entry.name} as _stored\n\ndef {signature}:\n    return _stored.{theirs.name}({passed})\n"

@@ -24,6 +24,7 @@ from growshell.leader.actions.shape import Shape
 from growshell.leader.actions.try_code import TryCode
 from growshell.leader.brief import brief, remembered_urls, shortlist
 from growshell.leader.context import Context
+from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
@@ -91,10 +92,12 @@ def decide(context: Context) -> list[Json]:
 
 def _is_offered(context: Context, action: str) -> bool:
     """A small model takes whatever is offered, and a server that follows the schema lets it take nothing else."""
-    if context.profile.detailed or action not in ("call", "shape"):
+    if context.profile.detailed or action not in ("call", "compute", "shape"):
         return True
     if action == "call":
         return bool(context.listed)
+    if action == "compute":
+        return bool(named_paths(context.shell, context.words))
     # A request with several values of its own is about those.
     has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input

@@ -11,9 +11,10 @@ from pathlib import Path
 from growshell.data_manager.state.conversations import Turn
 from growshell.generator.inputs import is_rows
 from growshell.results.table import OWN_COLUMNS, Unfit, table_of
+from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.arguments.written import is_written
 from growshell.runner.functions import functions_of
-from growshell.runner.looking.paths import is_closed, split_sheet
+from growshell.runner.looking.paths import is_closed
 from growshell.runner.looking.rows import columns_in_words
 from growshell.runner.values import plain
 from growshell.shell import Shell

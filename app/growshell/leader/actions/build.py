@@ -231,5 +231,5 @@ def _answer_alone(context: Context, attempt: Attempt) -> Outcome:
     context.progress.end_doubt()
     outcome = run_best(context.shell, attempt)
     note = f"{attempt.vote.agreed + 1} programs agree on this. None is kept, since tests did not confirm it in general."
-    sure, notes = confidence_in(attempt.vote), (note, *outcome.notes)
+    sure, notes = round(confidence_in(attempt.vote), 3), (note, *outcome.notes)
     return outcome._replace(route="computed", capability=None, function=None, confidence=sure, notes=notes)

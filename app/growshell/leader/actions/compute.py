@@ -64,7 +64,7 @@ class Compute(Action):
             arguments=written,
             columns={name: list(rows[0]) for name, rows in arguments.items() if isinstance(rows, Rows) and rows},
             folder=os.getcwd(),
-            confidence=solution.poll.confidence,
+            confidence=round(solution.poll.confidence, 3),
             agreed=solution.poll.agreed,
             model=shell.model.name,
             shows_result=solution.poll.result_agreed,
@@ -108,7 +108,7 @@ class Compute(Action):
         opened = [name for name, value in arguments.items() if isinstance(value, Path)]
         kinds_of_file = " ".join(f"{labels[name]} {seen[name].shape}" for name in opened)
         packages = list(dict.fromkeys([*known_among(self.packages), *packages_for(kinds_of_file)]))
-        return Problem(text, signature, arguments, looks, disclosed, background, packages)
+        return Problem(text, signature, arguments, looks, disclosed, background, packages, context.profile.detailed)
 
     def _stands_alone(self, context: Context, written: Json) -> bool:
         progress = context.progress
@@ -129,7 +129,6 @@ def _is_table(context: Context, name: str) -> bool:
     """A file that the reader refuses is handed over as it is."""
     if name == "-":
         return True
-    context.confirm_places([name])
     try:
         convert(parse_type(_ROWS), name, context.shell.home)
     except BadInput as error:

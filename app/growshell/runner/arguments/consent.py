@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.arguments.sheets import split_sheet
 from growshell_validators.signature import Signature
 
 _HERE = re.compile(r"\bhere\b|\b(this|current|working) (folder|directory|dir)\b|这里|当前(目录|文件夹)", re.IGNORECASE)
@@ -54,6 +55,7 @@ def is_new_path(place: str) -> bool:
 
 
 def _path_named(path: str, words: str) -> bool:
+    path = str(split_sheet(Path(path))[0]) if "#" in path else path
     if re.search(r"\w", path) and written_in(path, words):
         return True
     pieces = (double or single or bare.rstrip(",;:?!") for double, single, bare in _WORD.findall(words))

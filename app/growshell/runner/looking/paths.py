@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from growshell.data_manager.state.table_answers import all_answers
+from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.looking.description import Description, Focus, counted, room_after, shortened
 from growshell.runner.looking.folder import describe_folder
 from growshell.runner.looking.html_text import describe_html
@@ -41,12 +42,6 @@ def describe(shell: Shell, path: Path, words: str, characters: int) -> Descripti
         if os.path.isdir(path):
             return _describe_with_samples(parser, path, focus, shell.home.root)
         return describe_file(parser, path, path.name, focus)
-
-
-def split_sheet(path: Path) -> tuple[Path, str | None]:
-    """`book.xlsx#March` names a sheet, unless a file is called that."""
-    found = re.fullmatch(r"(?i)(.+\.(?:xls[xmb]?|ods))#(.+)", path.name)
-    return (path.with_name(found[1]), found[2]) if found and not os.path.lexists(path) else (path, None)
 
 
 def is_closed(shell: Shell, path: Path) -> bool:

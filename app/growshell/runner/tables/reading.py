@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from growshell.errors import BadInput
+from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.tables.doubts import Answers, Unsettled, no_answers
 from growshell.runner.tables.receipt import Receipt
 from growshell.runner.tables.rows import Record, Rows
@@ -35,9 +36,7 @@ def read_table(source: Path | bytes, answers: Answers = no_answers) -> Rows:
 
 
 def _load(path: Path) -> tuple[bytes, str | None]:
-    sheet = None
-    if not path.exists() and (found := re.fullmatch(r"(?i)(.+\.(?:xls[xmb]?|ods))#(.+)", path.name)):
-        path, sheet = path.with_name(found[1]), found[2]
+    path, sheet = split_sheet(path)
     _check_bytes(path.stat().st_size)
     if not path.is_file():
         raise BadInput("it is not a file. Give a CSV, TSV, XLSX or JSON file, or pipe one and write -")
