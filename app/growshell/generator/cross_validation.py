@@ -133,7 +133,7 @@ class CrossValidation(Judge):
         for url, text in pages.items():
             self.matrix.recorder.add_page(url, text)
         names = [function.name for function in spec.functions]
-        sample = PRIVATE if self._proposer.look else self._test_sets
+        sample = PRIVATE if self._proposer.shows_test_writers else self._test_sets
         tests = tests_in(code, [*names, *functions_in(self.task.current)], sample)
         relevant = [test for test in tests if any(f"{name}(" in test.source for name in names)]
         if self.task.uses_web and not (pages or spec.main.returns):

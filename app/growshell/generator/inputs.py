@@ -44,6 +44,11 @@ def content_of(task: Task) -> dict[str, object]:
     return content
 
 
+def has_files(task: Task) -> bool:
+    """Whether the real input has a table or a path."""
+    return any(is_rows(value) or paths_in({name: value}) for name, value in content_of(task).items())
+
+
 def shapes(task: Task) -> list[str]:
     """Column names and types, and kinds of file. No content."""
     lines = []
