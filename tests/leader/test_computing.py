@@ -90,7 +90,6 @@ def test_keep_makes_a_capability_that_serves_the_next_file_and_checks_its_column
     assert (cli("ask", "who paid most in may.csv?").out, purposes(model)) == ("Di\n", [])
     (tmp_path / "june.csv").write_text("name,amounts\nDi,90\n")
     assert "Use 'amounts' for it?" in cli("run", "top_payer", "--rows", "june.csv").err
-    assert cli("keep", "top_payer").code == 2
 
 
 def test_a_wrong_computed_answer_is_forgotten_and_mends_no_capability(cli, model, paid):
@@ -98,7 +97,27 @@ def test_a_wrong_computed_answer_is_forgotten_and_mends_no_capability(cli, model
     cli("ask", "--yes", QUESTION)
     assert "no capability" in cli("correct", "Bo").err
     script(model, paid, MOST)
-    assert cli("ask", "--yes", QUESTION).out == "Bo\n"
+    assert cli("ask", "--yes", QUESTION).out == "Bo\n" and "it should be Bo" in model.requests[-1].text
+    script(model, paid | {"corrects": True, "standalone": False}, LEAST)
+    cli("ask", "--yes", "no, I meant the smallest")
+    assert "--description" in cli("keep", "least").err
+    assert cli("ask", "--yes", QUESTION).out == "Ada\n"
+
+
+def test_an_accepted_result_can_be_followed_up_and_saved_as_several_files_at_once(cli, model, paid, tmp_path):
+    script(model, paid, "def answer(rows):\n    return [row for row in rows if row['amount'] > 6]")
+    waiting = cli("ask", "--json", "who paid over 6 in paid.csv?").json["pending"]
+    assert "paid.csv" in waiting["question"] and cli("proposals", "accept", waiting["id"]).code == 0
+    model.on("decide", {"action": "shape", "save": ["a.csv", "a.md"]})
+    assert cli("ask", "--yes", "save it as a.csv and a.md").code == 0 and "Cy" in (tmp_path / "a.md").read_text()
+    cli("undo", "--yes")
+    assert not list(tmp_path.glob("a.*"))
+
+
+def test_programs_may_agree_that_it_cannot_be_done(cli, model, paid):
+    script(model, paid, "def answer(rows):\n    if len(rows) < 9:\n        raise ValueError('There is no ninth row.')")
+    ran = cli("ask", "--yes", "the ninth row of paid.csv")
+    assert ran.code == 1 and "There is no ninth row." in ran.err
 
 
 def test_a_change_waits_for_approval_and_can_be_undone(cli, model, paid, cache, answers):
@@ -186,5 +205,10 @@ def test_the_sheets_of_a_named_workbook_need_no_approval_of_their_own(cli, model
     )
     script(model, compute(tables=["sales.xlsx#North", "sales.xlsx#South"]), total)
     answers.append("y")
-    ran = cli("ask", "the total of sales.xlsx")
+    ran = cli("ask", "in sales.xlsx, the total")
     assert (ran.out, len(answers.asked)) == ("7\n", 1) and "Both are whole." in ran.err
+    cli("keep", "total")
+    book["South"]["B2"] = 40
+    book.save(tmp_path / "may.xlsx")
+    purposes(model)
+    assert (cli("ask", "in may.xlsx, the total").out, purposes(model)) == ("42\n", [])

@@ -238,3 +238,21 @@ def test_witnesses_prove_a_pick_only_beside_a_draft_that_behaves_like_it(
     script_build(model, restated, drafts, tests, witness("sorted([10, 20, 30])[1]"))
     model.on("decide", pick("mean", values=[10, 20, 30]), restated).on("check", Yes(0.6))
     assert cli("ask", "--json", "the middle of 10, 20, 30").json["route"] == route
+
+
+def test_a_job_that_is_restated_with_a_date_as_text_is_proved_all_the_same(cli, home, model, small):
+    source = "from datetime import date\n\n\ndef week(day: date) -> int:\n    return day.isocalendar().week"
+    stock(home, "week", module(source))
+    restated = job("iso_week(day: str) -> int", "Give the week.", {"day": "2021-01-03"})
+    script_build(model, restated, "def iso_week(day):\n    return day.isocalendar()[1]", "")
+    model.on("decide", pick("week", day="2021-01-03"), restated).on("check", Yes(0.6))
+    ran = cli("ask", "--json", "calendar week of 2021-01-03").json
+    assert (ran["route"], ran["result"]) == ("reused", 53)
+
+
+def test_arguments_that_do_not_fit_are_asked_for_again_without_the_conversation(cli, model, small):
+    model.on("decide", pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.95))
+    cli("ask", "212F in celsius")
+    script_build(model, SUM, SUM_CODE, SUM_TESTS)
+    model.on("decide", lambda text: SUM | {"arguments": {"last": "212F"}} if "Earlier: 212F" in text else SUM)
+    assert cli("ask", "sum of 1 to 7").out == "28\n"

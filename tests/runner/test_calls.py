@@ -14,9 +14,11 @@ import pytest
 
 from growshell.cancel import Cancel
 from growshell.errors import Cancelled, SandboxUnavailable
+from growshell.runner.looking.parser import Parser
 from growshell.runner.sandbox.calls import call
 from growshell.runner.sandbox.jobs import HttpReply, Program
 from growshell.runner.staging.stage import stage
+from growshell.settings import load_settings
 
 
 @pytest.fixture
@@ -174,7 +176,7 @@ def test_staged_paths_are_mapped_in_and_out_and_unclosed_files_are_flushed(run, 
     staged = stage([private], tmp_path_factory.mktemp("stage"), home)
     body = "global file; file = path.open('a'); file.write('!'); print(path); return path"
     assert run(body, {"path": private}, stage=staged)[:5] == (private, f"{private}\n", (), None, None)
-    assert staged.effects() == {str(private): "written: mine!"}
+    assert staged.effects(Parser(home, load_settings(home), Cancel())) == {str(private): "written: mine!"}
     assert private.read_text() == "mine"
 
 
@@ -232,8 +234,14 @@ def test_no_child_or_scratch_outlives_the_app(home, tmp_path, ending):
         import signal
         from growshell.cancel import Cancel
         from growshell.home import open_home
-        from growshell.runner.sandbox.calls import call
-        from growshell.runner.sandbox.jobs import Program
+        from growshell.settings import load_settings
+from growshell.cancel import Cancel
+from growshell.runner.looking.parser import Parser
+from growshell.runner.sandbox.calls import call
+        from growshell.settings import load_settings
+from growshell.cancel import Cancel
+from growshell.runner.looking.parser import Parser
+from growshell.runner.sandbox.jobs import Program
         from growshell.settings import load_settings
         signal.signal(signal.SIGINT, signal.default_int_handler)
         program = Program("sample", "import os\\ndef f(): {SPIN}")

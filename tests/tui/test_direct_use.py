@@ -26,7 +26,7 @@ async def test_a_capability_is_completed_and_run_and_its_rows_are_folded_charted
         await user.sees("361 ▆▆▆▆")
         await user.press("ctrl+y")
         await user.until(lambda: user.app.clipboard.endswith('{"root": "of 19", "square": 361}]'))
-        for expected in ("Saved out.csv", "File exists"):
+        for expected in ("Saved out.csv", "out.csv exists"):
             await user.press("ctrl+s")
             await user.sees("which new file")
             await user.send("out.csv")

@@ -24,7 +24,7 @@ def command(shell: Shell, value: str | None, routing: bool) -> Outcome:
         raise click.UsageError("Give the right result, or else --routing.")
 
     def work() -> Outcome:
-        if not (last := last_call(shell)):
+        if not (last := last_call(shell, f"it should be {value}" if value else "it is wrong")):
             raise BadInput("Nothing has been run yet, so there is no result to correct.")
         piped = read_piped() if "-" in last.call.arguments.values() else b""
 

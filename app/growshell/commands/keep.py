@@ -17,5 +17,5 @@ def command(shell: Shell, name: str, description: str, topic: str) -> Report:
 
     computation = last_computation(shell.home)
     signature = keep(shell, computation, name, description, topic)
-    text = f"Kept the program for {computation.request!r}. It was checked on that input alone."
+    text = f"Kept {name}. It was checked on one input alone."
     return said(f"{text} To run it: growshell run {name} {usage(signature)}", capability=name)

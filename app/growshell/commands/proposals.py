@@ -3,6 +3,7 @@ from datetime import datetime
 import click
 
 from growshell.commands._for_leader import LeaderCommands
+from growshell.data_manager.state.conversations import COMMAND_LINE
 from growshell.data_manager.state.inbox import all_held, find
 from growshell.leader.inbox import accept, reject
 from growshell.outcome import Outcome
@@ -40,4 +41,7 @@ def command(shell: Shell, action: str, held_id: str | None, answer: str | None) 
             proposal = read_held(held).proposal
             value |= {"source": proposal.note("waiting").source, "request": proposal.request}
         return Report(value, [Section(held.asked), Section(question.evidence, syntax=question.syntax)])
-    return accept(shell, held, answer, LeaderCommands(shell)) if action == "accept" else reject(shell, held)
+    if action == "reject":
+        return reject(shell, held)
+    shell.conversation = shell.conversation or COMMAND_LINE  # so that its result can be followed up
+    return accept(shell, held, answer, LeaderCommands(shell))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from growshell.data_manager.phrasings.spans import shape
-from growshell.data_manager.state.computations import forget_computations
+from growshell.data_manager.state.computations import object_to
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.errors import BadInput, CapabilityFailed, Declined
@@ -61,11 +61,14 @@ class NothingToMend(Declined):
         super().__init__("The last result came from no capability. Ask again, and say more exactly what you want.")
 
 
-def last_call(shell: Shell, turn: Turn | None = None) -> LastCall | None:
-    """The conversation's last call, unless a `run` came after it; with no conversation, the user's last of all."""
+def last_call(shell: Shell, objection: str, turn: Turn | None = None) -> LastCall | None:
+    """The conversation's last call, unless a `run` came after it; with no conversation, the user's last of all.
+
+    If the last result was computed instead, the `objection` is kept with its program.
+    """
     use = next((use for use in shell.ledger.recent(_LATEST_USES) if _gave_the_user_a_result(use)), None)
     if use and not use.function:
-        forget_computations(shell.home, use.request)
+        object_to(shell.home, use.request, objection)
         raise NothingToMend
     ran_since = turn and use and use.request.startswith("/") and use.time > turn.time
     last = use if turn is None or ran_since else turn

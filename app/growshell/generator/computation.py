@@ -10,15 +10,17 @@ from growshell.data_manager.state.grants import Grant
 from growshell.errors import Declined
 from growshell.generator.inputs import real_failure_in_outline
 from growshell.generator.search import Failure, Judge, Search, Standing
+from growshell.generator.spec import one_line
 from growshell.generator.witnesses import computes
 from growshell.models.interface import Prompt
 from growshell.prompts import FENCE, render
 from growshell.runner.access import Code, Module, obtain, program_of
+from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.known_packages import KnownPackage
 from growshell.runner.replay import hidden_call
 from growshell.runner.sandbox.trials import Trials
 from growshell.shell import Shell
-from growshell_validators.matrix import Cell
+from growshell_validators.matrix import REFUSAL, Cell
 from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.poll import Poll, is_empty, poll
 from growshell_validators.signature import Signature
@@ -46,7 +48,7 @@ class Problem:
     packages: Sequence[KnownPackage] = ()
     """Those that a program may import."""
     with_remarks: bool = False
-    """Whether programs are asked to print what is odd. A small model would print its answer instead."""
+    """Whether programs are asked to print what is odd, and to refuse. A small model would print its answer."""
 
 
 class Solution(NamedTuple):
@@ -104,7 +106,9 @@ class _Proposer:
         return Prompt("compute", messages, 2000, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))
 
     def source_in(self, reply: str) -> str:
-        source = tidy_candidate(code_in(reply), {self._problem.signature: "Answer one request."})
+        source = tidy_candidate(
+            code_in(reply), {self._problem.signature: one_line(self._problem.request)}, "A throwaway program."
+        )
         imported = [package.name for package in self._problem.packages if _imports(source, package.module)]
         return with_needs(source, Needs(packages=tuple(imported))) if imported else source
 
@@ -155,7 +159,12 @@ class _Agreement(Judge):
         program = program_of(shell, code, obtain(shell, "this request", code.needs, Grant()))
         settings = replace(shell.settings, test_timeout_seconds=shell.settings.timeout_seconds)
         with Trials(shell.home, settings, program, shell.front.cancel) as run:
-            return [row[0] for row in run(sources, [hidden_call(problem.signature, problem.arguments, {})])]
+            rows = run(sources, [hidden_call(problem.signature, problem.arguments, {})])
+        return [Cell(True, (REFUSAL,)) if self._refuses(cell) else cell for (cell,) in rows]
+
+    def _refuses(self, cell: Cell) -> bool:
+        """Programs may agree that the request cannot be carried out. The winner's error then says why."""
+        return self._problem.with_remarks and cell.crashed and is_deliberate(fault_in(cell))
 
     def _crash(self) -> Failure | None:
         """The latest, where crashes are what keeps the programs from agreeing."""

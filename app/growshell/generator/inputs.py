@@ -84,11 +84,17 @@ def look(shell: Shell, task: Task) -> str:
     looks = {name: describe_value(shell, value, task.request, characters) for name, value in content.items()}
     text = "\n".join(f"`{name}` is {each}" for name, each in looks.items() if each.content)
     try:
-        return text if text and may_disclose(shell, "a look at the input", text) else ""
+        return text if text and may_disclose(shell, f"a look at {_inputs_in_words(task)}", text) else ""
     except Unanswered:
         if task.needs_sample:
             raise
         return ""
+
+
+def _inputs_in_words(task: Task) -> str:
+    given = task.call.given if task.call and has_files(task) and not task.call.passed_on else {}
+    names = [given[name] for name in content_of(task) if isinstance(given.get(name), str)]
+    return ", ".join(names) or "the input"
 
 
 def failure_in_words(shell: Shell, task: Task, test: Test, cell: Cell, disclosed: bool) -> str:

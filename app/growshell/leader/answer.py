@@ -44,6 +44,7 @@ def _taken_by_others(steps: list[Step], last_action: Json) -> list[Step]:
     """The steps whose results were passed on, as an argument or to be shaped."""
     actions = [*(step.action for step in steps), last_action]
     passed_on = references_in([each.get("arguments") for each in actions])
+    passed_on += [name for each in actions for name in each.get("results", ())]
     taken = [step for step in steps if step.action.get("id") in passed_on]
     for place, action in enumerate(actions):
         was_done = place == len(steps) or steps[place].outcome

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from growshell.data_manager.index.outline import outline
 from growshell.data_manager.state.computations import Computation, remember_computation
 from growshell.data_manager.state.grants import Grant
-from growshell.errors import BadInput
+from growshell.errors import BadInput, Waiting
 from growshell.generator.computation import ONE_OFF, code_for_one_off
 from growshell.generator.inputs import describe_value
 from growshell.outcome import Outcome
@@ -52,5 +52,5 @@ def run_computation(shell: Shell, computation: Computation, given: Mapping[str, 
         result=outcome.result if computation.shows_result else None,
         confidence=computation.confidence,
         program=computation.source,
-        notes=(*outcome.notes, note),
+        notes=(*outcome.notes, note) if not outcome.error or isinstance(outcome.error, Waiting) else outcome.notes,
     )

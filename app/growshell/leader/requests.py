@@ -43,7 +43,7 @@ def serve(
     if call := known_call(shell, request):
         return perform(call) if perform else make_call(shell, call, request.words)
     computation = None if perform or request.piped else computation_for(shell.home, request.text)
-    if computation and computation.inputs:
+    if computation and computation.inputs and not computation.objection:
         from growshell.leader.one_off import run_again
 
         if outcome := run_again(shell, computation):

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from growshell.cancel import Cancel
 from growshell.errors import BadInput, CapabilityFailed
 from growshell.home import open_home
+from growshell.runner.looking.parser import Parser
 from growshell.runner.staging import scope
 from growshell.runner.staging.changesets import new_stage_folder
 from growshell.runner.staging.journal import apply
@@ -194,9 +196,9 @@ def test_a_forged_record_cannot_set_the_setuid_bit(home, folder):
     assert [(change.path, change.mode) for change in made.changes()] == [(str(folder / "a.txt"), 0o755)]
 
 
-def test_effects_compare_what_is_left_and_not_how(run, folder):
+def test_effects_compare_what_is_left_and_not_how(run, folder, home, settings):
     first, second, third = (
-        run(body, folder / "a.txt")[0].effects()
+        run(body, folder / "a.txt")[0].effects(Parser(home, settings, Cancel()))
         for body in ("p.write_text(p.read_text() + 'x')", "print(end='x', file=open(p, 'a'))", "p.write_text('x')")
     )
     assert first == second != third

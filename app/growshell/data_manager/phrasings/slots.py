@@ -63,7 +63,7 @@ def _slots(request: str, arguments: Mapping[str, Any]) -> list[Slot]:
     slots = [
         slot
         for slot in mappings
-        if not any(other is not slot and _rivals(slot, other) for other in mappings)
+        if not any(other is not slot and _rivals(slot, other, arguments) for other in mappings)
         and not _may_be_coincidence(arguments[slot.argument])
     ]
     while True:  # a span that stops being a slot makes its argument a constant, which may rule out another
@@ -83,8 +83,11 @@ def _places(request: str) -> Iterator[tuple[int, int | None, Span]]:
             yield from ((place, part, number) for part, number in enumerate(numbers_of(span)))
 
 
-def _rivals(one: Slot, other: Slot) -> bool:
-    return one.argument == other.argument or (one.span.start < other.span.end and other.span.start < one.span.end)
+def _rivals(one: Slot, other: Slot, arguments: Mapping[str, Any]) -> bool:
+    """Two sheets of one workbook both come from its name."""
+    overlap = one.span.start < other.span.end and other.span.start < one.span.end
+    are_sheets = all(_sheet_of(arguments[slot.argument]) for slot in (one, other))
+    return one.argument == other.argument or (overlap and not are_sheets)
 
 
 def _read(span: Span, like: Any) -> Any:
@@ -106,7 +109,13 @@ def _read(span: Span, like: Any) -> Any:
     text = span.text[1:-1] if span.kind == "quoted" else span.text
     if re.fullmatch(_DATE, like) and not re.fullmatch(_DATE, text):
         return None
-    return None if "\\" in text else text  # a backslash may be meant as an escape
+    return None if "\\" in text else text + _sheet_of(like)  # a backslash may be meant as an escape
+
+
+def _sheet_of(value: Any) -> str:
+    """Next month's workbook has the same sheets."""
+    found = re.search(r"(?i)\.(?:xls[xm]?|ods)(#.+)", value) if isinstance(value, str) else None
+    return found[1] if found else ""
 
 
 def _number(text: str, like: Any) -> int | float | str | None:

@@ -43,7 +43,7 @@ def numbers_of(run: Span) -> list[Span]:
 
 def without(request: str, taken: Iterable[Span]) -> str:
     """`request` with a NUL in place of each span."""
-    for span in sorted(taken, key=lambda span: -span.start):
+    for span in sorted(set(taken), key=lambda span: -span.start):
         request = f"{request[: span.start]}\0{request[span.end :]}"
     return request
 

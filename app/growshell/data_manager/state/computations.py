@@ -27,6 +27,10 @@ class Computation(NamedTuple):
     """False if the programs agreed only on their changes to files."""
     inputs: str = ""
     """A digest of what the programs' writer was shown. Empty if the request does not stand alone."""
+    job: str = ""
+    """What the program does, where the request does not say just that."""
+    objection: str = ""
+    """What the user said against its answer. It is then not run again."""
 
 
 def remember_computation(home: Home, computation: Computation) -> None:
@@ -38,10 +42,14 @@ def remember_computation(home: Home, computation: Computation) -> None:
             records.delete(old)
 
 
-def forget_computations(home: Home, request: str) -> None:
+def object_to(home: Home, request: str, objection: str) -> None:
     for key, record in _records(home).all().items():
         if record["request"] == request:
-            _records(home).delete(key)
+            _records(home).put(key, record | {"objection": objection})
+
+
+def forget_computation(home: Home, computation: Computation) -> None:
+    _records(home).delete(_key(computation.folder, computation.request))
 
 
 def computation_for(home: Home, request: str) -> Computation | None:

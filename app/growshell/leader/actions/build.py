@@ -22,14 +22,15 @@ from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.examples import Example, stated_examples, written_examples
 from growshell.leader.placing import placed
-from growshell.leader.progress import Ending, Json
+from growshell.leader.progress import Json
 from growshell.leader.trust.picks import what_it_refers_to
 from growshell.leader.trust.proof import made_for_other_columns, overlooked, reuse_or_build
+from growshell.leader.trust.specs import hosts_left_out, may_have_copied, perhaps_needless, typed_like_the_pick
 from growshell.outcome import Outcome
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import typed_arguments
-from growshell.runner.services.web.hosts import host_of, hosts_in
+from growshell.runner.services.web.hosts import hosts_in
 from growshell_validators.answers import confidence_in
 from growshell_validators.assertions import inputs_of
 from growshell_validators.matrix import ResultKind
@@ -66,16 +67,27 @@ class BuildModule(Action):
         return f"build {self.functions[0].signature.partition('(')[0]}"
 
     def carry_out(self, context: Context) -> Outcome | PutOff | None:
-        shell, progress = context.shell, context.progress
+        progress = context.progress
         if pick := self.as_pick(context):
             return pick.carry_out(context)
         spec = placed(context, self._spec(context), self.module)
         if others := overlooked(context, spec):
             progress.found += others
             return PutOff("More functions are listed now. Call one if it does the job, or else build as you meant to.")
-        if needless := self._perhaps_needless(context, spec):
+        if not self.examples and (needless := ", ".join(perhaps_needless(context, spec, self.arguments or {}))):
             return PutOff(f"The request gives no {needless}. Leave that out of the signature, unless the job needs it.")
-        arguments = self._arguments(context, spec)
+        spec = typed_like_the_pick(context, spec, self.arguments or {})
+        try:
+            arguments = self._arguments(context, spec)
+        except Mistake:
+            if not may_have_copied(context, self.standalone):
+                raise
+            progress.blind = progress.alone = True
+            return PutOff()
+        return self._build(context, spec, arguments)
+
+    def _build(self, context: Context, spec: Spec, arguments: Json | None) -> Outcome | PutOff | None:
+        shell, progress = context.shell, context.progress
         if spec.keeps_data or spec.needs.hosts:
             context.confirm_after_content(f"build and call {spec.main.signature}")
         once = self._as_computation(context, spec, arguments)
@@ -144,7 +156,7 @@ class BuildModule(Action):
         if not attempt.vote.is_against or progress.replanned:
             raise Unsure(attempt)
         progress.replanned = True
-        if self.standalone and not context.profile.trusted and (context.listed or context.request.turns):
+        if may_have_copied(context, self.standalone):
             progress.blind = progress.alone = True
             return PutOff()
         raise Mistake(
@@ -156,7 +168,7 @@ class BuildModule(Action):
     def _spec(self, context: Context) -> Spec:
         try:
             functions = tuple(function.parsed_as_new() for function in self.functions)
-            needs = needs_of(self.packages, self.hosts or self._hosts_left_out(context), self.secrets)
+            needs = needs_of(self.packages, self.hosts or hosts_left_out(context, self.arguments or {}), self.secrets)
         except BadInput as error:
             raise Mistake(str(error)) from None
         if not needs.secrets:  # a URL that the user gives needs no grant
@@ -165,20 +177,6 @@ class BuildModule(Action):
             needs = needs._replace(hosts=tuple(host for host in needs.hosts if host not in given))
         texts = one_line(self.description), one_line(self.records)
         return Spec("", self.topic, functions, *texts, ResultKind(self.result), needs, tuple(self.uses))
-
-    def _hosts_left_out(self, context: Context) -> list[str]:
-        """A URL of the request that no argument carries is one for the code to name. A small model does not say so."""
-        if context.profile.trusted or hosts_in(self.arguments or {}):
-            return []
-        hosts = [host_of(word.rstrip(".,;?!")) for word in context.request.text.split()]
-        return [host for host in dict.fromkeys(hosts) if host and host not in repr(self.arguments).lower()]
-
-    def _perhaps_needless(self, context: Context, spec: Spec) -> str:
-        """A small model states parameters that the job does not need. It hears that once, before the user is asked."""
-        was_told = any(step.ending is Ending.PUT_OFF and step.told for step in context.progress.steps)
-        if context.profile.trusted or was_told or not self.arguments or self.examples:
-            return ""
-        return ", ".join(parameter.name for parameter in missing(spec.main.signature, self.arguments))
 
     def _arguments(self, context: Context, spec: Spec) -> Json | None:
         """An assertion in the request is also its call."""

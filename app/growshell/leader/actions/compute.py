@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from growshell.data_manager.state.computations import Computation
+from growshell.data_manager.state.computations import Computation, computation_for, object_to
 from growshell.disclosure import may_disclose
 from growshell.errors import BadInput
 from growshell.generator.computation import Problem, solve
@@ -42,6 +42,8 @@ class Compute(Action):
     results: list[str] = Field(default_factory=list, max_length=_MOST_INPUTS)
     details: str = ""
     packages: list[str] = Field(default_factory=list)
+    corrects: bool = False
+    """Whether the request says that the last computed answer was wrong."""
     standalone: bool = False
     id: str = ""
 
@@ -55,7 +57,10 @@ class Compute(Action):
         signature = Signature("answer", tuple(inputs), "object")
         written = {parameter.name: value for parameter, value in inputs.items()}
         given = filled(context, written)
-        arguments = typed_arguments(shell, signature, given, context.words)
+        arguments = typed_arguments(shell, signature._replace(name="the program"), given, context.words)
+        if self.corrects and context.request.turns:
+            object_to(shell.home, context.request.turns[-1].request, text)
+        stands_alone = self._stands_alone(context, written)
         context.progress.end_doubt()
         solution = solve(shell, self._problem(context, signature, written, arguments))
         computation = Computation(
@@ -68,7 +73,8 @@ class Compute(Action):
             agreed=solution.poll.agreed,
             model=shell.model.name,
             shows_result=solution.poll.result_agreed,
-            inputs=digest_of_inputs(shell, arguments) if self._stands_alone(context, written) else "",
+            inputs=digest_of_inputs(shell, arguments) if stands_alone else "",
+            job="" if stands_alone else self.details,
         )
         return run_computation(shell, computation, given)
 
@@ -98,11 +104,14 @@ class Compute(Action):
         seen = {name: describe_value(shell, value, text, characters) for name, value in arguments.items()}
         labels = {name: "an earlier result" if references_in(value) else value for name, value in written.items()}
         content = "\n".join(f"{labels[name]}:\n{each.content}" for name, each in seen.items() if each.content)
-        disclosed = not content or may_disclose(shell, "a look at the input", content)
+        disclosed = not content or may_disclose(shell, f"a look at {', '.join(labels.values())}", content)
         looks = [f"`{name}` is {labels[name]}: {each if disclosed else each.shape}" for name, each in seen.items()]
         background = what_it_refers_to(context, written, self._stands_alone(context, written))
         if context.progress.queue or any(step.outcome for step in context.progress.steps):
             background.append("This is one step of the request. Do that step alone.")
+        earlier = computation_for(shell.home, text)
+        if earlier and earlier.objection and earlier.inputs == digest_of_inputs(shell, arguments):
+            background.append(f"Of an earlier answer to this, the user said: {earlier.objection}")
         if self.details:
             background.append(f"What is wanted, exactly: {self.details}")
         opened = [name for name, value in arguments.items() if isinstance(value, Path)]

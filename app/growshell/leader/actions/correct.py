@@ -32,7 +32,7 @@ class Correct(Action):
             context.progress.blind = context.progress.alone = True
             return PutOff()
         try:
-            last = last_call(shell, request.last_call)
+            last = last_call(shell, request.text, request.last_call)
         except NothingToMend as error:
             raise Mistake("that result came from no function. Compute it again, as the user now says", error) from None
         if last is None or (not request.last_call and time.time() - last.time > _RECENT_SECONDS):

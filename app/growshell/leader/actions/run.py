@@ -15,7 +15,7 @@ from growshell.leader.progress import Json
 from growshell.outcome import Outcome, Route
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.written import is_written
-from growshell.runner.call import Call, find_function
+from growshell.runner.call import Call, find_function, stored_needs
 from growshell.runner.schedules import add_schedule, announced
 from growshell_validators.signature import Signature
 
@@ -55,7 +55,11 @@ class Run(Action):
             return
         # A small model cannot be relied on to know where a value came from, and content may change by the next time.
         elsewhere = not_in_the_request(self.arguments, request.text)
-        vouched_for = (context.profile.trusted and not progress.saw_content) or not elsewhere
+        needs = stored_needs(context.shell, context.shell.entry(call.capability), signature)
+        from_content = progress.saw_content and elsewhere.keys() - {
+            name for need in needs for name in need.column_arguments
+        }
+        vouched_for = (context.profile.trusted and not from_content) or not elsewhere
         replayable = self.standalone and vouched_for and not (self.facts or progress.answers)
         if self.route != "revised" and (self.standalone or not request.turns):
             arguments = with_floats(signature, self.arguments)

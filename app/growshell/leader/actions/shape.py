@@ -1,7 +1,7 @@
 """shape: filter, total, sort, chart or save a result. No code is written, and nothing joins the library."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -77,7 +77,7 @@ class Shape(Action, _StrictForm):
     first: int = Field(default=0, ge=0)
     columns: list[str] = Field(default_factory=list)
     chart: ChartKind = ""
-    save: str = ""
+    save: str | list[str] = ""
     id: str = ""
 
     @model_validator(mode="before")
@@ -87,6 +87,10 @@ class Shape(Action, _StrictForm):
         if isinstance(fields.get("of"), dict) and list(fields["of"]) == ["$ref"]:
             fields["of"] = fields["of"]["$ref"]
         return fields
+
+    @property
+    def file_names(self) -> list[str]:
+        return [name for name in ([self.save] if isinstance(self.save, str) else self.save) if name]
 
     @property
     def title(self) -> str:
@@ -104,17 +108,17 @@ class Shape(Action, _StrictForm):
         if context.request.piped and not context.progress.steps:
             raise Mistake('input is piped in, so "call" or "build" with "-" as an argument')
         source = self._source(context, context.progress.steps)
-        path = self._path(source.result)
+        paths = [_path(name, source.result) for name in self.file_names]
         try:
             outcome = self._applied_to(source)
-            content = file_of(outcome.result, path, outcome.chart) if path else b""
+            files = {Path(os.path.realpath(path)): file_of(outcome.result, path, outcome.chart) for path in paths}
         except Unfit as unfit:
             raise _mistake(context, unfit, source.result) from None
-        if path is None:
+        if not files:
             return outcome
-        context.confirm_places([self.save])
+        context.confirm_places(self.file_names)
         try:
-            return outcome._replace(notes=(*outcome.notes, *_save(context.shell, path, content)))
+            return outcome._replace(notes=(*outcome.notes, *_save(context.shell, files)))
         except Unanswered:
             raise
         except GrowshellError as error:
@@ -134,17 +138,6 @@ class Shape(Action, _StrictForm):
             raise Mistake(f"{step.title} gave no result to shape")
         return outcome
 
-    def _path(self, result: object) -> Path | None:
-        if not self.save:
-            return None
-        path = Path(os.path.expanduser(self.save))
-        if path.suffix.lower() not in SUFFIXES and not isinstance(result, bytes):
-            reason = f"A result can be saved as {', '.join(SUFFIXES)}, and {self.save} is none of them."
-            raise Mistake(reason.rstrip("."), Declined(reason))
-        if "\0" in self.save or os.path.isdir(path):
-            raise Mistake(f"{self.save!r} is not the name of a file")
-        return path
-
     def _applied_to(self, source: Outcome) -> Outcome:
         """If no row or column is touched, the result stays just what it was."""
         table = table_of(source.result)
@@ -152,7 +145,8 @@ class Shape(Action, _StrictForm):
         result = steps[-1].table.rows if steps else source.result
         notes = [step.note for step in steps]
         chart = self.chart if self.chart or steps else source.chart
-        if chart or (self.save.lower().endswith(".png") and not isinstance(result, bytes)):
+        is_picture = any(name.lower().endswith(".png") for name in self.file_names)
+        if chart or (is_picture and not isinstance(result, bytes)):
             series = series_in(steps[-1].table if steps else table, chart)
             chart = series.kind_or_default
             notes.append(series.note)
@@ -212,11 +206,22 @@ def _mistake(context: Context, unfit: Unfit, result: object) -> Mistake:
     return Mistake(told.rstrip("."), Declined(str(unfit)))
 
 
-def _save(shell: Shell, path: Path, content: bytes) -> tuple[str, ...]:
-    real = Path(os.path.realpath(path))
-    with staged(shell, [real]) as stage:
-        draft = stage.inside(real)
-        draft.unlink(missing_ok=True)  # it is a link, if the file exists
-        draft.write_bytes(content)
+def _path(name: str, result: object) -> Path:
+    path = Path(os.path.expanduser(name))
+    if path.suffix.lower() not in SUFFIXES and not isinstance(result, bytes):
+        reason = f"A result can be saved as {', '.join(SUFFIXES)}, and {name} is none of them."
+        raise Mistake(reason.rstrip("."), Declined(reason))
+    if "\0" in name or os.path.isdir(path):
+        raise Mistake(f"{name!r} is not the name of a file")
+    return path
+
+
+def _save(shell: Shell, files: Mapping[Path, bytes]) -> tuple[str, ...]:
+    with staged(shell, list(files)) as stage:
+        for path, content in files.items():
+            draft = stage.inside(path)
+            draft.unlink(missing_ok=True)  # it is a link, if the file exists
+            draft.write_bytes(content)
         changes = keep(shell.home, _SAVER, stage, None)
-    return settle(shell, shell.grants.valid(_SAVER, {}), changes) or (f"{path} holds just this already.",)
+    unchanged = tuple(f"{path} holds just this already." for path in files)
+    return settle(shell, shell.grants.valid(_SAVER, {}), changes) or unchanged

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from growshell.runner.looking.description import Description, within
+from growshell.runner.looking.description import Description, counted, within
 from growshell.runner.tables import file_kind
 
 _MOST_ENTRIES = 5_000
@@ -15,13 +15,13 @@ def describe_folder(folder: Path, characters: int, private: Path) -> Description
     """Links are not followed, and the `private` folder is not entered."""
     entries = _entries(folder, private)
     kinds = Counter(map(file_kind, entries))
-    counted = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(_MOST_KINDS))
+    listed = ", ".join(counted(count, kind) for kind, count in kinds.most_common(_MOST_KINDS))
     among = f"among its first {_MOST_ENTRIES:,} entries " if len(entries) == _MOST_ENTRIES else ""
     names = [f"{path.relative_to(folder)}{'/' if path.is_dir() else ''}" for path in entries[: characters // 2]]
     shown = sorted(within(names, characters))
     if len(shown) < len(entries):
         shown.append("and more")
-    return Description(f"a folder with {among}{counted or 'nothing in it'}", "\n".join(shown))
+    return Description(f"a folder with {among}{listed or 'nothing in it'}", "\n".join(shown))
 
 
 def _entries(top: Path, private: Path) -> list[Path]:

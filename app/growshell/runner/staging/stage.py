@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from growshell.cancel import Cancel
 from growshell.errors import BadInput
 from growshell.home import Home
 from growshell.runner.looking.parser import Parser
@@ -22,12 +21,10 @@ from growshell.runner.staging.native import opens_files_from_c, respell
 from growshell.runner.staging.protocol import LAYOUT, LINK_MARK, LOG_SUFFIXES, RECORDS, TREE, USES, Layout, Use
 from growshell.runner.staging.scope import Scope
 from growshell.runner.staging.sqlite_files import database_of
-from growshell.settings import load_settings
 
 
 class Stage:
-    def __init__(self, scope: Scope, folder: Path, home: Home) -> None:
-        self._home = home
+    def __init__(self, scope: Scope, folder: Path) -> None:
         self.scope = scope
         self.folder = folder
         self.root = folder / "stage"
@@ -91,14 +88,8 @@ class Stage:
         self.only_endings.append(change.path)
         return [] if change.mode is None else [change._replace(kind="attributes", source="")]
 
-    def effects(self, parser: Parser | None = None) -> dict[str, str]:
-        """The changes by path, equal for two stages of the same paths that were left with the same content.
-
-        To compare many stages, give them one parser with no limit on its time in all. It then starts once.
-        """
-        if parser is None:
-            with Parser(self._home, load_settings(self._home), Cancel()) as own:
-                return self.effects(own)
+    def effects(self, parser: Parser) -> dict[str, str]:
+        """The changes by path, equal for two stages of the same paths that were left with the same content."""
         changes = self.changes()
         try:
             written = contents_of({change.source: change.path for change in changes if change.writes}, parser)
@@ -132,7 +123,7 @@ def stage(paths: Iterable[Path], folder: Path, home: Home) -> Stage:
         scope = Scope(paths, private=(home.root, folder))
         if files := [path for path in scope.above if os.path.lexists(path) and not os.path.isdir(path)]:
             raise BadInput(f"{files[0]} is a file, so nothing can be inside it. Check the path.")
-        made = Stage(scope, folder.resolve(), home)
+        made = Stage(scope, folder.resolve())
         made._mirror()
     except BaseException as error:
         remove_tree(str(folder))

@@ -88,9 +88,14 @@ async def save_result(workspace: Workspace) -> None:
 
 
 async def ask_for_file(app: App[object]) -> Path | None:
-    question = Question("Save the result as which new file? End its name in .csv, .xlsx, .json, .md or .png.", ())
-    name = (await app.push_screen_wait(QuestionDialog(question)) or "").strip()
-    return Path(os.path.expanduser(name)) if name else None
+    """It asks until the name is free, or else the next name that is typed would be taken for keys."""
+    text = "Save the result as which new file? End its name in .csv, .xlsx, .json, .md or .png."
+    while name := (await app.push_screen_wait(QuestionDialog(Question(text, ()))) or "").strip():
+        path = Path(os.path.expanduser(name))
+        if not os.path.lexists(path):
+            return path
+        text = f"{name} exists. Save the result under which other name?"
+    return None
 
 
 async def save_as(app: App[object], path: Path, value: object, chart: ChartKind = "") -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
 
 from growshell.runner.sandbox.jobs import HttpReply, HttpRequest
@@ -9,6 +10,7 @@ from growshell.runner.services.web.hosts import host_of
 
 DEEPEST = 5
 MOST_KEYS = 24
+MOST_ITEMS = 200
 FIELD = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,39}")
 
 
@@ -24,18 +26,29 @@ def url_pattern(url: str, source: str) -> str:
     return f"{parts.scheme}://{host_of(url)}{path}{'?' * bool(names)}{'&'.join(f'{name}=*' for name in names)}"
 
 
-def shape_of(value: object, depth: int = 0) -> str:
-    if not isinstance(value, dict | list):
-        return "null" if value is None else type(value).__name__
-    if depth == DEEPEST:
+def shape_of(value: object) -> str:
+    return _shape_of_all([value], 0)
+
+
+def _shape_of_all(values: list[object], depth: int) -> str:
+    """Of values that stand in one place, as the items of a list do."""
+    kinds = {type(value).__name__ for value in values if not isinstance(value, dict | list | None)}
+    shapes = sorted(kinds - {"int"} if "float" in kinds else kinds)
+    lists = [value for value in values if isinstance(value, list)]
+    dicts = [value for value in values if isinstance(value, dict)]
+    if depth == DEEPEST and (lists or dicts):
         return "..."
-    if isinstance(value, list):
-        present = [item for item in value[:20] if item is not None] or value[:1]
-        return f"[{shape_of(present[0], depth + 1)}, ...]" if present else "[]"
-    # A key that is not like a field's name is a value: a date, an address, a number.
-    fields = {f'"{key}"' if FIELD.fullmatch(key) else "<key>": item for key, item in value.items()}
-    shown = [f"{key}: {shape_of(item, depth + 1)}" for key, item in list(fields.items())[:MOST_KEYS]]
-    return f"{{{', '.join(shown + ['...'] * (len(fields) > MOST_KEYS))}}}"
+    if lists:
+        items = [item for each in lists for item in each[:MOST_ITEMS]][:MOST_ITEMS]
+        shapes.append(f"[{_shape_of_all(items, depth + 1)}, ...]" if items else "[]")
+    if dicts:
+        fields: dict[str, list[object]] = {}
+        for key, item in chain.from_iterable(each.items() for each in dicts):
+            # A key that is not like a field's name is a value: a date, an address, a number.
+            fields.setdefault(f'"{key}"' if FIELD.fullmatch(key) else "<key>", []).append(item)
+        shown = [f"{key}: {_shape_of_all(fields[key][:MOST_ITEMS], depth + 1)}" for key in list(fields)[:MOST_KEYS]]
+        shapes.append(f"{{{', '.join([*shown, '...'] if len(fields) > MOST_KEYS else shown)}}}")
+    return " | ".join([*shapes, "null"] if None in values else shapes)
 
 
 def _shape_of_body(reply: HttpReply) -> str:

@@ -1,0 +1,52 @@
+"""What a small model gets wrong when it states a job. A trusted model's spec is taken as it stands."""
+
+from dataclasses import replace
+
+from growshell.generator.spec import Spec
+from growshell.leader.context import Context
+from growshell.leader.progress import Ending, Json
+from growshell.runner.arguments.binding import missing
+from growshell.runner.call import find_function
+from growshell.runner.services.web.hosts import host_of, hosts_in
+
+
+def hosts_left_out(context: Context, arguments: Json) -> list[str]:
+    """A URL of the request that no argument carries is one for the code to name."""
+    if context.profile.trusted or hosts_in(arguments):
+        return []
+    hosts = [host_of(word.rstrip(".,;?!")) for word in context.request.text.split()]
+    return [host for host in dict.fromkeys(hosts) if host and host not in repr(arguments).lower()]
+
+
+def perhaps_needless(context: Context, spec: Spec, arguments: Json) -> list[str]:
+    """The parameters that have no value. The model hears of them once, before the user is asked."""
+    was_told = any(step.ending is Ending.PUT_OFF and step.told for step in context.progress.steps)
+    if context.profile.trusted or was_told or not arguments:
+        return []
+    return [parameter.name for parameter in missing(spec.main.signature, arguments)]
+
+
+def typed_like_the_pick(context: Context, spec: Spec, arguments: Json) -> Spec:
+    """A text that the doubted pick takes as a date, say, is one here too. Or else the two could not be compared."""
+    doubted = context.progress.doubted
+    if doubted is None or len(spec.functions) > 1:
+        return spec
+    _, picked = find_function(context.shell, doubted.function)
+    types = {}
+    for theirs in picked.signature.inputs:
+        value = doubted.arguments.get(theirs.name)
+        if isinstance(value, str) and theirs.annotation in ("str", "date", "datetime"):
+            types[value] = theirs.annotation
+    parameters = []
+    for parameter in spec.main.signature.parameters:
+        annotation = types.get(str(arguments.get(parameter.name)), parameter.annotation)
+        is_alike = parameter.annotation in ("str", "date", "datetime") and parameter.default is None
+        parameters.append(parameter._replace(annotation=annotation) if is_alike else parameter)
+    signature = spec.main.signature._replace(parameters=tuple(parameters))
+    return replace(spec, functions=(replace(spec.main, signature=signature),))
+
+
+def may_have_copied(context: Context, standalone: bool) -> bool:
+    """Whether the job is worth stating again with the functions and the conversation hidden."""
+    was_shown_any = bool(context.listed or context.request.turns) and not context.progress.alone
+    return standalone and was_shown_any and not context.profile.trusted
