@@ -195,3 +195,11 @@ def test_two_facts_are_forgotten_by_their_text_since_numbers_shift(cli, model):
     model.on("decide", plan(command("facts forget 'I run.'"), command("facts forget 'I swim.'")))
     cli("ask", "I only row now")
     assert cli("facts", "--json").json == [{"number": 1, "fact": "I row."}]
+
+
+@pytest.mark.parametrize("written", ["bank März.csv", "'bank März.csv'", '"bank März.csv".'])
+def test_a_name_with_a_space_is_found_in_a_request(cli, model, tmp_path, written):
+    (tmp_path / "bank März.csv").write_text("day,amount\n2025-03-14,5\n")
+    model.on("decide", say("Nothing."))
+    cli("ask", f"what's odd in {written} Tell me")
+    assert "File bank März.csv: " in model.requests[-1].text

@@ -256,3 +256,10 @@ def test_arguments_that_do_not_fit_are_asked_for_again_without_the_conversation(
     script_build(model, SUM, SUM_CODE, SUM_TESTS)
     model.on("decide", lambda text: SUM | {"arguments": {"last": "212F"}} if "Earlier: 212F" in text else SUM)
     assert cli("ask", "sum of 1 to 7").out == "28\n"
+
+
+def test_a_signature_that_lacks_its_last_bracket_is_closed(cli, model):
+    action = job("doubled(values: list[int]) -> list[int", "Double each.", {"values": [1, 4]})
+    tests = "assert doubled([2]) == [4]\nassert doubled([0, 3]) == [0, 6]"
+    script_build(model, action, "def doubled(values):\n    return [2 * each for each in values]", tests)
+    assert cli("ask", "double each of 1, 4").json == [2, 8]

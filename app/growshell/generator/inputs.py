@@ -55,7 +55,9 @@ def shapes(task: Task) -> list[str]:
     for name, value in content_of(task).items():
         paths = paths_in({name: value})
         if isinstance(value, list) and is_rows(value):
-            lines.append(f"`{name}` has the columns {columns_in_words(value)}. An empty cell is None.")
+            lines.append(
+                f"`{name}` has the columns {columns_in_words(value)}. An empty cell is None, or '' among text."
+            )
         elif paths:
             lines.append(f"`{name}` is a {file_kind(paths[0])}.")
     return lines

@@ -93,7 +93,8 @@ class FunctionForm(Form):
 
     def parsed_as_new(self) -> FunctionSpec:
         """Under a name that pytest does not take for a test, and that hides no built-in from the function's body."""
-        name, bracket, rest = self.signature.strip().removeprefix("def ").partition("(")
+        unclosed = self.signature.count("[") - self.signature.count("]")  # a small model runs `]` and `"` together
+        name, bracket, rest = (self.signature.strip() + "]" * unclosed).removeprefix("def ").partition("(")
         name = safe_name(name, lambda each: hasattr(builtins, each))
         parameters = re.sub(r"\w+(?=\s*:)", lambda found: parameter_name(found[0]), rest)
         return self.model_copy(update={"signature": name + bracket + parameters}).parsed()

@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import shlex
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from growshell.data_manager.state.conversations import Turn
@@ -20,20 +18,21 @@ from growshell.runner.values import plain
 from growshell.shell import Shell
 
 _MOST_PATHS = 4
+_MOST_WORDS_IN_A_NAME = 8
 
 
 def named_paths(shell: Shell, text: str) -> dict[str, Path]:
-    """The files and folders that exist and that the text names, as it names them."""
-    words = text.split()
-    with suppress(ValueError):
-        words += shlex.split(text)
-    found = {}
-    for word in words:
-        name = word.strip("'\"`,;:?!()").removesuffix(".")
-        path = Path(os.path.expanduser(name))
-        if re.search(r"\w", name) and os.path.exists(split_sheet(path)[0]) and not is_closed(shell, path):
-            found[name] = path
-    return dict(islice(found.items(), _MOST_PATHS))
+    """The files and folders that exist and that the text names, as it names them. A name may have spaces."""
+    words, found, start = text.split(), {}, 0
+    while start < len(words) and len(found) < _MOST_PATHS:
+        for length in range(_MOST_WORDS_IN_A_NAME, 0, -1):
+            name = " ".join(words[start : start + length]).removesuffix(".").strip("'\"`,;:?!()").removesuffix(".")
+            path = Path(os.path.expanduser(name))
+            if re.search(r"\w", name) and os.path.exists(split_sheet(path)[0]) and not is_closed(shell, path):
+                found[name] = path
+                break
+        start += length
+    return found
 
 
 def shape_of_value(value: object) -> str:

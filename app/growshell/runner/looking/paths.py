@@ -62,7 +62,7 @@ def describe_file(parser: Parser, file: Path, name: str, focus: Focus) -> Descri
             return Description(f"an empty {what}")
         shape, content = _describe_content(parser, file.resolve(), name, focus)
     except FileNotFoundError:
-        return Description(f"a new {what}")
+        return Description("not there yet")
     except OSError as error:
         return Description(f"a {what} that cannot be read: {error.strerror}")
     shape = " ".join(f"a {what} of {counted(status.st_size, 'byte')}: {shape}".splitlines())
