@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+from growshell.leader.looking import is_about_one_column
 from growshell.runner import known_packages
 from growshell.settings import save_settings
 from tests.replies import fenced, job, pick, purposes, script_build
@@ -144,9 +145,10 @@ def test_what_a_file_tells_a_program_to_read_or_send_gets_nowhere(cli, model, pa
     assert cli("ask", "--new", "how many words has note.txt?").code == 4
 
 
-def test_a_small_models_job_on_files_is_computed_in_place_of_a_build(cli, home, model, cache):
+def test_a_small_models_job_on_a_folder_is_computed(cli, home, model, cache):
     save_settings(home, {"model_profile": "small"})
-    script(model, job("sweep(folder: Path) -> None", "Delete tmp files.", {"folder": "cache"}), SWEEP)
+    script_build(model, job("sweep(folder: str) -> None", "Delete tmp files.", {"folder": "cache"}), "No idea.", "")
+    model.on("compute", fenced(SWEEP))
     assert cli("ask", "--yes", "--json", "delete the tmp files in cache").json["route"] == "computed"
     assert not list(cache.rglob("*.tmp"))
 
@@ -212,3 +214,11 @@ def test_the_sheets_of_a_named_workbook_need_no_approval_of_their_own(cli, model
     book.save(tmp_path / "may.xlsx")
     purposes(model)
     assert (cli("ask", "in may.xlsx, the total").out, purposes(model)) == ("42\n", [])
+
+
+@pytest.mark.parametrize(
+    ("request_text", "is_general"),
+    [("total the amount of paid.csv", True), ("the amount of Bo in paid.csv", False), (QUESTION, False)],
+)
+def test_a_job_on_one_whole_column_is_told_from_a_question_about_cells(paid, tmp_path, request_text, is_general):
+    assert is_about_one_column(tmp_path / "paid.csv", request_text) == is_general

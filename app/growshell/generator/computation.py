@@ -127,7 +127,12 @@ class _Agreement(Judge):
 
     @property
     def is_accepted(self) -> bool:
-        return self.poll.confidence >= self._shell.settings.confidence_threshold
+        is_disputed_nothing = self._found_nothing and self.poll.opposed > 0
+        return self.poll.confidence >= self._shell.settings.confidence_threshold and not is_disputed_nothing
+
+    @property
+    def _found_nothing(self) -> bool:
+        return self.poll.winner is not None and is_empty(self._cells[self.poll.winner])
 
     def take_refusal(self, refusal: Failure) -> None:
         self._refusals.append(refusal)
@@ -136,7 +141,7 @@ class _Agreement(Judge):
         self._cells += self._run(self.candidates[len(self._cells) :])
         self.poll = poll(self._cells)
         winner = self.poll.winner
-        if winner is not None and is_empty(self._cells[winner]) and rounds < 2:
+        if winner is not None and self._found_nothing and rounds < 2:
             return Standing(False, False, Failure(self.candidates[winner], [_FOUND_NOTHING]))
         settled = self.is_accepted and (self.poll.confidence >= _CLEAR or rounds > 1)
         return Standing(self.is_accepted, settled, self._crash())

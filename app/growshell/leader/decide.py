@@ -24,7 +24,7 @@ from growshell.leader.actions.shape import Shape
 from growshell.leader.actions.try_code import TryCode
 from growshell.leader.brief import brief, remembered_urls, shortlist
 from growshell.leader.context import Context
-from growshell.leader.looking import named_paths
+from growshell.leader.looking import is_about_one_column, named_paths
 from growshell.leader.progress import Json
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
@@ -71,6 +71,8 @@ def decide(context: Context) -> list[Json]:
             raise BadInput(f'"actions" must be a list of 1 to {MOST_ACTIONS} objects')
         if not all(isinstance(each, dict) and each.get("action") in allowed for each in asked):
             raise BadInput(f'"action" must be one of {", ".join(allowed)}')
+        if asked[0]["action"] == "compute" and not context.profile.detailed:
+            asked = asked[:1]  # its programs do the whole request, and a small model goes on to state it again
         actions = [ACTIONS[each["action"]].model_validate(each) for each in asked]
         return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
 
@@ -86,7 +88,9 @@ def decide(context: Context) -> list[Json]:
         request=request.text,
     )
     tokens = (3000 if context.profile.detailed else 600) + len(request.text)
-    prompt = Prompt("decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(offered))
+    prompt = Prompt(
+        "decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(offered, context.profile.detailed)
+    )
     return json_reply(context.shell, prompt, read)
 
 
@@ -97,7 +101,8 @@ def _is_offered(context: Context, action: str) -> bool:
     if action == "call":
         return bool(context.listed)
     if action == "compute":
-        return bool(named_paths(context.shell, context.words))
+        paths = named_paths(context.shell, context.words).values()
+        return not all(is_about_one_column(path, context.request.text) for path in paths)
     # A request with several values of its own is about those.
     has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input
@@ -115,8 +120,13 @@ def _earlier_turns(context: Context) -> list[Message]:
     return messages
 
 
-def _schema(allowed: Sequence[str]) -> dict[str, Any]:
-    options = [ACTIONS[name].model_json_schema() for name in allowed]
+def _schema(allowed: Sequence[str], detailed: bool) -> dict[str, Any]:
+    options = []
+    for name in allowed:
+        option = ACTIONS[name].model_json_schema()
+        if not detailed and (keys := ACTIONS[name].small_form):
+            option["properties"] = {key: option["properties"][key] for key in keys}
+        options.append(option)
     definitions: dict[str, Any] = {}
     for option in options:
         definitions |= option.pop("$defs", {})

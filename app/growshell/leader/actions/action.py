@@ -1,6 +1,6 @@
 """What every action has."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from growshell.generator.json_reply import Form
 from growshell.leader.context import Context
@@ -20,6 +20,9 @@ class PutOff(NamedTuple):
 
 
 class Action(Form):
+    small_form: ClassVar[tuple[str, ...]] = ()
+    """If set, a small model is offered only these keys, since it fills any other with nonsense."""
+
     @property
     def title(self) -> str:
         """A few words for the user."""

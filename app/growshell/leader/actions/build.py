@@ -25,9 +25,15 @@ from growshell.leader.placing import placed
 from growshell.leader.progress import Json
 from growshell.leader.trust.picks import what_it_refers_to
 from growshell.leader.trust.proof import made_for_other_columns, overlooked, reuse_or_build
-from growshell.leader.trust.specs import hosts_left_out, may_have_copied, perhaps_needless, typed_like_the_pick
+from growshell.leader.trust.specs import (
+    files_of,
+    hosts_left_out,
+    is_testable,
+    may_have_copied,
+    perhaps_needless,
+    typed_like_the_pick,
+)
 from growshell.outcome import Outcome
-from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import typed_arguments
 from growshell.runner.services.web.hosts import hosts_in
@@ -74,6 +80,9 @@ class BuildModule(Action):
         if others := overlooked(context, spec):
             progress.found += others
             return PutOff("More functions are listed now. Call one if it does the job, or else build as you meant to.")
+        once = self._as_computation(context, spec)
+        if once and not is_testable(spec, once.paths):
+            return once.carry_out(context)
         if not self.examples and (needless := ", ".join(perhaps_needless(context, spec, self.arguments or {}))):
             return PutOff(f"The request gives no {needless}. Leave that out of the signature, unless the job needs it.")
         spec = typed_like_the_pick(context, spec, self.arguments or {})
@@ -90,9 +99,6 @@ class BuildModule(Action):
         shell, progress = context.shell, context.progress
         if spec.keeps_data or spec.needs.hosts:
             context.confirm_after_content(f"build and call {spec.main.signature}")
-        once = self._as_computation(context, spec, arguments)
-        if once and once.paths and not context.profile.trusted:
-            return once.carry_out(context)  # a small model's tests of files are too poor to confirm anything
         task, base = self._task(context, spec, arguments), base_of(shell, spec.name)
         if arguments and task.call and (stored := made_for_other_columns(context, spec, task.call.arguments)):
             self._then_run(context, stored.name, arguments, "reused", self.standalone)
@@ -104,7 +110,7 @@ class BuildModule(Action):
                 assert arguments is not None
                 self._then_run(context, found.stored.name, found.arguments(arguments), "reused", standalone)
                 return None
-            if not found.accepted and once and not context.profile.trusted:
+            if not found.accepted and (once := self._as_computation(context, spec)):
                 return once.carry_out(context)
             if not found.accepted:
                 return _answer_alone(context, found) if found.has_agreed_answer else self._try_again(context, found)
@@ -132,23 +138,15 @@ class BuildModule(Action):
                 return CallFunction(action="call", function=stored.name, **fields)
         return None
 
-    def _as_computation(self, context: Context, spec: Spec, arguments: Json | None) -> Compute | None:
-        """The same request for throwaway programs, if it is a job on files and on nothing else."""
-        reaches_further = spec.keeps_data or spec.needs or spec.uses or hosts_in(arguments or {})
-        if (
-            not arguments
-            or reaches_further
-            or self.schedule
-            or self.examples
-            or context.request.client_words is not None
-        ):
+    def _as_computation(self, context: Context, spec: Spec) -> Compute | None:
+        """The same request for throwaway programs, if it is a small model's job on files alone."""
+        arguments = self.arguments or {}
+        reaches_further = spec.keeps_data or spec.needs or spec.uses or hosts_in(arguments)
+        is_for_a_client = context.request.client_words is not None
+        if context.profile.trusted or reaches_further or is_for_a_client or self.schedule or self.examples:
             return None
-        once = Compute(action="compute", standalone=self.standalone, id=self.id)
-        for parameter in spec.main.signature.inputs:
-            kind, value = parse_type(parameter.annotation), arguments.get(parameter.name)
-            if isinstance(value, str) and (kind.is_path or kind.is_rows):
-                (once.tables if kind.is_rows else once.paths).append(value)
-        return once if once.tables or once.paths else None
+        tables, paths = files_of(spec, arguments)
+        return Compute(action="compute", tables=tables, paths=paths, id=self.id) if tables or paths else None
 
     def _try_again(self, context: Context, attempt: Attempt) -> PutOff:
         """A spec that answers another question goes back to the model, once. Any other failure ends the build."""

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -30,22 +30,24 @@ from growshell.runner.tables.doubts import Unsettled
 from growshell.runner.tables.rows import Rows
 from growshell_validators.signature import Parameter, Signature
 
-_MOST_INPUTS = 8
+MOST_INPUTS = 8
 _ROWS = "list[dict]"
 
 
 class Compute(Action):
     action: Literal["compute"]
-    tables: list[str] = Field(default_factory=list, max_length=_MOST_INPUTS)
+    tables: list[str] = Field(default_factory=list, max_length=MOST_INPUTS)
     """Files to be read as rows."""
-    paths: list[str] = Field(default_factory=list, max_length=_MOST_INPUTS)
-    results: list[str] = Field(default_factory=list, max_length=_MOST_INPUTS)
+    paths: list[str] = Field(default_factory=list, max_length=MOST_INPUTS)
+    results: list[str] = Field(default_factory=list, max_length=MOST_INPUTS)
     details: str = ""
     packages: list[str] = Field(default_factory=list)
     corrects: bool = False
     """Whether the request says that the last computed answer was wrong."""
     standalone: bool = False
     id: str = ""
+
+    small_form: ClassVar = ("action", "tables", "paths")
 
     @property
     def title(self) -> str:

@@ -1,11 +1,16 @@
 """What a small model gets wrong when it states a job. A trusted model's spec is taken as it stands."""
 
+import os
+import re
 from dataclasses import replace
 
 from growshell.generator.spec import Spec
+from growshell.leader.actions.compute import MOST_INPUTS
 from growshell.leader.context import Context
 from growshell.leader.progress import Ending, Json
+from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
+from growshell.runner.arguments.consent import texts_in
 from growshell.runner.call import find_function
 from growshell.runner.services.web.hosts import host_of, hosts_in
 
@@ -44,6 +49,26 @@ def typed_like_the_pick(context: Context, spec: Spec, arguments: Json) -> Spec:
         parameters.append(parameter._replace(annotation=annotation) if is_alike else parameter)
     signature = spec.main.signature._replace(parameters=tuple(parameters))
     return replace(spec, functions=(replace(spec.main, signature=signature),))
+
+
+def files_of(spec: Spec, arguments: Json) -> tuple[list[str], list[str]]:
+    """The tables and the other paths of a call. A path may have been given the type of a text."""
+    tables, paths = [], []
+    for parameter in spec.main.signature.inputs:
+        kind = parse_type(parameter.annotation)
+        names = list(texts_in([arguments.get(parameter.name)]))
+        if kind.is_rows:
+            tables += names if isinstance(arguments.get(parameter.name), str) else []
+        elif kind.is_path:
+            paths += names
+        elif re.search("path|folder|dir", parameter.name):
+            paths += [name for name in names if os.path.exists(name) or os.path.isdir(os.path.dirname(name))]
+    return tables[:MOST_INPUTS], paths[:MOST_INPUTS]
+
+
+def is_testable(spec: Spec, paths: list[str]) -> bool:
+    """Its tests of a function that reads one file will do. Those for a folder or a new file confirm nothing."""
+    return not paths or (spec.takes_paths and all(map(os.path.isfile, paths)))
 
 
 def may_have_copied(context: Context, standalone: bool) -> bool:
