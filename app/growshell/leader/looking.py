@@ -27,7 +27,8 @@ _MOST_WORDS_IN_A_NAME = 8
 
 def named_paths(shell: Shell, text: str) -> dict[str, Path]:
     """The files and folders that exist and that the text names, as it names them. A name may have spaces."""
-    words, found, start = text.split(), {}, 0
+    found: dict[str, Path] = {}
+    words, start = text.split(), 0
     while start < len(words) and len(found) < _MOST_PATHS:
         for length in range(_MOST_WORDS_IN_A_NAME, 0, -1):
             name = " ".join(words[start : start + length]).removesuffix(".").strip("'\"`,;:?!()").removesuffix(".")
