@@ -234,14 +234,8 @@ def test_no_child_or_scratch_outlives_the_app(home, tmp_path, ending):
         import signal
         from growshell.cancel import Cancel
         from growshell.home import open_home
-        from growshell.settings import load_settings
-from growshell.cancel import Cancel
-from growshell.runner.looking.parser import Parser
-from growshell.runner.sandbox.calls import call
-        from growshell.settings import load_settings
-from growshell.cancel import Cancel
-from growshell.runner.looking.parser import Parser
-from growshell.runner.sandbox.jobs import Program
+        from growshell.runner.sandbox.calls import call
+        from growshell.runner.sandbox.jobs import Program
         from growshell.settings import load_settings
         signal.signal(signal.SIGINT, signal.default_int_handler)
         program = Program("sample", "import os\\ndef f(): {SPIN}")
