@@ -185,3 +185,9 @@ def test_a_long_table_is_searched_like_a_short_one(kind, mark):
     text = "day;what;n\n" + "".join(f"{day};{label};{each // 100}{mark}{each % 100:02}\n" for label, each in lines)
     amounts, problems = answered(text, 0)
     assert amounts == [each / 100 for each in cents] and len(problems) == 1
+
+
+def test_balances_with_unknown_names_are_asked_about_together():
+    content = b"item,amount\nBeginsaldo,100\ntea,-5\nbus,-7\npay,40\nEindsaldo,128\n"
+    rows = read_table(content, lambda doubt: next(iter(doubt.readings)))
+    assert [row["item"] for row in rows] == ["tea", "bus", "pay"]

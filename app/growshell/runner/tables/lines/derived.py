@@ -98,6 +98,15 @@ def find_balances(body: Grid, kept: Kept) -> Finding | None:
     return None
 
 
+def closing_of_a_pair(body: Grid, kept: Kept) -> int | None:
+    """A line that may be a total, but is named like the line at the other end."""
+    finding = find_balances(body, kept)
+    is_pair = finding and _are_named_alike(
+        body, finding.indexes, [row for row in kept.rows if row not in finding.indexes]
+    )
+    return finding.may_be_total if finding and is_pair else None
+
+
 def find_named_balances(body: Grid, kept: Kept) -> Finding | None:
     """A balance that stands in a column of its own has fewer numbers than a row, and adds to no sum."""
     named = set()

@@ -8,6 +8,7 @@ from growshell.runner.tables.header import LOOKAHEAD, is_value
 from growshell.runner.tables.lines.derived import (
     Finding,
     Kept,
+    closing_of_a_pair,
     count_numbers,
     find_balances,
     find_carried,
@@ -26,6 +27,8 @@ Verdicts = dict[int, str]
 def judge_summaries(body: Grid, above: Grid, receipt: Receipt) -> Verdicts:
     totals = find_totals(body, above)
     verdicts = dict.fromkeys(totals.proven, "a total")
+    if len(totals.suspected) == 1 and closing_of_a_pair(body, kept_rows(body, set(verdicts))) in totals.suspected:
+        totals.suspected.clear()  # it is asked about below, together with the opening balance
     for index, why in sorted(totals.suspected.items()):
         verdicts[index] = "a total, on your word" if user_leaves_out(body, Finding([index], why), receipt) else ""
     receipt.remarks += totals.remarks
