@@ -261,7 +261,11 @@ def test_east_asian_spreadsheets_are_read_as_saved(header, name, encoding):
 
 @pytest.mark.parametrize(
     ("header", "name", "encoding"),
-    [("город", "Москва", "cp1251"), ("όνομα", "τσάι", "cp1253"), ("zdanie", "Zażółć gęślą jaźń, proszę", "cp1250")],
+    [
+        ("город", "Москва", "cp1251"),
+        ("όνομα", "πράσινο τσάι με λεμόνι", "cp1253"),
+        ("zdanie", "Zażółć gęślą jaźń, proszę", "cp1250"),
+    ],
 )
 def test_other_alphabets_are_read_and_their_encoding_is_named(header, name, encoding):
     rows = read_table(f"{header};n\n{name};3\n".encode(encoding))
@@ -400,3 +404,17 @@ def test_every_line_is_a_row_or_in_the_receipt(lines):
     accounted_for = [receipt.header, *(line for numbers in receipt.left_out.values() for line in numbers)]
     assert sorted(accounted_for) == [number for number, (_, row) in enumerate(lines, 1) if not row]
     assert f"read {len(rows)} rows" in str(receipt)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [(["Jörg", "Åsa"], "cp1252"), (["São Paulo", "it’s"], "cp1252"), (["Αθήνα"], "cp1253"), (["Иван"], "cp1251")],
+)
+def test_a_few_words_in_an_old_encoding_are_read_rightly_or_asked_about(names, encoding):
+    names = ["Ann Lee", *names, "Main Street"]
+    content = ("id,name\n" + "".join(f"{number},{name}\n" for number, name in enumerate(names))).encode(encoding)
+
+    def recognise(doubt):
+        return next(name for name, words in doubt.readings.items() if names[1].split()[0] in words)
+
+    assert [row["name"] for row in read_table(content, recognise)] == names

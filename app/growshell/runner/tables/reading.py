@@ -7,6 +7,7 @@ from pathlib import Path
 from growshell.errors import BadInput
 from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.tables.doubts import Answers, Unsettled, no_answers
+from growshell.runner.tables.files.encoding import settle_encoding
 from growshell.runner.tables.receipt import Receipt
 from growshell.runner.tables.rows import Record, Rows
 
@@ -52,14 +53,14 @@ def _decode(content: bytes, receipt: Receipt) -> str:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(content, encoding_era=era, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
+    guesses = chardet.detect_all(
+        content, ignore_threshold=True, encoding_era=era, max_bytes=MAX_BYTES, prefer_superset=True
+    )
+    encoding = settle_encoding(content, guesses, receipt)
     try:
-        text = content.decode(encoding or "utf-8")
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
-    if encoding and not encoding.lower().startswith("utf") and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
-        receipt.remarks.append(f"Its text was taken to be {encoding}, as in {word[0]!r}")
-    return text
 
 
 def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record]:
