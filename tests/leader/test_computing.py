@@ -3,7 +3,6 @@
 import openpyxl
 import pytest
 
-from growshell.leader.looking import is_about_one_column
 from growshell.runner import known_packages
 from growshell.settings import save_settings
 from tests.replies import fenced, job, pick, purposes, script_build
@@ -214,11 +213,3 @@ def test_the_sheets_of_a_named_workbook_need_no_approval_of_their_own(cli, model
     book.save(tmp_path / "may.xlsx")
     purposes(model)
     assert (cli("ask", "in may.xlsx, the total").out, purposes(model)) == ("42\n", [])
-
-
-@pytest.mark.parametrize(
-    ("request_text", "is_general"),
-    [("total the amount of paid.csv", True), ("the amount of Bo in paid.csv", False), (QUESTION, False)],
-)
-def test_a_job_on_one_whole_column_is_told_from_a_question_about_cells(paid, tmp_path, request_text, is_general):
-    assert is_about_one_column(tmp_path / "paid.csv", request_text) == is_general

@@ -19,10 +19,12 @@ from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.known_packages import KnownPackage
 from growshell.runner.replay import hidden_call
 from growshell.runner.sandbox.trials import Trials
+from growshell.runner.tables.rows import Rows
 from growshell.shell import Shell
 from growshell_validators.matrix import REFUSAL, Cell
 from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.poll import Poll, is_empty, poll
+from growshell_validators.respelling import respelt
 from growshell_validators.signature import Signature
 from growshell_validators.static import check_module
 from growshell_validators.syntax import names_in, parse
@@ -106,10 +108,11 @@ class _Proposer:
         return Prompt("compute", messages, 2000, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))
 
     def source_in(self, reply: str) -> str:
-        source = tidy_candidate(
-            code_in(reply), {self._problem.signature: one_line(self._problem.request)}, "A throwaway program."
-        )
-        imported = [package.name for package in self._problem.packages if _imports(source, package.module)]
+        problem = self._problem
+        rows = [row for value in problem.arguments.values() if isinstance(value, Rows) for row in value]
+        code = respelt(code_in(reply), rows, with_values=problem.disclosed)
+        source = tidy_candidate(code, {problem.signature: one_line(problem.request)}, "A throwaway program.")
+        imported = [package.name for package in problem.packages if _imports(source, package.module)]
         return with_needs(source, Needs(packages=tuple(imported))) if imported else source
 
 

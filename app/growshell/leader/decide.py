@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from growshell.data_manager.phrasings.spans import spans
@@ -24,12 +25,14 @@ from growshell.leader.actions.shape import Shape
 from growshell.leader.actions.try_code import TryCode
 from growshell.leader.brief import brief, remembered_urls, shortlist
 from growshell.leader.context import Context
-from growshell.leader.looking import is_about_one_column, named_paths
+from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
+from growshell.leader.trust.check import is_general
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
 from growshell.runner.known_packages import KNOWN
+from growshell.runner.looking.kinds import TABLE_SUFFIXES, WORKBOOK_SUFFIXES
 
 MOST_ACTIONS = 6
 ACTIONS: dict[str, type[Action]] = {
@@ -102,10 +105,14 @@ def _is_offered(context: Context, action: str) -> bool:
         return bool(context.listed)
     if action == "compute":
         paths = named_paths(context.shell, context.words).values()
-        return not all(is_about_one_column(path, context.request.text) for path in paths)
+        return not all(map(_is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))
     # A request with several values of its own is about those.
     has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input
+
+
+def _is_table(path: Path) -> bool:
+    return path.suffix.lower() in (*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 
 def _earlier_turns(context: Context) -> list[Message]:

@@ -12,16 +12,12 @@ from growshell.results.table import OWN_COLUMNS, Unfit, table_of
 from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.arguments.written import is_written
 from growshell.runner.functions import functions_of
-from growshell.runner.looking.description import Focus
-from growshell.runner.looking.kinds import TABLE_SUFFIXES, WORKBOOK_SUFFIXES
 from growshell.runner.looking.paths import is_closed
 from growshell.runner.looking.rows import columns_in_words
-from growshell.runner.looking.table import rows_or_refusal
 from growshell.runner.values import plain
 from growshell.shell import Shell
 
 _MOST_PATHS = 4
-_LARGEST_TABLE_READ = 2_000_000
 _MOST_WORDS_IN_A_NAME = 8
 
 
@@ -38,18 +34,6 @@ def named_paths(shell: Shell, text: str) -> dict[str, Path]:
                 break
         start += length
     return found
-
-
-def is_about_one_column(path: Path, text: str) -> bool:
-    """Whether the text names one column of that table and none of its cells, as a job for any table does."""
-    if path.suffix.lower() not in (*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES) or not path.is_file():
-        return False
-    rows = rows_or_refusal(path, Focus(text, 0)) if path.stat().st_size <= _LARGEST_TABLE_READ else None
-    if not isinstance(rows, list) or not rows:
-        return False
-    cells = {cell.casefold() for row in rows for cell in row.values() if isinstance(cell, str)}
-    names_a_cell = any(is_written(cell, text) for cell in cells if cell in text.casefold())
-    return sum(is_written(name, text) for name in rows[0]) == 1 and not names_a_cell
 
 
 def shape_of_value(value: object) -> str:

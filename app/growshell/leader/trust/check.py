@@ -1,4 +1,4 @@
-"""Asking the model, apart from its pick, whether a call is right for a request."""
+"""Yes-or-no questions, which a small model answers far better than it picks among actions."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -23,9 +23,18 @@ class Claim(NamedTuple):
 
 
 def chance_of(shell: Shell, claim: Claim) -> float:
-    """The probability of a yes. Where the server gives no probabilities, it is 1 or 0."""
+    return _chance_of_yes(shell, "check", claim=claim)
+
+
+def is_general(shell: Shell, request: str) -> bool:
+    """Whether a job on a table would suit other tables too, and so is worth a capability."""
+    return _chance_of_yes(shell, "general", request=request) > 0.5
+
+
+def _chance_of_yes(shell: Shell, purpose: str, **values: object) -> float:
+    """Where the server gives no probabilities, it is 1 or 0."""
     tokens = 20 if shell.model.remote else 1
-    (reply,) = shell.model.replies([Prompt("check", render("check", claim=claim), tokens, probabilities=True)])
+    (reply,) = shell.model.replies([Prompt(purpose, render(purpose, **values), tokens, probabilities=True)])
     yes, no = _share(reply, "yes"), _share(reply, "no")
     return yes / (yes + no) if yes else 0.0
 

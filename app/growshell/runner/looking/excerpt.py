@@ -48,13 +48,17 @@ def excerpt(passages: Sequence[Passage], words: str, characters: int) -> str:
 
 def most_telling_first(texts: Sequence[str], words: str) -> list[int]:
     """The places of the texts: the start, those with the rarest of the `words`, the end, and then the rest."""
+    matching, every = best_matches(texts, words), range(len(texts))
+    return list(dict.fromkeys([*every[:_FIRST], *matching[:_BEST], *every[-_LAST:], *matching, *every]))
+
+
+def best_matches(texts: Sequence[str], words: str) -> list[int]:
+    """The places of the texts that have any of the `words`, those with the rarest first."""
     asked = _words_in(words)
     found = [asked.intersection(re.findall(r"\w+", text.casefold())) for text in texts] if asked else []
     texts_with = Counter(word for each in found for word in each)
     scores = {index: sum(1 / texts_with[word] for word in each) for index, each in enumerate(found) if each}
-    matching = sorted(scores, key=lambda index: -scores[index])
-    every = range(len(texts))
-    return list(dict.fromkeys([*every[:_FIRST], *matching[:_BEST], *every[-_LAST:], *matching, *every]))
+    return sorted(scores, key=lambda index: -scores[index])
 
 
 def _words_in(request: str) -> set[str]:

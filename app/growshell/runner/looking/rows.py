@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from growshell.runner.looking.description import Description, shortened, within
-from growshell.runner.looking.excerpt import most_telling_first
+from growshell.runner.looking.excerpt import best_matches, most_telling_first
 from growshell.runner.tables import Column, shape_of
 from growshell.runner.tables.doubts import Doubtful
 
@@ -27,13 +27,19 @@ def describe_rows(rows: Sequence[Row], words: str, characters: int) -> Descripti
     columns = shape_of(rows)
     shape = f"a table of {len(rows):,} rows with the columns {_named(columns)}"
     names = [column.name for column in columns[:MOST_COLUMNS]]
-    whole = within([_row_line(rows, place, names) for place in range(min(len(rows), characters // 10))], characters)
+    texts = [" ".join(map(str, row.values())) for row in rows[:_ROWS_SEARCHED]] if words else []
+    # A small model loses count of the columns, so the rows that matter most to it have the names again.
+    with_names = {0, *best_matches(texts, words)[:2]} if words else set()
+
+    def lines(places: Sequence[int], room: int) -> list[str]:
+        return within([_row_line(rows, place, names, place in with_names) for place in places[: room // 10]], room)
+
+    whole = lines(range(len(rows)), characters)
     if len(whole) == len(rows):
         return Description(shape, "\n".join(whole))
     summaries = within(list(filter(None, (_summary(rows, name) for name in names))), characters // 2)
-    room = characters - sum(len(line) + 1 for line in summaries)
-    places = _telling_rows(rows, words)[: room // 10]
-    shown = within([_row_line(rows, place, names) for place in places], room)
+    places = most_telling_first(texts or [""] * min(len(rows), _ROWS_SEARCHED), words)
+    shown = lines(places, characters - sum(len(line) + 1 for line in summaries))
     in_order = [line for _, line in sorted(zip(places, shown, strict=False))]
     return Description(shape, "\n".join([*summaries, *in_order]))
 
@@ -43,8 +49,12 @@ def _named(columns: Sequence[Column]) -> str:
     return named + (f" and {len(columns) - MOST_COLUMNS:,} more" if len(columns) > MOST_COLUMNS else "")
 
 
-def _row_line(rows: Sequence[Row], place: int, names: Sequence[str]) -> str:
-    return f"row {place}: " + ", ".join(_shown(rows[place].get(name)) for name in names)
+def _row_line(rows: Sequence[Row], place: int, names: Sequence[str], with_names: bool) -> str:
+    cells = {name: _shown(rows[place].get(name)) for name in names}
+    if with_names:
+        pairs = ", ".join(f"{name[:_LONGEST_CELL]!r}: {cell}" for name, cell in cells.items())
+        return f"row {place}: {{{pairs}}}"
+    return f"row {place}: {', '.join(cells.values())}"
 
 
 def _shown(value: object) -> str:
@@ -78,8 +88,3 @@ def _odd_cells(texts: Sequence[str]) -> list[str]:
     if "0" not in usual or count < (1 - _ODD_SHARE) * len(texts):
         return []
     return list({pattern: text for pattern, text in zip(patterns, texts, strict=True) if pattern != usual}.values())
-
-
-def _telling_rows(rows: Sequence[Row], words: str) -> list[int]:
-    texts = [" ".join(map(str, row.values())) for row in rows[:_ROWS_SEARCHED]]
-    return most_telling_first(texts, words)
