@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
     """Set if the result is to be drawn as a chart."""
     program: str = ""
     """The source that computed the result, if that is no capability."""
+    opens: str = ""
+    """The capability whose screen the app is to open."""
 
     @property
     def exit_code(self) -> ExitCode:

@@ -1,0 +1,1 @@
+"""A capability as an application: its screen and its sentences. They are data, and no front is needed here."""

@@ -1,0 +1,63 @@
+"""The screen of a capability that declares none."""
+
+import ast
+import string
+from collections.abc import Collection, Sequence
+
+from growshell.data_manager.index.entries import Entry
+from growshell.runner.arguments.binding import missing
+from growshell.screens.declaration import MOST_ACTIONS, MOST_PANELS, Action, Panel, Screen, in_words, screen_in
+from growshell_validators.signature import Signature
+
+_WRITING = {
+    "insert",
+    "insert_multiple",
+    "upsert",
+    "update",
+    "update_multiple",
+    "remove",
+    "truncate",
+    "drop_table",
+    "drop_tables",
+}
+
+
+def screen_of(entry: Entry, source: str, tables: Collection[str]) -> Screen | None:
+    """None if it declares none and keeps no data. `tables` are the names of those that it has stored."""
+    if screen := screen_in(source):
+        return screen._replace(title=screen.title or in_words(entry.name))
+    signatures = [function.signature for function in entry.public]
+    if not any(signature.keeps_data for signature in signatures):
+        return None
+    return plain_screen(entry.name, signatures, source, tables)
+
+
+def plain_screen(name: str, signatures: Sequence[Signature], source: str, tables: Collection[str]) -> Screen:
+    """A panel for each function that only reads and needs no argument, and a key for each other."""
+    methods = _methods_called(source)
+    shown = [
+        each
+        for each in signatures
+        if each.keeps_data and not missing(each, {}) and each.returns != "None" and not methods[each.name] & _WRITING
+    ]
+    panels = [Panel(each.name) for each in shown]
+    if not any(each.returns.startswith("list") for each in shown):
+        panels[:0] = [Panel(records=table) for table in tables or ["_default"]]
+    actions: list[Action] = []
+    for signature in [each for each in signatures if each not in shown][:MOST_ACTIONS]:
+        taken = [action.key for action in actions]
+        letters = [letter for letter in signature.name if letter in string.ascii_lowercase]
+        key = next(key for key in [*letters, *string.ascii_lowercase] if key not in taken)
+        actions.append(Action(key, signature.name))
+    return Screen(in_words(name), tuple(panels[:MOST_PANELS]), tuple(actions))
+
+
+def _methods_called(source: str) -> dict[str, set[str]]:
+    """By each function of the module, with those of the functions that it calls."""
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    methods = {each.name: {n.attr for n in ast.walk(each) if isinstance(n, ast.Attribute)} for each in functions}
+    names = {each.name: {n.id for n in ast.walk(each) if isinstance(n, ast.Name)} for each in functions}
+    for _ in functions:
+        for name, used in names.items():
+            methods[name].update(*(methods[other] for other in used & methods.keys()))
+    return methods
