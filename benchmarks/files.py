@@ -147,8 +147,9 @@ def grade(attempt: Callable[[Case, bool], tuple[Outcome, bool]], case: Case, one
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True)
 @click.option("--tuning", is_flag=True, help="Take the rows that may be tuned on.")
 @click.option("--rows", default=60, help="How many rows to take.")
+@click.option("--skip", default=0, help="How many rows to pass over first.")
 @click.option("--baseline/--no-baseline", default=True, help="Also take one sample for each row.")
-def main(which: str, data: Path, tuning: bool, rows: int, baseline: bool) -> None:
+def main(which: str, data: Path, tuning: bool, rows: int, skip: int, baseline: bool) -> None:
     with gzip.open(data / ("table_questions.jsonl.gz" if which == "questions" else "file_jobs.jsonl.gz")) as file:
         cases = [json.loads(line) for line in file]
     if which == "questions":
@@ -157,7 +158,7 @@ def main(which: str, data: Path, tuning: bool, rows: int, baseline: bool) -> Non
         attempt, cases = try_job, [case for case in cases if (case["split"] == "dev") == tuning]
     marks: Counter[str] = Counter()
     sampled: Counter[str] = Counter()
-    for case in cases[:rows]:
+    for case in cases[skip : skip + rows]:
         marks[grade(attempt, case, one_sample=False)] += 1
         if baseline:
             sampled[grade(attempt, case, one_sample=True)] += 1

@@ -51,7 +51,9 @@ def poll(cells: Sequence[Cell]) -> Poll:
     forms = _groups(groups[0], lambda a, b: same_value(cells[a].returned, cells[b].returned))
     winner = forms[0][0]
     same_result = sum(_same(cells[winner].returned[0], cells[place].returned[0]) for place in groups[0])
-    opposed = len(groups[1]) if len(groups) > 1 else 0
+    # A few programs that find nothing say little against many that find the same thing.
+    rivals = [group for group in groups[1:] if not is_empty(cells[group[0]]) or 2 * len(group) > len(groups[0])]
+    opposed = len(rivals[0]) if rivals else 0
     return Poll(winner, len(groups[0]), opposed, len(voters), 2 * same_result > len(groups[0]))
 
 

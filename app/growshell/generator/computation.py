@@ -96,16 +96,17 @@ class _Proposer:
 
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
         repairs = (count + 1) // 2 if failure else 0
-        return [self._prompt(count - repairs, None), self._prompt(repairs, failure)]
+        temperature = 0.7 if round else 0.5
+        return [self._prompt(count - repairs, temperature, None), self._prompt(repairs, temperature, failure)]
 
-    def _prompt(self, count: int, failure: Failure | None) -> Prompt:
+    def _prompt(self, count: int, temperature: float, failure: Failure | None) -> Prompt:
         problem, seed = self._problem, self._sampled
         self._sampled += max(count, 0)
         signature = problem.signature._replace(returns="")
         has_paths = any("Path" in parameter.annotation for parameter in signature.inputs)
         messages = render("compute", problem=problem, signature=signature, has_paths=has_paths, failure=failure)
         opening = f"{FENCE}def {signature}:\n"
-        return Prompt("compute", messages, 2000, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))
+        return Prompt("compute", messages, 2000, temperature, count, seed, opening=opening, stop=("\n```", "\nprint("))
 
     def source_in(self, reply: str) -> str:
         problem = self._problem

@@ -29,7 +29,7 @@ def describe_rows(rows: Sequence[Row], words: str, characters: int) -> Descripti
     names = [column.name for column in columns[:MOST_COLUMNS]]
     texts = [" ".join(map(str, row.values())) for row in rows[:_ROWS_SEARCHED]] if words else []
     # A small model loses count of the columns, so the rows that matter most to it have the names again.
-    with_names = {0, *best_matches(texts, words)[:2]} if words else set()
+    with_names = (best_matches(texts, words)[:2] or [0]) if words else []
 
     def lines(places: Sequence[int], room: int) -> list[str]:
         return within([_row_line(rows, place, names, place in with_names) for place in places[: room // 10]], room)
