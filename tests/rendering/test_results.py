@@ -105,7 +105,7 @@ def test_folding_that_says_nothing_is_left_out_left_nothing_out(value):
 
 
 def test_a_series_is_found_only_where_there_is_one():
-    assert series_of([{"day": "Mon", "id": 1, "rain": 2.5}, {"day": "Tue", "id": 2, "rain": 0}]) == (
+    assert series_of([{"day": "Mon", "id": 1, "rain": 2.5}, {"day": "Tue", "id": 2, "rain": 0}])[:4] == (
         "rain by day",
         ["Mon", "Tue"],
         [2.5, 0],

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import click
 
 from growshell.commands import command_names, load_command
+from growshell.data_manager.state.preferences import DATE_FORMS, MARKS, Preferences
 from growshell.errors import BadInput, Declined
 from growshell.leader.commands import ParsedCommand
 from growshell.outcome import Outcome
@@ -44,6 +45,13 @@ _ALLOWED = {
     "reflect": _Allowed("reflect [THEME]: propose improvements", ("theme",), (), True),
     "schedule": _Allowed("schedule [remove ID]", (), ("words",), actions=("list", "remove")),
     "facts": _Allowed("facts [forget 'ITS EXACT TEXT']", (), ("what",), actions=("list", "forget")),
+    "prefer": _Allowed(
+        "prefer [--money-symbol £] [--money-place before|after] [--money-decimals N] [--money-word FIELD]"
+        f" [--decimals N] [--thousands {'|'.join(MARKS)}] [--decimal-mark point|comma] [--dates {'|'.join(DATE_FORMS)}]"
+        " [--clear all|OPTION]: how every result is shown from now on",
+        (),
+        (*Preferences._fields, "clear"),
+    ),
     "grants": _Allowed("grants [revoke NAME]", ("name",), actions=("list", "revoke")),
     "proposals": _Allowed("proposals [show|reject ID]", ("held_id",), actions=("list", "show", "reject")),
     "data": _Allowed("data NAME: show its stored rows", ("name",)),

@@ -12,6 +12,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from growshell.rendering.style import PLAIN, Figure, Style
 from growshell.rendering.text import counted, inert
 from growshell.report import Section
 from growshell.runner.values import plain
@@ -20,24 +21,25 @@ LONGEST_MARKED_UP = 200_000
 """Longer text is shown plain, since parsing or colouring it would keep the user waiting."""
 
 _GAP = 3
+_HEADING_WORD = re.compile(r"[^ _]+[ _]*|[ _]+")
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _MARKED = re.compile(r"^(?:[-*] |\d+\. |> |```|##+ )|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://", re.MULTILINE)
 _TABLE_RULE = re.compile(r"\|\n\| ?:?-{3,}:? ?\|")
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
 
-def render_value(value: object, most_rows: int | None = None) -> RenderableType:
+def render_value(value: object, most_rows: int | None = None, style: Style = PLAIN) -> RenderableType:
     """A result, laid out as what it is. Past `most_rows` rows, items or lines, it says how many more there are."""
     whole = value.split("\n") if isinstance(value, str) else value
     if most_rows is None or not isinstance(whole, list | tuple | dict) or len(whole) <= most_rows:
-        return _render(plain(value))
+        return _render(_plain(style.applied(value)))
     start: object
     if isinstance(whole, dict):
         start = dict(islice(whole.items(), most_rows))
     else:
         start = "\n".join(whole[:most_rows]) if isinstance(value, str) else whole[:most_rows]
     more = counted(len(whole) - most_rows, "more line" if isinstance(value, str) else "more row")
-    return Group(_render(plain(start)), Text(f"… {more}", "dim"))
+    return Group(_render(_plain(style.applied(start))), Text(f"… {more}", "dim"))
 
 
 def render_section(section: Section) -> RenderableType:
@@ -69,13 +71,29 @@ def scalar(value: object) -> str:
         return inert(value)
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
-    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return f"[{', '.join(scalar(item) if is_number(item) else _json(item) for item in value)}]"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_nested, value))}]"
+    if isinstance(value, dict):
+        pairs = [f"{_json(key)}: {_nested(item)}" for key, item in value.items()]
+        return f"{{{', '.join(pairs)}}}"
     return _json(value)
 
 
+def _nested(value: object) -> str:
+    return scalar(value) if is_number(value) or isinstance(value, list | dict) else _json(value)
+
+
+def _plain(value: Any) -> Any:
+    """As `plain` gives it, but with its figures still known for numbers."""
+    if type(value) is list:
+        return [_plain(item) for item in value]
+    if type(value) is dict:
+        return dict(zip(plain(dict.fromkeys(value)), map(_plain, value.values()), strict=True))
+    return value if isinstance(value, Figure) else plain(value)
+
+
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, int | float | Figure) and not isinstance(value, bool)
 
 
 def is_markdown(text: str) -> bool:
@@ -99,7 +117,7 @@ def _render(value: Any) -> RenderableType:
             return _Rows(value)
         if all(isinstance(item, list) and item for item in value):
             return _Rows([{str(place): cell for place, cell in enumerate(row)} for row in value], headed=False)
-        if len(value) > 1 and all(isinstance(item, str) and item and "\n" not in item for item in value):
+        if len(value) > 1 and all(type(item) is str and item and "\n" not in item for item in value):
             return Text(inert("\n".join(value)))
     return Text(scalar(value))
 
@@ -109,7 +127,8 @@ class _Column(NamedTuple):
     cells: list[str]
     numeric: bool
     least: int
-    """The narrowest that it can be read at. A number is never broken."""
+    """The narrowest that it can be read at. Neither a number nor a word of the heading is broken."""
+    most: int
 
 
 class _Rows:
@@ -123,17 +142,17 @@ class _Rows:
         side_by_side: list[_Column] = []
         for column in self._columns:
             if side_by_side and sum(each.least + _GAP for each in side_by_side) + column.least > options.max_width:
-                yield from (self._table(side_by_side), Text())
+                yield from (self._table(side_by_side, options.max_width), Text())
                 side_by_side = []
             side_by_side.append(column)
-        yield self._table(side_by_side)
+        yield self._table(side_by_side, options.max_width)
 
-    def _table(self, columns: Sequence[_Column]) -> Table:
+    def _table(self, columns: Sequence[_Column], room: int) -> Table:
         table = Table(box=box.SIMPLE_HEAD, show_header=self._headed, show_edge=False, pad_edge=False)
         table.border_style = "dim"
-        for heading, _, numeric, least in columns:
-            table.add_column(Text(heading), justify="right" if numeric else "left", overflow="fold")
-            table.columns[-1].width = least if numeric else None
+        for column, width in zip(columns, _widths(columns, room), strict=True):
+            heading = Text(_wrapped(column.heading, width))
+            table.add_column(heading, justify="right" if column.numeric else "left", overflow="fold", width=width)
         for cells in zip(*(column.cells for column in columns), strict=True):
             table.add_row(*map(Text, cells))
         return table
@@ -143,13 +162,36 @@ def _column(name: str, rows: Sequence[Mapping[str, object]]) -> _Column:
     values = [row.get(name) for row in rows]
     cells = ["" if value is None else scalar(value) for value in values]
     numeric = all(is_number(value) for value in values if value is not None)
-    least = max(min(max(map(cell_len, cells)), 30 if numeric else 12), min(cell_len(name), 24 if numeric else 12), 1)
-    return _Column(inert(name), cells, numeric, least)
+    heading = inert(name).expandtabs()
+    widest = max(cell_len(line) for cell in cells for line in cell.expandtabs().split("\n"))
+    longest_word = max((cell_len(word.rstrip()) for word in _HEADING_WORD.findall(heading)), default=1)
+    least = max(min(widest, 30 if numeric else 12), min(longest_word, 30), 1)
+    return _Column(heading, cells, numeric, least, max(widest, cell_len(heading), least))
+
+
+def _widths(columns: Sequence[_Column], room: int) -> list[int]:
+    """Each gets its least, and the narrowest of those that want more get the rest. Rich would shrink any of them."""
+    widths = [min(column.least, room) for column in columns]
+    for _ in range(room - sum(widths) - _GAP * (len(columns) - 1)):
+        wanting = [place for place, column in enumerate(columns) if widths[place] < column.most]
+        if not wanting:
+            break
+        widths[min(wanting, key=widths.__getitem__)] += 1
+    return widths
+
+
+def _wrapped(heading: str, width: int) -> str:
+    lines = [""]
+    for word in _HEADING_WORD.findall(heading):
+        if lines[-1] and cell_len(lines[-1] + word.rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _pairs(record: Mapping[str, object]) -> Table:
     table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", overflow="fold")
+    table.add_column(style="bold", overflow="fold", no_wrap=max(map(cell_len, record)) <= 30)
     table.add_column(justify="right" if all(map(is_number, record.values())) else "left", overflow="fold")
     for name, value in record.items():
         rows = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)

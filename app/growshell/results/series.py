@@ -18,6 +18,10 @@ class Series(NamedTuple):
     labels: Sequence[str]
     numbers: Sequence[float]
     kind: ChartKind = ""
+    column: str = ""
+    """The one that the numbers come from."""
+    is_whole: bool = False
+    """Whether they were all integers, as counts are."""
 
     @property
     def kind_or_default(self) -> ChartKind:
@@ -59,7 +63,8 @@ def series_in(table: Table, kind: ChartKind = "") -> Series:
     named = [name for name in labelling if name not in OWN_COLUMNS]
     title = f"{column} by {' and '.join(named)}" if named else column
     labels, numbers = [label for label, _ in points], [number for _, number in points]
-    return Series("" if title == "value" else title, labels, numbers, kind)
+    is_whole = all(isinstance(cell, int) for cell in table.filled_cells(column))
+    return Series("" if title == "value" else title, labels, numbers, kind, column, is_whole)
 
 
 def charted_column(table: Table) -> str:
