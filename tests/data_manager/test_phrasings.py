@@ -2,6 +2,7 @@ import pytest
 
 from growshell.data_manager.phrasings.store import MAX_REQUEST, Phrasing, Phrasings, Recalled
 from growshell.errors import StorageFailed
+from growshell.gate.renames import Rename
 from tests.data_manager.shelf import shelf, working_files
 
 
@@ -35,7 +36,7 @@ def test_repeats_of_one_phrasing_are_kept_once(phrasings):
 
 
 def test_phrasings_move_and_are_forgotten_by_any_request_they_serve(phrasings):
-    phrasings.move("sha256", "hashes")
+    phrasings.rewrite("sha256", Rename("sha256", "capability", "sha256", "hashes").of_call)
     assert (phrasings.recall("SHA-256 of 'x'").capability, phrasings.of("sha256")) == ("hashes", [])
     phrasings.forget("SHA-256 of 'x'")
     assert phrasings.recall("SHA-256 of 'abc'") is None

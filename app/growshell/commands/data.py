@@ -2,8 +2,11 @@ from typing import Literal
 
 import click
 
-from growshell.report import Report, Section
+from growshell.errors import BadInput
+from growshell.report import Report, Section, said
+from growshell.runner.arguments.conversion import Word
 from growshell.runner.data import read_data, rows_of
+from growshell.runner.records import change_records, delete_records, records_in, table_named
 from growshell.runner.tables import write_rows
 from growshell.runner.values import plain
 from growshell.shell import Shell
@@ -12,13 +15,36 @@ from growshell.shell import Shell
 @click.command("data")
 @click.argument("name")
 @click.option("--format", "written_as", type=click.Choice(["csv", "json"]), help="Write the rows for export.")
+@click.option("--row", type=int, metavar="ID", help="The _id of the row to change or delete.")
+@click.option("--table", default="", metavar="NAME", help="Its table, if there are several.")
+@click.option("--set", "values", multiple=True, metavar="FIELD=VALUE", help="Change a field of that row.")
+@click.option("--delete", is_flag=True, help="Delete that row.")
 @click.pass_obj
-def command(shell: Shell, name: str, written_as: Literal["csv", "json"] | None) -> Report:
-    """Show or export the data that a capability keeps."""
+def command(
+    shell: Shell,
+    name: str,
+    written_as: Literal["csv", "json"] | None,
+    row: int | None,
+    table: str,
+    values: tuple[str, ...],
+    delete: bool,
+) -> Report:
+    """Show, export or change the data that a capability keeps."""
     # A retired capability is not in the index, and its data is still the user's.
-    rows = (name.isidentifier() and rows_of(read_data(shell.home, name))) or rows_of(
-        read_data(shell.home, shell.entry(name).name)
-    )
+    if not (name.isidentifier() and read_data(shell.home, name)):
+        name = shell.entry(name).name
+    tables = read_data(shell.home, name)
+    if row is not None or values or delete:
+        if row is None or bool(values) == delete or not all("=" in value for value in values):
+            raise click.UsageError("Give --row, and either --set FIELD=VALUE or --delete.")
+        records = [each for each in records_in(tables, table_named(tables, table)) if each.number == row]
+        if not records:
+            raise BadInput(f"There is no row {row}. `growshell data {name}` lists them.")
+        if delete:
+            return said(delete_records(shell, name, records))
+        pairs = [value.partition("=") for value in values]
+        return said(change_records(shell, name, records, {field: Word(text) for field, _, text in pairs}))
+    rows = rows_of(tables)
     if written_as:
         text = write_rows(plain(rows), written_as)
         return Report(rows, [Section(text.replace("\r\n", "\n"))], export=text)

@@ -50,11 +50,14 @@ def task_for(shell: Shell, spec: Spec, request: str, call: RealCall | None = Non
     return Task(spec, request, program_of(shell, code, grant), grant, call, notes=tuple(notes), current=source)
 
 
-def version_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str) -> Version:
-    """The winner of an accepted build. `base` is what `base_of` gave before the build began."""
+def version_for(shell: Shell, attempt: Attempt, matrix: Matrix, base: str, before: Suite | None = None) -> Version:
+    """The winner of an accepted build. `base` is what `base_of` gave before the build began.
+
+    Its tests are added to the stored ones, or else to `before`.
+    """
     spec, verdict = attempt.spec, attempt.verdict
     current = shell.index.get(spec.name) if base else None
-    suite = kept_suite(attempt, matrix, stored_suite(shell, current) if current else Suite())
+    suite = kept_suite(attempt, matrix, stored_suite(shell, current) if current else before or Suite())
     asserting = [column for column, test in enumerate(attempt.tests) if test.asserts]
     evidence = Evidence(
         digest="",

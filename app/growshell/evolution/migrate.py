@@ -60,18 +60,22 @@ def _filling(new: Subject, pairs: Pairs) -> str:
     for parameter in (parameter for signature in new.signatures.values() for parameter in signature.inputs):
         with suppress(ValueError, SyntaxError):
             defaults.append(ast.literal_eval(parameter.default or ""))
-    added = {field: value for old, row in pairs for field, value in row.items() if field not in old}
-    fields = {
-        field: value
-        for field, value in added.items()
-        if value in defaults and all(row.get(field, value) == value for _, row in pairs)
-    }
-    if not fields:
-        return ""
-    return (
-        f"def migrate(row: dict) -> dict:\n    new = {literal(fields)}\n"
-        "    return row | {field: value for field, value in new.items() if field not in row}\n"
-    )
+    shapes = sorted({tuple(sorted(old)) for old, _ in pairs})
+    lines = []
+    for shape in shapes:
+        rows = [row for old, row in pairs if tuple(sorted(old)) == shape]
+        added = {field: value for row in rows for field, value in row.items() if field not in shape}
+        fields = {
+            field: value
+            for field, value in added.items()
+            if value in defaults and all(row.get(field, value) == value for row in rows)
+        }
+        # A migration is not told which table a row is in, so the fields say it.
+        condition = f"if row.keys() >= {literal(set(shape))}:\n        " if len(shapes) > 1 else ""
+        lines += [
+            f"    {condition}row.setdefault({literal(field)}, {literal(value)})\n" for field, value in fields.items()
+        ]
+    return f"def migrate(row: dict) -> dict:\n{''.join(lines)}    return row\n" if lines else ""
 
 
 class _MigrationProposer:
@@ -79,7 +83,8 @@ class _MigrationProposer:
 
     def __init__(self, version: Version, data: Tables, pairs: Pairs) -> None:
         fields = columns_in_words(from_stored(list(rows_in(data).values())))
-        shown = [(from_stored(old), from_stored(new)) for old, new in pairs[:3]]
+        one_of_each_shape = {tuple(old): (old, new) for old, new in pairs[3:]}
+        shown = [(from_stored(old), from_stored(new)) for old, new in [*pairs[:3], *one_of_each_shape.values()]]
         self._told = {"source": version.source, "fields": fields, "pairs": shown}
 
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:

@@ -60,6 +60,17 @@ def changeable(shell: Shell, name: str) -> Entry:
     return entry
 
 
+def present_version(shell: Shell, entry: Entry) -> Version:
+    """The capability as it is, for a change that needs no build."""
+    evidence = read_evidence(shell.library, entry)
+    if evidence is None or evidence.digest != entry.digest:
+        evidence = Evidence("", "edited")
+    tests, recordings, private = stored_suite(shell, entry)
+    grant = shell.grants.valid(entry.name, code_of(shell, entry).digests)._replace(sends_to=(), changes_in=())
+    base = base_of(shell, entry.name)
+    return Version(entry.name, entry.topic, shell.source(entry), tests, evidence, base, recordings, private, grant)
+
+
 def task_to_change(
     shell: Shell,
     entry: Entry,

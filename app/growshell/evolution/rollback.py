@@ -5,9 +5,10 @@ from dataclasses import replace
 from growshell.data_manager.index.outline import outline
 from growshell.data_manager.library.evidence import Evidence, parse_evidence
 from growshell.errors import BadInput
+from growshell.evolution.rename import callers_renamed
 from growshell.gate.history import Step, as_text, before_the_last, edited_by_hand, history, numbered
 from growshell.gate.proposal import Proposal, Retirement, Version, base_of, paths_of
-from growshell.gate.snapshots import private_tests_at
+from growshell.gate.snapshots import private_tests_at, renames_undone
 from growshell.gate.submit import submit
 from growshell.shell import Shell
 
@@ -26,7 +27,10 @@ def roll_back(shell: Shell, name: str, to: str | None = None, migration: str = "
     if target == steps[-1] and not edited:
         raise BadInput(f"{entry.name} is at version {target.number} already.")
     version = replace(_version_at(shell, steps, target), migration=migration)
-    submit(shell, Proposal((version,), f"Roll back {entry.name} to version {target.number}", source="rollback"))
+    renames = tuple(renames_undone(shell, version))
+    changed = (version, *callers_renamed(shell, entry, renames))
+    summary = f"Roll back {entry.name} to version {target.number}"
+    submit(shell, Proposal(changed, summary, source="rollback", renames=renames))
     return target
 
 

@@ -14,6 +14,7 @@ from growshell.gate.data_check import rows_written, try_on_data
 from growshell.gate.history import as_text, committed
 from growshell.gate.proposal import Proposal, Version
 from growshell.gate.rows import only_adds, rows_in
+from growshell.gate.screen_check import screen_problems
 from growshell.gate.snapshots import move_for
 from growshell.runner.access import Module, broker_for, code_of, program_of
 from growshell.runner.arguments.annotations import parse_type
@@ -53,13 +54,14 @@ def reject(name: str, what: str, problems: Sequence[str]) -> None:
         raise Rejected(f"{name} {what}, so the library is unchanged:{listed}")
 
 
-def examine(shell: Shell, version: Version, subject: Subject, live: bool) -> Examined:
-    """Raises Rejected for whatever no approval could make right. With `live`, its tests may GET from its hosts."""
+def examine(shell: Shell, version: Version, subject: Subject, proposal: Proposal) -> Examined:
+    """Raises Rejected for whatever no approval could make right."""
     reject(version.name, "is not acceptable", _static_problems(shell, version, subject))
     shell.status(f"Testing {version.name}")
     current = shell.index.get(version.name)
-    stored = stored_suite(shell, current) if current and not version.back_to else Suite()
-    recorder = Recorder(broker_for(shell, subject.grant)) if live and subject.grant.hosts and version.tests else None
+    stored = stored_suite(shell, current) if current and not (version.back_to or proposal.renames) else Suite()
+    is_live = proposal.live_tests and subject.grant.hosts and version.tests
+    recorder = Recorder(broker_for(shell, subject.grant)) if is_live else None
     public, private = (
         run_tests(shell, *subject, half, recorder)
         for half in halves(Suite(version.tests, version.recordings, version.private))
@@ -70,6 +72,7 @@ def examine(shell: Shell, version: Version, subject: Subject, live: bool) -> Exa
     reject(version.name, "fails its tests", failures([*public, *new]))
     outcomes = [outcome for outcome in (*public, *private) if outcome.status != "failed"]
     reject(version.name, "cannot be imported", _import_problems(shell, subject, outcomes))
+    reject(version.name, "does not fit its screen or its sentences", screen_problems(shell, subject, version.tests))
     overturned = tuple(_overturned(shell, subject, version, stored, private))
     kept = without_tests(version.private.tests, failed(private)) if failed(private).keys() <= own.keys() else ""
     recordings = dump_recordings(recorder.recordings).decode() if recorder else version.private.recordings

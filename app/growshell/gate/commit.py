@@ -18,11 +18,12 @@ from growshell.gate.files import base_of_file
 from growshell.gate.health import baselines_for, health_problems
 from growshell.gate.history import committed, edited_by_hand, steps_of
 from growshell.gate.proposal import Proposal, Retirement, base_of
+from growshell.gate.renames import Rename, follow
 from growshell.gate.rows import Move, rows_in
 from growshell.gate.snapshots import Snapshot, move_for, snapshot_write
 from growshell.home import Home
 from growshell.runner.access import code_of
-from growshell.runner.data import holding, write_data
+from growshell.runner.data import holding, read_data, write_data
 from growshell.runner.replay import Subject, renamed
 from growshell.shell import Shell
 
@@ -41,6 +42,7 @@ class _PrivateState(NamedTuple):
     grant: Grant
     tests: PrivateTests
     move: Move | None
+    renames: Sequence[Rename] = ()
 
 
 def commit(
@@ -52,9 +54,15 @@ def commit(
         for name in sorted(proposal.bases):
             data_locks.enter_context(holding(shell.home, name))
         new_state = {}
+        within = [rename for rename in proposal.renames if rename.kind != "capability"]
         for version in proposal.versions:
             move, _ = move_for(shell, version)
-            new_state[version.name] = _PrivateState(subjects[version.name].grant, version.private, move)
+            new_state[version.name] = _PrivateState(subjects[version.name].grant, version.private, move, within)
+        for _, kind, old, new in proposal.renames:
+            if kind == "capability":
+                move = Move({}, read_data(shell.home, old), [], [])
+                new_state[new] = new_state[new]._replace(move=move)
+                new_state[old] = _state_before(shell, old, move)
         baselines = baselines_for(shell, proposal, importers)
         succeeded = {retirement: shell.entry(retirement.name) for retirement in proposal.retired if retirement.heir}
 
@@ -78,6 +86,7 @@ def commit(
         move = new_state[version.name].move
         if move and move.before != move.after:
             shell.notice(f"The stored rows of {version.name} ({len(rows_in(move.after))}) moved with it.")
+    follow(shell, proposal.renames)
     for retirement, entry in succeeded.items():
         _hand_over_phrasings(shell, retirement, entry)
     if is_change:
@@ -147,7 +156,8 @@ def _land(shell: Shell, files: Contents, message: str, states: Mapping[str, _Pri
             if state.move:
                 write_data(draft, name, state.move.after)
             if files:
-                writes.append(snapshot_write(name, mark, Snapshot(read_private_tests(shell.home, name), state.move)))
+                snapshot = Snapshot(read_private_tests(shell.home, name), state.move, state.renames)
+                writes.append(snapshot_write(name, mark, snapshot))
         return writes
 
     land(shell.home, shell.library, files, message, prepare)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from growshell.gate.rows import Row, rows_in
 from growshell.runner.blame import blame, fault_in
 from growshell.runner.data import Tables
-from growshell.runner.replay import Arguments, Subject, data_left, hidden_call, recent_calls, replay
+from growshell.runner.replay import Arguments, Subject, data_left, hidden_call, recent_calls, replay, scenarios_in
 from growshell.shell import Shell
 from growshell_validators.agreement import same_value
 from growshell_validators.assertions import inputs_of
 from growshell_validators.inputs import derive_inputs
-from growshell_validators.matrix import Cell
+from growshell_validators.matrix import Cell, Test
 from growshell_validators.signature import Signature
 
 _CALLS = 3
@@ -92,6 +92,24 @@ def rows_written(shell: Shell, old: Subject, new: Subject, tests: str) -> list[t
     for place in old_runs:
         if place in new_runs:
             pairs += zip(_steady_rows(old_runs[place]), _steady_rows(new_runs[place]), strict=False)
+    if len(old.signatures) > 1:
+        pairs += _rows_of_scenarios(shell, old, new, scenarios_in(tests, old), clock)
+    return pairs
+
+
+def _rows_of_scenarios(
+    shell: Shell, old: Subject, new: Subject, scenarios: Sequence[Test], clock: datetime
+) -> list[tuple[Row, Row]]:
+    """Some rows are stored only after others. Those of a scenario correspond if both versions leave as many."""
+    runs = []
+    for subject in (old, new):
+        cells = replay(shell, subject, [test for test in scenarios for _ in range(2)], clock)
+        runs.append(list(map(_Runs, cells[::2], cells[1::2])))
+    pairs: list[tuple[Row, Row]] = []
+    for then, now in zip(*runs, strict=True):
+        old_rows, new_rows = rows_in(data_left(then.stored)), rows_in(data_left(now.stored))
+        if list(old_rows) == list(new_rows):
+            pairs += zip(_steady_rows(then), _steady_rows(now), strict=False)
     return pairs
 
 

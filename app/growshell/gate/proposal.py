@@ -16,6 +16,7 @@ from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.journal import Ending, Note
 from growshell.data_manager.state.private_tests import PrivateTests
 from growshell.gate.files import File
+from growshell.gate.renames import Rename
 from growshell.runner.access import Module
 from growshell.shell import Shell
 
@@ -92,6 +93,8 @@ class Proposal:
     cautions: tuple[str, ...] = ()
     """What its maker found that the user must approve."""
     files: tuple[File, ...] = ()
+    renames: tuple[Rename, ...] = ()
+    """With any, its tests are the stored ones under the new names."""
 
     @property
     def bases(self) -> dict[str, str]:
@@ -125,6 +128,7 @@ class Proposal:
         record["retired"] = tuple(Retirement(*retirement) for retirement in stored["retired"])
         record["cautions"] = tuple(stored["cautions"])
         record["files"] = tuple(File(*file) for file in stored.get("files", ()))  # an earlier growshell stored none
+        record["renames"] = tuple(Rename(*rename) for rename in stored.get("renames", ()))
         return cls(**record)
 
 

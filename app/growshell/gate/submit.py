@@ -96,7 +96,7 @@ def _check_and_commit(
     for name, code in codes.items():
         grant = granted(shell, code.needs, grants[name])
         subjects[name] = Subject(code, grant._replace(code=code.digests))
-    examined = [examine(shell, version, subjects[version.name], proposal.live_tests) for version in proposal.versions]
+    examined = [examine(shell, version, subjects[version.name], proposal) for version in proposal.versions]
     importers = examine_importers(shell, proposal)
     _get_approval(shell, review._replace(examined=examined), approved, only_propose)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from growshell.data_manager.index.outline import outline
 from growshell.events import Judged
 from growshell.generator.attempt import Attempt
 from growshell.generator.inputs import content_of, failure_in_words
@@ -21,12 +22,14 @@ from growshell_validators.evidence import fault_of
 from growshell_validators.inputs import derive_inputs
 from growshell_validators.matrix import Origin
 from growshell_validators.mending import code_in
+from growshell_validators.sequences import random_sequences
 from growshell_validators.signature import Signature
 from growshell_validators.syntax import functions_in
 from growshell_validators.verdict import Verdict, clear, judge
 
 _DERIVED_FROM_TESTS = 8
 _DERIVED_FROM_REQUEST = 4
+_SEQUENCES = 6
 _MOST_TESTS_IN_A_SET = 12
 _TESTS_THAT_TELL = 3
 _FAILURES_SHOWN = 3
@@ -147,6 +150,10 @@ class CrossValidation(Judge):
         for signature in signatures:
             count = max(_DERIVED_FROM_TESTS // len(signatures), 2)
             self._derive(signature, inputs_of(public, signature), count, 0)
+        if self.task.spec.keeps_data and not self.task.uses_web:
+            present = [function.signature for function in outline("", "", self.task.current).public]
+            whole = list({signature.name: signature for signature in (*present, *signatures)}.values())
+            self.matrix.add_tests(random_sequences(whole, public, self.matrix.clock.date(), _SEQUENCES))
 
     def _derive(self, signature: Signature, seen: Sequence[Mapping[str, object]], count: int, sample: int) -> None:
         if self.task.uses_web:  # a made-up input would become a real request to somebody's server

@@ -15,7 +15,7 @@ from growshell_validators.assertions import call_in
 from growshell_validators.matrix import ResultKind
 
 _AFTER_THE_CODE = ("\n```", "\nprint(", "\nassert ", "\nif __name__", "\ndef test")
-_TOKENS_FOR_EACH_FUNCTION = 1500
+_TOKENS_FOR_A_FUNCTION, _TOKENS_FOR_EACH_FURTHER = 1500, 500
 _LONGEST_CALL = 400
 
 
@@ -66,12 +66,13 @@ class SpecProposer:
 
     def _code(self, purpose: str, count: int, round: int, **values: object) -> Prompt:
         task = self._task
+        tokens = _TOKENS_FOR_A_FUNCTION + _TOKENS_FOR_EACH_FURTHER * (len(task.spec.functions) - 1)
         return Prompt(
             purpose,
             render(
                 purpose, **self._told(bool(self.look)), real_call=self._real_call(), examples=task.examples, **values
             ),
-            max_tokens=_TOKENS_FOR_EACH_FUNCTION * len(task.spec.functions) + len(task.current) // 3,
+            max_tokens=tokens + len(task.current) // 3,
             temperature=0.8 if round else 0.6,
             samples=count,
             seed=100 * round + len(self._matrix.candidates),

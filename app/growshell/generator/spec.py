@@ -21,7 +21,7 @@ from growshell_validators.matrix import ResultKind
 from growshell_validators.signature import Parameter, Signature
 from growshell_validators.static import ALWAYS_ALLOWED
 
-MOST_FUNCTIONS = 12
+MOST_FUNCTIONS = 16
 _LONGEST_TEXT = 3_000
 _ALWAYS_INSTALLED = {*sys.stdlib_module_names, *ALWAYS_ALLOWED, "tzdata"}
 

@@ -11,11 +11,16 @@ from growshell.leader.context import Context
 from growshell.leader.looking import failure_in_outline, named_paths, shape_of_value
 from growshell.leader.request import result_names
 from growshell.runner.arguments.written import is_written
+from growshell.runner.data import read_data
 from growshell.runner.functions import StoredFunction, functions_of, is_repeatable
 from growshell.runner.looking.paths import describe
+from growshell.runner.looking.rows import columns_in_words
 from growshell.runner.services.web.hosts import hosts_in
+from growshell.runner.values import from_stored
 
-_FUNCTIONS_FOR_EACH_CAPABILITY = 6
+_FUNCTIONS_FOR_EACH_CAPABILITY = 8
+_MOST_APPS = 4
+_ROWS_SEARCHED = 50
 _LONGEST_LINE = 400
 _USES_SEARCHED = 2_000
 
@@ -51,6 +56,10 @@ def brief(context: Context) -> list[str]:
         lines.append(f"Function: {_function_in_words(stored)}")
         if use := _last_given_a_url(context, stored):
             lines += [f"Last {name}: {url} (for: {use.request})" for name, url in _urls_written(use).items()]
+    for name in list(dict.fromkeys(each.entry.name for each in context.listed if each.signature.keeps_data))[
+        :_MOST_APPS
+    ]:
+        lines += _records_in_words(context, name)
     if not context.progress.alone:
         lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
@@ -109,6 +118,15 @@ def _last_used(context: Context) -> list[Entry]:
         return _named(context, [turn.capability or ""])
     uses = context.shell.ledger.recent(20) if _may_go_on(context) else []
     return _named(context, [use.capability for use in uses if use.capability and not use.scheduled][:1])
+
+
+def _records_in_words(context: Context, name: str) -> list[str]:
+    lines = []
+    for table, rows in read_data(context.shell.home, name).items():
+        latest = from_stored(list(rows.values())[-_ROWS_SEARCHED:])
+        place = name if table == "_default" else f"{name}, table {table!r}"
+        lines += [f"Records of {place}: {columns_in_words(latest)}"] if latest else []
+    return lines
 
 
 def _function_in_words(stored: StoredFunction) -> str:

@@ -9,6 +9,7 @@ from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import BadInput
 from growshell.generator.json_reply import json_reply
 from growshell.leader.actions.action import Action
+from growshell.leader.actions.app import BuildApp
 from growshell.leader.actions.ask import Ask
 from growshell.leader.actions.build import BuildModule
 from growshell.leader.actions.call import CallFunction
@@ -17,6 +18,7 @@ from growshell.leader.actions.command import Command
 from growshell.leader.actions.compute import Compute
 from growshell.leader.actions.correct import Correct
 from growshell.leader.actions.decline import Decline
+from growshell.leader.actions.edit import Edit
 from growshell.leader.actions.look import Look, manual_pages
 from growshell.leader.actions.remember import Remember
 from growshell.leader.actions.run import Run
@@ -38,6 +40,8 @@ MOST_ACTIONS = 6
 ACTIONS: dict[str, type[Action]] = {
     "call": CallFunction,
     "build": BuildModule,
+    "app": BuildApp,
+    "edit": Edit,
     "compute": Compute,
     "shape": Shape,
     "change": Change,
@@ -83,6 +87,7 @@ def decide(context: Context) -> list[Json]:
     messages = render(
         "decide",
         may_shape="shape" in offered and not context.profile.detailed,
+        may_edit="edit" in offered and not context.profile.detailed,
         detailed=context.profile.detailed,
         commands=context.commands.usage() if context.commands else [],
         pages=manual_pages(),
@@ -99,10 +104,13 @@ def decide(context: Context) -> list[Json]:
 
 def _is_offered(context: Context, action: str) -> bool:
     """A small model takes whatever is offered, and a server that follows the schema lets it take nothing else."""
-    if context.profile.detailed or action not in ("call", "compute", "shape"):
+    if context.profile.detailed or action not in ("call", "compute", "shape", "edit"):
         return True
     if action == "call":
         return bool(context.listed)
+    if action == "edit":
+        turn = context.request.last_call
+        return any(turn and each.signature.keeps_data and each.entry.name == turn.capability for each in context.listed)
     if action == "compute":
         paths = named_paths(context.shell, context.words).values()
         return not all(map(_is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))

@@ -120,7 +120,7 @@ def _wait(state: State, runtime: Runtime[Live]) -> Next:
         context.progress.queue.insert(0, fields)
         return _go("act", context)
     queue = context.progress.queue
-    is_built = fields["action"] == "build" and queue and queue[0]["action"] == "run" and not live.settled.error
+    is_built = fields["action"] in ("build", "app") and queue and queue[0]["action"] == "run" and not live.settled.error
     return _after(live, Acted(fields, None if is_built else live.settled))
 
 

@@ -8,6 +8,7 @@ from growshell.generator.spec import Spec
 from growshell.leader.context import Context, Mistake
 from growshell.runner.arguments.written import is_written
 from growshell.runner.data import read_data
+from growshell.shell import Shell
 
 _SHORTEST_QUOTATION = 4
 
@@ -29,12 +30,12 @@ def placed(context: Context, spec: Spec, module: str) -> Spec:
             if function.signature.name in {each.name for each in functions}:
                 raise Mistake(f"{module} has {function.signature} already: call it, or change the module")
         return replace(spec, name=existing.name, uses=tuple(name for name in uses if name != module))
+    return replace(spec, name=free_name(shell, module or spec.main.name))
 
-    def is_taken(name: str) -> bool:
-        """A name that has data belongs to a retired capability, whose records are not for another to see."""
-        return bool(shell.index.named(name) or read_data(shell.home, name))
 
-    return replace(spec, name=safe_name(module or spec.main.name, is_taken))
+def free_name(shell: Shell, wanted: str) -> str:
+    """A name that has data belongs to a retired capability, whose records are not for another to see."""
+    return safe_name(wanted, lambda name: bool(shell.index.named(name) or read_data(shell.home, name)))
 
 
 def _check_general(context: Context, spec: Spec) -> None:

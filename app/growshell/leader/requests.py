@@ -40,7 +40,7 @@ def serve(
     shell: Shell, request: Request, commands: Commands | None = None, perform: Callable[[Call], Outcome] | None = None
 ) -> Outcome:
     """`perform` makes each call, where the caller has checks of its own."""
-    if call := known_call(shell, request):
+    if call := known_call(shell, request) or _sentence_call(shell, request):
         return perform(call) if perform else make_call(shell, call, request.words)
     computation = None if perform or request.piped else computation_for(shell.home, request.text)
     if computation and computation.inputs and not computation.objection:
@@ -89,6 +89,12 @@ def known_call(shell: Shell, request: Request) -> Call | None:
                 given = {name: piped if value == "-" else value for name, value in recalled.arguments.items()}
                 return Call(recalled.capability, recalled.function, given)
     return None
+
+
+def _sentence_call(shell: Shell, request: Request) -> Call | None:
+    from growshell.leader.sentences import sentence_call
+
+    return sentence_call(shell, request)
 
 
 def _request(shell: Shell, text: str, piped: bytes) -> Request:

@@ -57,6 +57,12 @@ def has_text_data(home: Home, name: str, evidence: Evidence | None) -> bool:
     return False
 
 
+def copy_text_mark(home: Home, old: str, new: str) -> None:
+    """The same code is to get the same rows under another name."""
+    if _text_mark(home, old).exists() or holds_text(_file(home, old)):
+        _mark_as_text(home, new)
+
+
 def _text_mark(home: Home, name: str) -> Path:
     return _file(home, name).with_suffix(".text")
 

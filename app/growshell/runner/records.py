@@ -8,6 +8,7 @@ from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.evidence import read_evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput
+from growshell.rendering.text import as_text
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.conversion import convert
 from growshell.runner.data import DataChange, Tables, has_text_data, holding, read_data
@@ -22,6 +23,9 @@ class Record(NamedTuple):
     table: str
     number: int
     fields: dict[str, Any]
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {_in_words(value)}" for name, value in self.fields.items())[:200]
 
 
 def records_in(tables: Tables, table: str) -> list[Record]:
@@ -72,8 +76,8 @@ def last_written(shell: Shell, name: str, records: Sequence[Record]) -> Record:
     return max(records, key=lambda record: record.number)
 
 
-def change_records(shell: Shell, name: str, records: Sequence[Record], values: Mapping[str, object]) -> list[Record]:
-    """Give the rows those values, which may be text as it was typed. They are read as the types of their fields."""
+def change_records(shell: Shell, name: str, records: Sequence[Record], values: Mapping[str, object]) -> str:
+    """Give the rows those values, which may be text as it was typed. Says what was done."""
     entry = shell.index.get(name)
     types = field_types(records_in(read_data(shell.home, name), records[0].table), entry)
     typed = {}
@@ -88,11 +92,22 @@ def change_records(shell: Shell, name: str, records: Sequence[Record], values: M
         typed = plain(typed)
     changed = [record._replace(fields=record.fields | typed) for record in records]
     _replace(shell, name, records, changed)
-    return changed
+    now = ", ".join(f"{field} is now {_in_words(value)}" for field, value in typed.items())
+    return f"Changed {_which(records)}: {now}. To reverse it: growshell undo"
 
 
-def delete_records(shell: Shell, name: str, records: Sequence[Record]) -> None:
+def delete_records(shell: Shell, name: str, records: Sequence[Record]) -> str:
     _replace(shell, name, records, [])
+    return f"Deleted {_which(records)}. To reverse it: growshell undo"
+
+
+def _which(records: Sequence[Record]) -> str:
+    return f"the row with {records[0]}" if len(records) == 1 else f"{len(records):,} rows"
+
+
+def _in_words(value: object) -> str:
+    text = f"{value:.15g}" if isinstance(value, float) else as_text(value)
+    return "empty" if value in (None, "") else text[:60]
 
 
 def _replace(shell: Shell, name: str, old: Sequence[Record], new: Sequence[Record]) -> None:

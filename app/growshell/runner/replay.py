@@ -22,6 +22,7 @@ from growshell_validators.signature import Signature
 Arguments = Mapping[str, object]
 
 _USES_SEARCHED = 2_000
+_MOST_SCENARIOS = 6
 
 
 class Subject(NamedTuple):
@@ -74,6 +75,14 @@ def replay(shell: Shell, subject: Subject, tests: Sequence[Test], clock: datetim
     program = program_of(shell, subject.code, subject.grant)
     with Trials(shell.home, shell.settings, program, shell.front.cancel, clock=clock or datetime.now()) as run:
         return run([subject.source], tests)[0]
+
+
+def scenarios_in(tests: str, subject: Subject) -> list[Test]:
+    """The longest of a file's tests that use the data, to be run for the rows that they leave."""
+    from growshell_validators.assertions import tests_in
+
+    scenarios = [test for test in tests_in(tests, subject.signatures, 0) if "db" in test.source]
+    return sorted(scenarios, key=lambda test: -len(test.source))[:_MOST_SCENARIOS]
 
 
 def data_left(cell: Cell) -> Tables:

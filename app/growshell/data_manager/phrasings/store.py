@@ -1,7 +1,7 @@
 """Requests that were served, kept so that the next one like them needs no model and is easier to find."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from growshell.data_manager.index.shards import shard_of
@@ -85,11 +85,16 @@ class Phrasings:
         with transaction(self._home) as database:
             database.execute("DELETE FROM phrasings WHERE capability = ?", [name])
 
-    def move(self, old: str, new: str) -> None:
+    def rewrite(self, capability: str, change: Callable[[str, str, dict[str, Any]], dict[str, Any]]) -> None:
+        """Give each of its phrasings the call that `change` makes of the capability, function and arguments."""
         with transaction(self._home) as database:
-            database.execute(
-                "UPDATE phrasings SET capability = ?, shard = ? WHERE capability = ?", [new, shard_of(new), old]
-            )
+            statement = "SELECT id, function, arguments FROM phrasings WHERE capability = ?"
+            for number, function, stored in database.execute(statement, [capability]).fetchall():
+                call = Recalled(**change(capability, function, json.loads(stored)))
+                database.execute(
+                    "UPDATE phrasings SET capability = ?, shard = ?, function = ?, arguments = ? WHERE id = ?",
+                    [call.capability, shard_of(call.capability), call.function, json.dumps(call.arguments), number],
+                )
 
     def versions(self) -> dict[int, int]:
         """A mark for each shard of the index that changes when the phrasings of its capabilities do."""

@@ -26,8 +26,8 @@ def is_trusted(context: Context, stored: StoredFunction, arguments: Json, standa
     is_unlikely = chance < _LIKELY and not schedule
     if repeatable or (is_unlikely and not followed_up(context, stored, standalone)):
         return False
-    # It is random, uses the web or keeps data, so no run can prove it. Where a mistake is likely or lasts, ask.
-    if is_unlikely or stored.signature.keeps_data:
+    # It is random, uses the web or keeps data, so no run can prove it. Its own data can be put back by undo.
+    if is_unlikely:
         context.confirm(f"Is this the call that you mean? {claim.call}", stored.description)
     return True
 
