@@ -9,7 +9,7 @@ from growshell_validators.agreement import ran, same_value
 from growshell_validators.answers import same_answer
 from growshell_validators.matrix import Cell
 
-_BIAS, _PER_BACKER, _PER_OPPONENT, _PER_OTHER = -0.9, 0.75, 0.8, 0.1
+_BIAS, _PER_BACKER, _PER_OPPONENT, _PER_OTHER = -0.9, 0.75, 0.9, 0.5
 _FEWEST_BACKERS, _MOST_BACKERS = 3, 5
 _CLOSE = 1e-9
 

@@ -1,8 +1,9 @@
-"""Respelling the names and values that a program has nearly right, where as written they can match nothing."""
+"""The names and values in a program that can match nothing in its rows: respelt if they are nearly right."""
 
 import ast
 import re
 from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
 
 from growshell_validators.syntax import parsed, render
 
@@ -25,6 +26,22 @@ def respelt(source: str, rows: Sequence[Mapping[str, object]], with_values: bool
         if with_values and isinstance(node, ast.Compare):
             _respell_value(node, rows)
     return source if ast.dump(tree) == before else render(tree) + "\n"
+
+
+def dead_comparisons(source: str, rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """For each test of a cell against a text that no cell equals, what the cells are like. That is content."""
+    tree, said = parsed(source), []
+    for node in ast.walk(tree) if tree else ():
+        match node:
+            case ast.Compare(cell, [ast.Eq()], [ast.Constant(str(text))]) if key := _key_read(cell):
+                texts = sorted(_texts(cell, rows[:_ROWS_SEARCHED]))
+                if texts and text not in texts:
+                    nearest = [each for each in texts if text in each] or get_close_matches(
+                        text, texts[:1000], cutoff=0
+                    )
+                    examples = ", ".join(repr(each[:60]) for each in nearest[:3])
+                    said.append(f"No {key.value!r} equals {text!r}. The nearest: {examples}.")
+    return said
 
 
 def _key_read(node: ast.AST) -> ast.Constant | None:

@@ -24,7 +24,7 @@ from growshell.shell import Shell
 from growshell_validators.matrix import REFUSAL, Cell
 from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.poll import Poll, is_empty, poll
-from growshell_validators.respelling import respelt
+from growshell_validators.respelling import dead_comparisons, respelt
 from growshell_validators.signature import Signature
 from growshell_validators.static import check_module
 from growshell_validators.syntax import names_in, parse
@@ -49,8 +49,15 @@ class Problem:
     background: Sequence[str] = ()
     packages: Sequence[KnownPackage] = ()
     """Those that a program may import."""
-    with_remarks: bool = False
-    """Whether programs are asked to print what is odd, and to refuse. A small model would print its answer."""
+    is_strong: bool = False
+    """Whether programs are asked to print what is odd, and to refuse. A small model would print its answer.
+
+    Nor is a small model shown a program that failed, since it would copy it. It is told only why.
+    """
+
+    @property
+    def rows(self) -> list[Mapping[str, object]]:
+        return [row for value in self.arguments.values() if isinstance(value, Rows) for row in value]
 
 
 class Solution(NamedTuple):
@@ -95,7 +102,7 @@ class _Proposer:
         self._sampled = 0
 
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
-        repairs = (count + 1) // 2 if failure else 0
+        repairs = 0 if failure is None else (count + 1) // 2 if self._problem.is_strong else count
         temperature = 0.7 if round else 0.5
         return [self._prompt(count - repairs, temperature, None), self._prompt(repairs, temperature, failure)]
 
@@ -110,8 +117,7 @@ class _Proposer:
 
     def source_in(self, reply: str) -> str:
         problem = self._problem
-        rows = [row for value in problem.arguments.values() if isinstance(value, Rows) for row in value]
-        code = respelt(code_in(reply), rows, with_values=problem.disclosed)
+        code = respelt(code_in(reply), problem.rows, with_values=problem.disclosed)
         source = tidy_candidate(code, {problem.signature: one_line(problem.request)}, "A throwaway program.")
         imported = [package.name for package in problem.packages if _imports(source, package.module)]
         return with_needs(source, Needs(packages=tuple(imported))) if imported else source
@@ -146,9 +152,11 @@ class _Agreement(Judge):
         self.poll = poll(self._cells)
         winner = self.poll.winner
         if winner is not None and self._found_nothing and rounds < 2:
-            return Standing(False, False, Failure(self.candidates[winner], [_FOUND_NOTHING]))
+            return Standing(False, False, self._mismatch() or Failure(self.candidates[winner], [_FOUND_NOTHING]))
         settled = self.is_accepted and (self.poll.confidence >= _CLEAR or rounds > 1)
-        return Standing(self.is_accepted, settled, self._crash())
+        lucky = self.poll._replace(agreed=self.poll.agreed + _FIRST_PROGRAMS, total=self.poll.total + _FIRST_PROGRAMS)
+        is_hopeless = rounds > 1 and lucky.confidence < self._shell.settings.confidence_threshold
+        return Standing(self.is_accepted, settled or is_hopeless, self._mismatch() or self._crash())
 
     def why_not(self) -> str:
         """Only its second line can quote the user's content."""
@@ -173,7 +181,15 @@ class _Agreement(Judge):
 
     def _refuses(self, cell: Cell) -> bool:
         """Programs may agree that the request cannot be carried out. The winner's error then says why."""
-        return self._problem.with_remarks and cell.crashed and is_deliberate(fault_in(cell))
+        return self._problem.is_strong and cell.crashed and is_deliberate(fault_in(cell))
+
+    def _mismatch(self) -> Failure | None:
+        """The latest program that gave nothing, having looked for a value that is not there."""
+        for source, cell in reversed(list(zip(self.candidates, self._cells, strict=True))):
+            may_tell = self._problem.disclosed and (cell.crashed or is_empty(cell))
+            if may_tell and (reasons := dead_comparisons(source, self._problem.rows)):
+                return Failure(source, reasons)
+        return None
 
     def _crash(self) -> Failure | None:
         """The latest, where crashes are what keeps the programs from agreeing."""
