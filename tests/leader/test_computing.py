@@ -6,6 +6,7 @@ import pytest
 from growshell.runner import known_packages
 from growshell.settings import save_settings
 from tests.replies import fenced, job, pick, purposes, script_build
+from tests.scripted import Yes
 from tests.web_servers import IndexServer
 
 QUESTION = "who paid most in paid.csv?"
@@ -213,3 +214,15 @@ def test_the_sheets_of_a_named_workbook_need_no_approval_of_their_own(cli, model
     book.save(tmp_path / "may.xlsx")
     purposes(model)
     assert (cli("ask", "in may.xlsx, the total").out, purposes(model)) == ("42\n", [])
+
+
+@pytest.mark.parametrize(("chance", "is_offered"), [(0.9, False), (0.1, True)])
+def test_a_small_model_may_compute_only_what_it_does_not_call_general(
+    cli, model, paid, home, monkeypatch, chance, is_offered
+):
+    save_settings(home, {"model_profile": "small"})
+    schemas, replies = [], model.replies
+    monkeypatch.setattr(model, "replies", lambda prompts: (schemas.append(str(prompts[0].schema)), replies(prompts))[1])
+    model.on("general", Yes(chance)).on("decide", {"action": "decline", "text": "no"})
+    cli("ask", QUESTION)
+    assert ("'compute'" in schemas[-1]) == is_offered
