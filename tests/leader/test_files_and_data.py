@@ -197,17 +197,18 @@ def test_a_later_request_about_the_same_data_adds_a_function_to_its_module(cli, 
     assert cli("run", "add_expense.spent_on", "--category", "lunch").out == "12.5\n"
 
 
-def test_a_doubtful_match_with_effects_shows_the_call_first(cli, server, answers):
+def test_a_likely_call_on_own_data_runs_and_an_unlikely_follow_up_is_shown_first(cli, server, answers):
     script_expense(server)
     cli("ask", "log 12.50 for lunch")
-    script_expense(server, 3, "gum")
     cli("config", "model_profile", "small")
     server.on("decide", pick("add_expense", amount=3, category="gum")).on("check", "Yes.")
-    waiting = cli("ask", "--json", "I blew 3 on gum").json
-    assert "add_expense(amount=3, category='gum')" in waiting["pending"]["question"]
-    assert len(cli("data", "add_expense", "--json").json) == 1
-    cli("proposals", "accept", waiting["pending"]["id"])
+    assert cli("ask", "I blew 3 on gum").code == 0
+    server.on("decide", pick("add_expense", amount=4, category="tea") | {"standalone": False}).on("check", "No.")
+    waiting = cli("ask", "--json", "and 4, tea").json
+    assert "add_expense(amount=4, category='tea')" in waiting["pending"]["question"]
     assert len(cli("data", "add_expense", "--json").json) == 2
+    cli("proposals", "accept", waiting["pending"]["id"])
+    assert len(cli("data", "add_expense", "--json").json) == 3
 
 
 def test_what_waits_is_resumed_in_the_folder_that_it_was_asked_in(cli, photos, monkeypatch, tmp_path):

@@ -13,8 +13,8 @@ from growshell.screens.views import view_of
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
 ARGUMENTS = st.dictionaries(TEXT, st.integers(-9, 9) | st.booleans() | TEXT, max_size=2)
-PANEL = st.builds(Panel, st.just("f"), st.sampled_from(KINDS), TEXT, ARGUMENTS)
-ACTION = st.builds(Action, st.just("a"), st.just("f"), TEXT, st.dictionaries(TEXT, TEXT, max_size=2))
+PANEL = st.tuples(st.just("f"), st.sampled_from(KINDS), TEXT, ARGUMENTS).map(lambda fields: Panel(*fields))
+ACTION = st.dictionaries(TEXT, TEXT, max_size=2).map(lambda from_row: Action("a", "f", from_row=from_row))
 
 
 @given(TEXT, st.lists(PANEL, min_size=1, max_size=3), ACTION, st.builds(Sentence, TEXT, st.just("f"), ARGUMENTS))
