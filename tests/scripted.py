@@ -86,6 +86,14 @@ class Hang:
 
 
 @dataclass(frozen=True)
+class Streamed:
+    """Server-sent events: text is a piece of the reply, a dict a whole chunk, and an Event is waited for."""
+
+    pieces: list
+    counted: bool = True
+
+
+@dataclass(frozen=True)
 class Request:
     purpose: str
     text: str
@@ -175,6 +183,8 @@ class ScriptedServer(LoopbackServer, Script):
                 return http.answer(code, {"error": {"message": error}} if isinstance(error, str) else error, extra)
             case Hang():
                 return self._hang(http, reply)
+            case Streamed():
+                return self._stream(http, reply)
             case Cut(content):
                 return self._complete(http, text, content, "length")
             case _:
@@ -191,6 +201,24 @@ class ScriptedServer(LoopbackServer, Script):
             self.usage += Usage(**usage)
         choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": finish}
         http.answer(200, {"object": "chat.completion", "model": "scripted", "choices": [choice], "usage": usage})
+
+    def _stream(self, http, reply):
+        usage = {"prompt_tokens": 7, "completion_tokens": len(reply.pieces)}
+        with self._lock:
+            self.usage += Usage(**usage)
+        http.send_response(200)
+        http.send_header("Content-Type", "text/event-stream")
+        http.end_headers()
+        ending = [{"choices": [{"delta": {}, "finish_reason": "stop"}]}]
+        if reply.counted:
+            ending.append({"choices": [], "usage": usage})
+        for piece in [*reply.pieces, *ending]:
+            if isinstance(piece, threading.Event):
+                piece.wait(60)
+                continue
+            chunk = {"choices": [{"delta": {"content": piece}}]} if isinstance(piece, str) else piece
+            http.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        http.wfile.write(b"data: [DONE]\n\n")
 
     def _hang(self, http, hang):
         try:

@@ -24,6 +24,12 @@ class Progress(NamedTuple):
     in_bytes: bool = True
 
 
+class Draft(NamedTuple):
+    """An answer in words, as far as the model has written it. The next one replaces it, and so does the outcome."""
+
+    text: str
+
+
 class Planned(NamedTuple):
     steps: tuple[str, ...]
 
@@ -77,6 +83,7 @@ Event = (
     Status
     | Notice
     | Progress
+    | Draft
     | Planned
     | Specified
     | CandidateArrived

@@ -11,6 +11,15 @@ Route = Literal["built", "reused", "revised", "computed", "answered", "done", "d
 ChartKind = Literal["", "bars", "line"]
 
 
+class Saved(NamedTuple):
+    """What a call did to some rows of its capability's data."""
+
+    verb: Literal["Added", "Changed", "Removed"]
+    rows: int
+    fields: Mapping[str, Any]
+    """The first few, as JSON, if it is a single row."""
+
+
 class Outcome(NamedTuple):
     route: Route | None = None
     capability: str | None = None
@@ -36,6 +45,7 @@ class Outcome(NamedTuple):
     """Set if the result is to be drawn as a chart."""
     program: str = ""
     """The source that computed the result, if that is no capability."""
+    saved: tuple[Saved, ...] = ()
     opens: str = ""
     """The capability whose screen the app is to open."""
 

@@ -8,7 +8,7 @@ from growshell.front import Unattended
 from growshell.models.choice import check_model, choose_model, open_model
 from growshell.models.interface import Message, Meter, Prompt
 from growshell.settings import load_settings, save_settings
-from tests.scripted import Cut, Hang, ScriptedServer, Status
+from tests.scripted import Cut, Hang, ScriptedServer, Status, Streamed
 
 PROMPT = Prompt("code", (Message("user", "Write it."),), 100, opening="```python\n", stop=("```",))
 
@@ -35,6 +35,25 @@ def test_each_sample_is_its_own_varied_request(home, server):
     assert len({request.body["seed"] for request in server.requests}) == 3
     assert len({request.text for request in server.requests}) == 3
     assert not any({"n", "stop"} & set(request.body) or "```" in request.text for request in server.requests)
+
+
+def test_a_streamed_reply_is_reported_as_it_grows_and_is_counted(home, server):
+    server.on("code", Streamed([{"error": {"message": "busy", "code": 503}}]), Streamed(["<think>hm</think>a", "b"]))
+    seen, meter = [], Meter(10**6)
+    assert [reply.text for reply in ask(home, meter, on_text=seen.append)] == ["ab"]
+    assert seen[:2] == ["a", "ab"]
+    assert (meter.usage.calls, meter.usage.prompt_tokens, meter.usage.completion_tokens) == (2, 7, 2)
+
+
+@pytest.mark.parametrize(
+    "first", [Status(400, "stream_options is not allowed"), Status(400, "No."), Streamed(["a"], counted=False)]
+)
+def test_a_server_that_refuses_a_stream_or_does_not_count_one_is_not_asked_for_another(home, server, first):
+    server.on("code", first, "a")
+    for _ in range(2):
+        assert [reply.text for reply in ask(home, on_text=len)] == ["a"]
+    assert server.requests[0].body["stream"]
+    assert not any("stream" in request.body for request in server.requests[1:])
 
 
 def test_samples_are_in_flight_together(home, server):

@@ -235,6 +235,14 @@ def test_a_reply_that_repeats_itself_or_outruns_its_fellows_rambles():
     assert not rambles('{"text":"' + "10" * 80, [], asked="hash " + "10" * 90)
 
 
+def test_a_stream_reports_its_text_as_it_grows():
+    seen = []
+    stream = Stream(replace(PROMPT, opening="", on_text=seen.append))
+    for content in ("Hel", "lo"):
+        stream.read({"index": 0, "content": content, "stop": False})
+    assert seen == ["Hel", "Hello"]
+
+
 def test_a_stream_is_abandoned_only_when_every_open_sample_rambles():
     def chunk(index, text, stop=False):
         counts = {"tokens_evaluated": 5, "tokens_predicted": 2, "timings": {"prompt_ms": 1, "predicted_ms": 1}}

@@ -7,12 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
+from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.preferences import Preferences, save_preferences
+from growshell.front import Unattended
+from growshell.rendering.answers import origin_of, saved_in_words, style_for
 from growshell.rendering.chart import Chart
 from growshell.rendering.style import Style, style_of
-from growshell.rendering.values import render_value
+from growshell.rendering.values import render_markdown, render_value
 from growshell.results.series import series_of
 from growshell.results.table import table_of
+from growshell.runner.data import DataChange
+from growshell.runner.effects import saved_rows
+from growshell.runner.staging.changesets import keep
+from growshell.shell import Shell
 
 
 def drawn(renderable):
@@ -110,3 +117,35 @@ def test_headings_break_only_between_words(width):
     console.print(render_value([row]))
     for word in ("transaction", "reference", "description", "longest", "streak", "category"):
         assert word in console.file.getvalue()
+
+
+def turn(request, result, function=None, route="computed"):
+    return Turn(0, request, route, None, function, {}, result, None, "", 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("asked", "reshaped", "expected"),
+    [
+        ("spending", [{"key": "May", "value": 2.5}], ["£2.50"]),
+        ("spending", [{"key": "May", "value": 7.5}], []),
+        ("spending", [{"price": 1}], ["£1.00"]),
+        ("spending, in $", [{"price": 1}], []),
+    ],
+)
+def test_a_reshaped_result_is_read_as_its_source_was(home, asked, reshaped, expected):
+    save_preferences(home, Preferences("£"))
+    turns = [turn(asked, {"May": 2.5, "June": 1.0}, "spending_by_month", "reused"), turn("sort it", reshaped)]
+    style = style_for(Shell(home, Unattended()), origin_of(turns[-1], turns))
+    assert in_pounds(drawn(render_value(reshaped, style=style))) == expected
+
+
+def test_a_save_names_what_was_changed_and_removed(home):
+    before = {"t": {"1": {"item": "tea", "price": 2, "paid": False}, "2": {"item": "a"}, "3": {"item": "b"}}}
+    after = {"t": {"1": {"item": "tea", "price": 2, "paid": True}}}
+    saved = saved_rows(keep(home, "tab", None, DataChange("tab", before, after)))
+    assert saved_in_words(saved, "tab", Style()) == "Changed 1 row in tab: item tea, paid yes. Removed 2 rows from tab."
+
+
+@pytest.mark.parametrize("text", ["2*3*4", "See __init__.py", "one\ntwo", "<b>[red]x</b>"])
+def test_markdown_keeps_what_is_no_markup(text):
+    assert [line.rstrip() for line in drawn(render_markdown(text)).splitlines()] == text.split("\n")

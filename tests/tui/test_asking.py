@@ -21,14 +21,14 @@ async def test_a_request_is_built_then_reused_and_the_conversation_can_be_resume
     script_to_celsius(server)
     async with opened(home, (80, 24)) as user:
         await user.send(REQUEST)
-        await user.sees("● built · fahrenheit_to_celsius · confidence", "▸ 5 candidates", "▾ units", "  20")
-        assert "winner" not in user.screen
+        await user.sees("● built · fahrenheit_to_celsius", "  20")
+        assert not any(step in user.screen for step in ("candidate", "confidence", "tokens", "degrees="))
         await user.press("ctrl+o")
-        await user.sees("winner", "✓", "return (degrees - 32) * 5 / 9")
+        await user.sees("winner", "✓", "confidence", "degrees=68", "return (degrees - 32) * 5 / 9")
         calls = len(server.requests)
         await user.press("ctrl+o")
         await user.send(REQUEST.replace("68", "212"))
-        await user.sees("● reused", "  100", " 0 tokens")
+        await user.sees("● reused", "  100")
         assert len(server.requests) == calls
     async with opened(home) as user:
         await user.until(lambda: user.workspace.prompt.past)
@@ -48,6 +48,11 @@ async def test_the_matrix_is_seen_while_the_build_goes_on_and_escape_hangs_up_on
     server.on("tests", hang := Hang())
     async with opened(stocked) as user:
         await user.send(REQUEST)
+        await user.sees("fahrenheit_to_celsius: 5 candidates")
+        await user.press("ctrl+l", "escape")
+        await user.sees("Conversation")
+        await user.press("ctrl+o")
+        assert not user.workspace.conversation.jobs[0].cancel.is_set
         await user.sees("fahrenheit_to_celsius(degrees: float) -> float", "candidate 5  •")
         await user.send("/shout --text meanwhile")
         await user.sees("MEANWHILE")

@@ -15,7 +15,8 @@ async def find(user, name):
 
 async def test_the_tree_shows_definitions_and_a_selection_shows_all_that_is_known(stocked):
     async with opened(stocked, (80, 24)) as user:
-        await user.sees("▾ text", "▸ squares", "Ask for something")
+        await user.press("ctrl+l")
+        await user.sees("▾ text", "▸ squares")
         await find(user, "shout")
         assert "squares" not in user.screen
         await user.sees(r"Say it [bold]loudly[/bold] \x1b[31m 大声.", "✓ verified")

@@ -68,7 +68,7 @@ def _for_this_front(command: click.Command) -> click.Command:
         finally:
             terminal.settle()
         if isinstance(ending, Outcome):
-            show_outcome(ending, terminal, as_json, table_format)
+            show_outcome(ending, terminal, as_json, table_format, shell)
         else:
             show_report(ending, terminal, as_json)
         return ending.exit_code

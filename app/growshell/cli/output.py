@@ -11,6 +11,7 @@ from growshell.rendering.folding import call_in_words
 from growshell.rendering.text import as_rows, as_text, inert, summary
 from growshell.report import Report
 from growshell.runner.values import plain
+from growshell.shell import Shell
 
 TableFormat = Literal["csv", "json"]
 
@@ -19,19 +20,29 @@ def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def show_outcome(outcome: Outcome, terminal: Terminal, as_json: bool, table_format: TableFormat | None) -> None:
+def show_outcome(
+    outcome: Outcome, terminal: Terminal, as_json: bool, table_format: TableFormat | None, shell: Shell | None = None
+) -> None:
+    """With no shell, the outcome is only an error."""
     terminal.settle()
     if outcome.printed:
         terminal.say(outcome.printed.rstrip("\n"))
     if as_json:
         print_json(outcome.as_json())
-    elif outcome.parts and sys.stdout.isatty() and not table_format:
+    elif shell and sys.stdout.isatty() and not table_format:
         for part in outcome.parts:
             print(inert(call_in_words(part.function, part.arguments)))
-            _draw(part)
+            _draw(shell, part)
+        if not (outcome.parts or outcome.error):
+            _draw(shell, outcome)
     elif not (outcome.error or _only_wrote(outcome)):
         _show_result(outcome, table_format)
     sys.stdout.flush()
+    if shell and outcome.saved and sys.stdout.isatty() and not as_json:
+        from growshell.rendering.answers import origin_now, saved_in_words, style_for
+
+        style = style_for(shell, origin_now(shell, outcome))
+        terminal.say(f"{saved_in_words(outcome.saved, outcome.capability, style)} To reverse it: growshell undo")
     for note in outcome.notes:
         terminal.say(note)
     if isinstance(outcome.error, Waiting) and outcome.error.evidence:
@@ -52,8 +63,6 @@ def _show_result(outcome: Outcome, table_format: TableFormat | None) -> None:
         from growshell.runner.tables import write_rows
 
         sys.stdout.write(write_rows(as_rows(result), table_format))
-    elif sys.stdout.isatty():
-        _draw(outcome)
     elif isinstance(result, bytes):
         sys.stdout.buffer.write(result)
     else:
@@ -62,21 +71,25 @@ def _show_result(outcome: Outcome, table_format: TableFormat | None) -> None:
         print(text, end="" if text.endswith("\n") else "\n")
 
 
-def _draw(outcome: Outcome) -> None:
+def _draw(shell: Shell, outcome: Outcome) -> None:
     if outcome.result is None:
         return
     from rich.console import Console
 
-    from growshell.rendering.values import render_value
+    from growshell.rendering.answers import is_own_words, origin_now, style_for
+    from growshell.rendering.values import render_markdown, render_value
 
-    if outcome.chart:
+    style = style_for(shell, origin_now(shell, outcome))
+    if is_own_words(outcome):
+        Console().print(render_markdown(str(outcome.result)))
+    elif outcome.chart:
         from growshell.rendering.chart import Chart
         from growshell.results.series import series_in
         from growshell.results.table import table_of
 
-        Console().print(Chart(series_in(table_of(outcome.result), outcome.chart)))
+        Console().print(Chart(series_in(table_of(outcome.result), outcome.chart), style))
     else:
-        Console().print(render_value(outcome.result), soft_wrap=isinstance(outcome.result, str))
+        Console().print(render_value(outcome.result, style=style), soft_wrap=isinstance(outcome.result, str))
 
 
 def show_report(report: Report, terminal: Terminal, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from typing import TextIO
 from growshell.cancel import Cancel
 from growshell.events import (
     CandidateArrived,
+    Draft,
     Event,
     Judged,
     LibraryChanged,
@@ -21,6 +22,7 @@ from growshell.front import YES, Question
 from growshell.rendering.text import inert, percent, size
 
 _BAR = 24
+_DRAFT_TAIL = 70
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -32,6 +34,7 @@ class Terminal:
         self._live = self.attended and os.environ.get("TERM") != "dumb"
         self._lock = threading.RLock()
         self._passing = ""
+        self._is_drafting = False
 
     def emit(self, event: Event) -> None:
         match event:
@@ -41,6 +44,9 @@ class Terminal:
                 self._show(self._bar(event))
             case CandidateArrived(number, _, problem) if self._live:
                 self._show(f"Candidate {number + 1}: {problem or 'testing'}...")
+            case Draft(text) if self._live and (text or self._is_drafting):
+                self._is_drafting = bool(text)
+                self._show(text[-_DRAFT_TAIL:])
             case Notice(text):
                 self.say(text)
             case Planned(steps):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import from_json
 
 from growshell.errors import BadInput, Declined
 from growshell.models.interface import Message, Prompt
@@ -46,6 +47,8 @@ def json_reply(shell: Shell, prompt: Prompt, read: Callable[[dict[str, Any]], T]
     """What `read` makes of the reply. If it raises BadInput or ValidationError, the model is told and tries again."""
     asked, problem = prompt, ""
     for attempt in range(1, _TRIES + 1):
+        if prompt.on_text:
+            prompt.on_text("")
         (reply,) = shell.model.replies([asked])
         try:
             if reply.problem:
@@ -62,6 +65,15 @@ def json_reply(shell: Shell, prompt: Prompt, read: Callable[[dict[str, Any]], T]
     raise Misunderstood(
         f"The model gave no usable reply in {_TRIES} tries: {problem}. Rephrase the request, or try a stronger model."
     )
+
+
+def object_so_far(text: str) -> dict[str, Any]:
+    """What has been written of a JSON object. Empty if that cannot be read."""
+    try:
+        found: dict[str, Any] = from_json(text[text.index("{") :].encode(), allow_partial="trailing-strings")
+    except ValueError:
+        return {}
+    return found
 
 
 def object_in(text: str) -> dict[str, Any]:

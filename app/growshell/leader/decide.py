@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from growshell.data_manager.phrasings.spans import spans
 from growshell.errors import BadInput
-from growshell.generator.json_reply import json_reply
+from growshell.events import Draft
+from growshell.front import Front
+from growshell.generator.json_reply import json_reply, object_so_far
 from growshell.leader.actions.action import Action
 from growshell.leader.actions.app import BuildApp
 from growshell.leader.actions.ask import Ask
@@ -99,7 +103,19 @@ def decide(context: Context) -> list[Json]:
     prompt = Prompt(
         "decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(offered, context.profile.detailed)
     )
+    if context.shell.front.attended:
+        prompt = replace(prompt, on_text=partial(_show_draft, context.shell.front))
     return json_reply(context.shell, prompt, read)
+
+
+def _show_draft(front: Front, written: str) -> None:
+    """Words beside any other action are not the answer."""
+    reply = object_so_far(written)
+    match [reply] if "action" in reply else reply.get("actions"):
+        case [{"action": "say", "text": str(text)}]:
+            front.emit(Draft(text))
+        case _:
+            front.emit(Draft(""))
 
 
 def _is_offered(context: Context, action: str) -> bool:

@@ -1,7 +1,7 @@
 """What the rest of the app knows of a model."""
 
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -31,6 +31,8 @@ class Prompt:
     """Where a reply that was given its opening may end."""
     probabilities: bool = False
     """Whether to fill each reply's `first_token`. Only the embedded model does."""
+    on_text: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
+    """Given the whole reply so far, from any thread, if the server can stream it. For a prompt of one sample."""
 
 
 @dataclass(frozen=True)

@@ -67,25 +67,29 @@ def read_reply(status: int, content: str, retry_after: str = "") -> tuple[Comple
     """What an HTTP response says, and the usage of that one call."""
     data = parsed(content)
     usage = _usage(data)
-    choice = _at(data, "choices", 0)
-    message = _at(choice, "message")
-    if status != 200 or _at(data, "error") or _at(choice, "error") or not isinstance(message, dict):
+    choice = at(data, "choices", 0)
+    message = at(choice, "message")
+    if status != 200 or at(data, "error") or at(choice, "error") or not isinstance(message, dict):
         objection = read_objection(status, content, retry_after)
         if objection.status == 400 and CUT_AS_ERROR.search(content):
             return Completion("", CUT), usage or Usage(1, uncounted_calls=1)
         return objection, usage or Usage(1, uncounted_calls=int(status == 200))
     usage = usage or Usage(1, uncounted_calls=1)
-    written = message.get("content")
+    text = without_reasoning(text_in(message))
+    return Completion(text, problem_of(text, at(choice, "finish_reason")), usage.prompt_tokens), usage
+
+
+def text_in(message: object) -> str:
+    written = at(message, "content")
     if isinstance(written, list):
-        written = "".join(str(_at(part, "text") or "") for part in written)
-    text = without_reasoning(written) if isinstance(written, str) else ""
-    return Completion(text, problem_of(text, _at(choice, "finish_reason")), usage.prompt_tokens), usage
+        return "".join(str(at(part, "text") or "") for part in written)
+    return written if isinstance(written, str) else ""
 
 
 def _usage(data: Any) -> Usage | None:
-    prompt = _at(data, "usage", "prompt_tokens")
-    completion = _at(data, "usage", "completion_tokens")
-    total = _at(data, "usage", "total_tokens")
+    prompt = at(data, "usage", "prompt_tokens")
+    completion = at(data, "usage", "completion_tokens")
+    total = at(data, "usage", "total_tokens")
     if not isinstance(prompt, int):
         return None
     counts = [completion] if isinstance(completion, int) else []
@@ -96,11 +100,11 @@ def _usage(data: Any) -> Usage | None:
 
 def read_objection(status: int, content: str, retry_after: str = "") -> Objection:
     data = parsed(content)
-    data = _at(data, 0) or data
-    error = _at(data, "error") or _at(data, "choices", 0, "error")
-    message = _at(error, "message") or error or _at(data, "message") or _at(data, "detail")
+    data = at(data, 0) or data
+    error = at(data, "error") or at(data, "choices", 0, "error")
+    message = at(error, "message") or error or at(data, "message") or at(data, "detail")
     if status == 200 and error:
-        code = _at(error, "code")
+        code = at(error, "code")
         status = code if isinstance(code, int) and 400 <= code < 600 else 400
     said = " ".join(str(message or "its reply is not that of an OpenAI-compatible API").split())
     return Objection(status, said, content, asked_wait(retry_after, said))
@@ -122,8 +126,8 @@ def asked_wait(retry_after: str, message: str) -> float | None:
 
 
 def listed_models(content: str) -> list[str]:
-    listed = _at(parsed(content), "data")
-    return [str(name) for item in listed if (name := _at(item, "id"))] if isinstance(listed, list) else []
+    listed = at(parsed(content), "data")
+    return [str(name) for item in listed if (name := at(item, "id"))] if isinstance(listed, list) else []
 
 
 def problem_of(text: str, finish: object) -> str:
@@ -149,7 +153,7 @@ def parsed(content: str) -> Any:
         return None
 
 
-def _at(data: Any, *path: str | int) -> Any:
+def at(data: Any, *path: str | int) -> Any:
     """The value at `path` in JSON of any shape, or None."""
     for step in path:
         if isinstance(data, dict):

@@ -24,6 +24,7 @@ _GAP = 3
 _HEADING_WORD = re.compile(r"[^ _]+[ _]*|[ _]+")
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _MARKED = re.compile(r"^(?:[-*] |\d+\. |> |```|##+ )|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://", re.MULTILINE)
+_NOT_EMPHASIS = re.compile(r"[0-9]\*+[0-9]|[^\W_]\*[^\W_]|__\.")
 _TABLE_RULE = re.compile(r"\|\n\| ?:?-{3,}:? ?\|")
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
@@ -61,7 +62,7 @@ def render_code(source: str, syntax: str) -> Text:
         text.no_wrap, text.justify, text.style = False, None, ""
         return text
     if syntax == "diff":
-        return Text("\n").join(Text(line, _diff_style(line)) for line in source.split("\n"))
+        return Text("\n").join(Text(line, diff_style(line)) for line in source.split("\n"))
     return Text(source)
 
 
@@ -109,7 +110,7 @@ def _render(value: Any) -> RenderableType:
     if value == "":
         return Text("empty text", "dim")
     if isinstance(value, str):
-        return _markdown(value) if is_markdown(value) else Text(inert(value))
+        return render_markdown(value) if is_markdown(value) else Text(inert(value))
     if isinstance(value, dict) and value:
         return _pairs(value)
     if isinstance(value, list) and value:
@@ -199,20 +200,26 @@ def _pairs(record: Mapping[str, object]) -> Table:
     return table
 
 
-def _markdown(text: str) -> RenderableType:
+def render_markdown(text: str) -> RenderableType:
+    """Lines stay lines, and neither `2*3*4` nor `__init__.py` loses its marks."""
     from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 
     markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
     # Rich's own parser drops whatever looks like HTML, and an entity can spell a character that inert removes.
-    markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).parse(inert(text))
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    if _NOT_EMPHASIS.search(text):
+        parser.disable("emphasis")
+    markdown.parsed = parser.parse(inert(text))
     for token in markdown.parsed:
         for child in token.children or ():
             child.content = inert(child.content)
+            if child.type == "softbreak":
+                child.type = "hardbreak"
     return markdown
 
 
-def _diff_style(line: str) -> str:
+def diff_style(line: str) -> str:
     return next((style for mark, style in _DIFF_STYLES.items() if line.startswith(mark)), "")
 
 

@@ -236,7 +236,7 @@ def _execute_once(
         outcome = outcome._replace(result=returned.value)
         if not stage and returned.data is None:
             return outcome
-        from growshell.runner.effects import settle
+        from growshell.runner.effects import saved_rows, settle
         from growshell.runner.staging.changesets import keep
 
         after = before if returned.data is None else returned.data
@@ -247,7 +247,7 @@ def _execute_once(
         if changes.files:
             stack.close()  # other calls need not wait for the user's answer
         try:
-            return outcome._replace(notes=(*notes, *settle(shell, grant, changes)))
+            return outcome._replace(notes=(*notes, *settle(shell, grant, changes)), saved=saved_rows(changes))
         except GrowshellError as error:
             return outcome._replace(error=error)
 

@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.inbox import Held, hold
 from growshell.errors import Declined
 from growshell.front import ALWAYS, NO, YES, Question, Scheduled, Unanswered
+from growshell.outcome import Saved
+from growshell.runner.data import Tables
 from growshell.runner.staging.changesets import ChangeSet, discard, load, new_stage_folder
 from growshell.runner.staging.databases import refuse_open_databases
 from growshell.runner.staging.journal import apply
@@ -16,7 +19,11 @@ from growshell.runner.staging.outputs import own_outputs
 from growshell.runner.staging.preview import Preview, preview, shared_folder, written_names
 from growshell.runner.staging.retention import expire
 from growshell.runner.staging.stage import Stage, stage
+from growshell.runner.values import from_stored, plain
 from growshell.shell import Shell
+
+_FIELDS_TOLD = 5
+_LONGEST_TOLD = 60
 
 
 @contextmanager
@@ -38,6 +45,41 @@ def settle(shell: Shell, grant: Grant, changes: ChangeSet) -> tuple[str, ...]:
         if shown.loses_content or not is_allowed:
             _approve(shell, grant, changes, shown)
     return _apply(shell, changes, shown)
+
+
+def saved_rows(changes: ChangeSet) -> tuple[Saved, ...]:
+    """Empty if files changed too, since the note on those tells of both."""
+    if changes.files or not changes.data:
+        return ()
+    before, after = _by_place(changes.data.before), _by_place(changes.data.after)
+    added = [row for place, row in after.items() if place not in before]
+    removed = [row for place, row in before.items() if place not in after]
+    changed = [_what_changed(before[place], row) for place, row in after.items() if place in before]
+    saved = [
+        Saved("Added", len(added), _told(added)),
+        Saved("Changed", len(changed), _told(changed)),
+        Saved("Removed", len(removed), _told(removed)),
+    ]
+    return tuple(each for each in saved if each.rows)
+
+
+def _by_place(tables: Tables) -> dict[tuple[str, str], dict[str, Any]]:
+    return {(table, number): row for table, rows in tables.items() for number, row in rows.items()}
+
+
+def _what_changed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """With its first field, to say which row it is."""
+    names = [*list(new)[:1], *(name for name in old | new if old.get(name) != new.get(name))]
+    return {name: new.get(name) for name in names}
+
+
+def _told(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    if len(rows) != 1:
+        return {}
+    fields = list(plain(from_stored(rows[0])).items())[:_FIELDS_TOLD]
+    return {
+        name: value if len(str(value)) <= _LONGEST_TOLD else f"{value!s:.{_LONGEST_TOLD}}…" for name, value in fields
+    }
 
 
 def accept_changes(shell: Shell, held: Held, answer: str) -> tuple[str, ...]:

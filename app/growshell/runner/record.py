@@ -84,6 +84,8 @@ def _record(shell: Shell, text: str, outcome: Outcome) -> None:
             calls=outcome.calls,
             chart=outcome.chart,
             program=outcome.program,
+            notes=_bounded(outcome.notes, ()),
+            saved=outcome.saved,
         )
         conversations = Conversations(shell.home)
         conversations.append(shell.conversation, _with_result_kept(conversations, turn, outcome.result))

@@ -12,9 +12,10 @@ class Action(NamedTuple):
 
 ACTIONS = (
     Action("browse", "Browse the library", "ctrl+l"),
+    Action("sidebar", "Hide or show the library's tree", "f9"),
     Action("copy", "Copy the result", "ctrl+y"),
     Action("save", "Save the result to a file", "ctrl+s"),
-    Action("unfold", "Unfold or fold the result and its build", "ctrl+o"),
+    Action("unfold", "Unfold or fold the result, and the steps to it", "ctrl+o"),
     Action("chart", "Chart the result, if it is a numeric series", "ctrl+g"),
     Action("shape", "Sort, filter, total and chart the result in a table", "f3"),
     Action("source", "Show the program behind a computed answer", "f4"),

@@ -31,6 +31,7 @@ from growshell.tui.dialogs.program import Program
 from growshell.tui.library.browser import Browser, Spot
 from growshell.tui.library.detail import Detail
 from growshell.tui.library.reader import Shelf
+from growshell.tui.library.showing import ROOM_FOR_THE_TREE, is_tree_hidden, save_tree_hidden
 from growshell.tui.polling import Pulse, read_pulse
 from growshell.tui.prompt.lines import is_slash_line, run_line, run_request, with_slash
 from growshell.tui.prompt.paths import with_plain_paths
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
     from growshell.tui.conversation.view import Work
 
 PULSE_SECONDS = 3
-_IN_THE_LIBRARY = ("run", "edit", "revise", "on_module", "page", "back")
+_IN_THE_LIBRARY = ("run", "edit", "revise", "on_module", "page")
 
 
 class Workspace(Screen[None]):
@@ -66,6 +67,7 @@ class Workspace(Screen[None]):
         Binding("ctrl+r", "resume", show=False),
         Binding("ctrl+n", "new", show=False),
         Binding("f2", "inbox", show=False),
+        Binding("f9", "sidebar", show=False),
         Binding("f1", "help", "Help"),
         Binding("pageup", "turn(-1)", priority=True, show=False),
         Binding("pagedown", "turn(1)", priority=True, show=False),
@@ -80,6 +82,7 @@ class Workspace(Screen[None]):
         self.prompt = Prompt(self.shelf)
         self.pulse = Pulse("")
         self._detail: Detail | None = None
+        self._tree_hidden = is_tree_hidden(home)
 
     @property
     def browsing(self) -> bool:
@@ -90,7 +93,11 @@ class Workspace(Screen[None]):
         yield Horizontal(self.browser, Vertical(self.conversation, self.prompt.completions, self.prompt, id="right"))
         yield Footer(compact=True)
 
+    def on_resize(self) -> None:
+        self._place_tree()
+
     def on_mount(self) -> None:
+        self._place_tree()
         self.call_after_refresh(self.follow, Workspace._settle_in)
 
     def start(self, request: str, work: Work, *, in_turn: bool = False) -> None:
@@ -169,6 +176,10 @@ class Workspace(Screen[None]):
         if not self.conversation.exchanges:
             self.conversation.mount(welcome(self))
 
+    def _place_tree(self) -> None:
+        fits = self.app.size.width >= ROOM_FOR_THE_TREE
+        self.browser.display = (fits and not self._tree_hidden) or self.browsing or self.browser.has_focus_within
+
     def _spot(self) -> Spot | None:
         return self.browser.pointed if isinstance(self.browser.pointed, Spot) else None
 
@@ -213,6 +224,7 @@ class Workspace(Screen[None]):
             self.on_browser_pointed()
         elif self._detail and self.focused is self.prompt:
             self._detail.display, self.conversation.display = False, True
+            self._place_tree()
         self.refresh_bindings()
 
     def on_browser_pointed(self) -> None:
@@ -237,8 +249,10 @@ class Workspace(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         current = self.conversation.current
+        if action == "back":  # the focus moves at once, and the right side only follows
+            return self.browsing or self.browser.has_focus_within
         if action in _IN_THE_LIBRARY:
-            return self.browsing and (action == "back" or self._spot() is not None)
+            return self.browsing and self._spot() is not None
         if action in ("copy", "unfold", "chart"):
             return not self.browsing and current is not None and (action != "chart" or current.series is not None)
         if action == "shape":
@@ -252,7 +266,18 @@ class Workspace(Screen[None]):
         return action != "browse" or not self.browsing
 
     def action_browse(self) -> None:
+        self.browser.display = True
         self.set_focus(self.browser.nodes)
+
+    def action_sidebar(self) -> None:
+        if self.app.size.width >= ROOM_FOR_THE_TREE:
+            self._tree_hidden = self.browser.display
+            save_tree_hidden(self.home, self._tree_hidden)
+        elif not self.browsing:
+            self.action_browse()
+            return
+        self.action_back()
+        self._place_tree()
 
     def action_back(self) -> None:
         self.set_focus(self.prompt)

@@ -49,6 +49,9 @@ class Turn(NamedTuple):
     chart: Literal["", "bars", "line"] = ""
     program: str = ""
     """The source that computed the result, if that is no capability."""
+    notes: Sequence[str] = ()
+    saved: Sequence[Sequence[Any]] = ()
+    """The fields of each `Saved` of its outcome."""
 
 
 class Summary(NamedTuple):
@@ -66,10 +69,10 @@ class Conversations:
         """An id. Nothing is stored until the first turn."""
         return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
-    def turns(self, conversation: str) -> list[Turn]:
+    def turns(self, conversation: str, last: int | None = None) -> list[Turn]:
         """Oldest first."""
-        rows = query(self._home, "SELECT record FROM turns WHERE conversation = ? ORDER BY id", [conversation])
-        return [_turn(record) for (record,) in rows]
+        statement = "SELECT record FROM turns WHERE conversation = ? ORDER BY id DESC LIMIT ?"
+        return [_turn(record) for (record,) in reversed(query(self._home, statement, [conversation, last or -1]))]
 
     def latest(self) -> Turn | None:
         """The last turn of any conversation."""

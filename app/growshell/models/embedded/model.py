@@ -199,6 +199,9 @@ class Stream:
         index = chunk["index"]
         self._texts[index] = self._texts.get(index, "") + chunk["content"]
         self._open_tokens[index] += 1
+        text = without_reasoning(self._prompt.opening + self._texts[index][len(self._held_back) :])
+        if self._prompt.on_text:
+            self._prompt.on_text(text)
         if not chunk["stop"]:
             for token in chunk.get("completion_probabilities", []):
                 self._tokens.setdefault(index, []).append(token)
@@ -207,7 +210,6 @@ class Stream:
         self.usage = Usage(1, chunk["tokens_evaluated"], self.usage.completion_tokens + chunk["tokens_predicted"])
         now, timings = time.monotonic(), chunk["timings"]
         self.worked += [now - (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, now]
-        text = without_reasoning(self._prompt.opening + self._texts[index][len(self._held_back) :])
         problem = problem_of(text, "length" if chunk["stop_type"] == "limit" else "stop")
         return Reply(self._prompt, text, problem, first_token(self._tokens.get(index, []), self._held_back))
 

@@ -14,7 +14,7 @@ from growshell.storage import locked, read_record, write_record
 
 ROOMS = (0, 256, 1024, 4096, 16384)
 USUAL_ROOM = 4096
-PARAMETERS = ("max_tokens", "max_completion_tokens", "temperature", "seed")
+PARAMETERS = ("max_tokens", "max_completion_tokens", "temperature", "seed", "stream")
 FORMATS_REMEMBERED = 100
 NAMES_A_FORMAT = r"response[_ ]format|json[_ ]?(schema|object|mode)|schema|grammar"
 
@@ -41,6 +41,8 @@ def request_body(prompt: Prompt, sample: int, model: str, dialect: Dialect) -> d
         messages[-1]["content"] += f"\n\nReply with JSON that follows this schema: {json.dumps(prompt.schema)}"
         if _format_name("json_object", prompt) not in dialect.refused:
             body["response_format"] = {"type": "json_object"}
+    if prompt.on_text and "stream" not in dialect.refused:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
     if sample:  # a server may ignore both temperature and seed
         messages[-1]["content"] += f"\n\n(This is independent attempt {sample + 1}. Do not mention that.)"
     return body
@@ -51,6 +53,8 @@ def without_refused(dialect: Dialect, prompt: Prompt, body: dict[str, Any], obje
     if objection.status not in (400, 422, 500, 501) or TOO_LONG.search(objection.detail):
         return None
     patterns = {name: name for name in body if name in PARAMETERS}
+    if "stream" in body:
+        patterns["stream"] = r"\bstream|include_usage"
     if "response_format" in body:
         patterns[_format_name(body["response_format"]["type"], prompt)] = NAMES_A_FORMAT
     # Some servers quote the whole request after their message, so the message is heard first.
@@ -60,8 +64,13 @@ def without_refused(dialect: Dialect, prompt: Prompt, body: dict[str, Any], obje
             if found := re.search(pattern, text, re.IGNORECASE):
                 places[name] = found.start()
         if places:
-            return replace(dialect, refused=(*dialect.refused, min(places, key=places.__getitem__)))
-    return None
+            return without(dialect, min(places, key=places.__getitem__))
+    # Nothing needs a stream, so it is the first thing to go when a server does not say what is wrong.
+    return without(dialect, "stream") if "stream" in body and objection.status != 500 else None
+
+
+def without(dialect: Dialect, name: str) -> Dialect:
+    return replace(dialect, refused=(*dialect.refused, name))
 
 
 def with_less_room(dialect: Dialect, objection: Objection) -> Dialect | None:

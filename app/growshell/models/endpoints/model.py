@@ -21,8 +21,10 @@ from growshell.models.endpoints.dialect import (
     request_body,
     with_less_room,
     with_more_room,
+    without,
     without_refused,
 )
+from growshell.models.endpoints.streaming import whole_body
 from growshell.models.endpoints.truncation import length_of, may_be_truncated, padded, was_truncated
 from growshell.models.interface import Meter, Prompt, Reply, Usage
 from growshell.models.responses import CUT, Completion, Kind, Objection, listed_models, read_objection, read_reply
@@ -126,7 +128,8 @@ class EndpointModel:
             body = request_body(prompt, sample, self.name, dialect)
             outcome = await self._call(client, prompt, body)
             if isinstance(outcome, Completion):
-                return outcome, dialect
+                is_uncounted = "stream" in body and outcome.text and not outcome.prompt_tokens
+                return outcome, without(dialect, "stream") if is_uncounted else dialect
             if smaller := with_less_room(dialect, outcome):
                 dialect = smaller
             elif outcome.kind in (Kind.BAD_KEY, Kind.NO_CREDIT, Kind.NOT_FOUND):
@@ -174,15 +177,18 @@ class EndpointModel:
                     body=body,
                     cast_to=httpx2.Response,
                     options=options(self._endpoint, prompt.purpose),
+                    stream="stream" in body,
                 )
+                text = await whole_body(reply, prompt.on_text)
             except openai.APIStatusError as error:
-                reply = error.response
+                reply, text = error.response, error.response.text
+            except httpx2.RequestError:
+                return Objection(502, "the connection broke", "")
             except openai.APIConnectionError as error:
                 if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
                     usage = Usage()
                     raise self._unreachable(error) from error
                 return Objection(502, "the connection broke", "")
-            text = reply.text
             outcome, usage = read_reply(reply.status_code, text, reply.headers.get("Retry-After", ""))
             return outcome
         finally:

@@ -31,7 +31,7 @@ def padded(prompt: Prompt) -> Prompt:
     messages = list(prompt.messages)
     oldest = 1 if messages[0].role == "system" and len(messages) > 1 else 0
     messages[oldest] = replace(messages[oldest], content="and so " * (PADDING_TOKENS // 2) + messages[oldest].content)
-    return replace(prompt, purpose="context", messages=tuple(messages), max_tokens=16)
+    return replace(prompt, purpose="context", messages=tuple(messages), max_tokens=16, on_text=None)
 
 
 def was_truncated(counted: int, counted_when_padded: int) -> bool:

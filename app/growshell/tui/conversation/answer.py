@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,10 +10,13 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from growshell.errors import Cancelled, ExitCode, GrowshellError, Waiting
+from growshell.outcome import Saved
+from growshell.rendering.answers import Origin, is_own_words, origin_now, origin_of, saved_in_words, style_for
 from growshell.rendering.chart import Chart
 from growshell.rendering.folding import call_in_words, fold
+from growshell.rendering.style import PLAIN, Style
 from growshell.rendering.text import as_text, inert, particulars
-from growshell.rendering.values import render_section, render_value
+from growshell.rendering.values import render_markdown, render_section, render_value
 from growshell.report import Report, Section
 from growshell.results.series import series_of
 
@@ -20,12 +24,16 @@ if TYPE_CHECKING:
     from growshell.data_manager.state.conversations import Turn
     from growshell.generator.attempt import Attempt
     from growshell.outcome import ChartKind, Outcome
+    from growshell.shell import Shell
 
 FOLDED = (12, 1_000)
 FOLDED_REPORT = (40, 5_000)
 UNFOLDED = (500, 40_000)
 """Rows and characters. Past these a result is copied or saved, not scrolled through."""
 
+_RAN = ("built", "reused", "revised")
+_COMMAND_LINE_HINT = re.compile(r" To see one: growshell program\..*")
+_ROUTINE_NOTE = re.compile(r"Step \d+ is done|Ran: |\d+ programs agree|These are the model's own words")
 _COLOURS = {
     "built": "green",
     "revised": "green",
@@ -53,6 +61,12 @@ class Answer(NamedTuple):
     program: str = ""
     is_lost: bool = False
     """Whether it had a result, which was too large to keep."""
+    capability: str = ""
+    saved: str = ""
+    """What it did to the capability's data."""
+    is_own_words: bool = False
+    origin: Origin = Origin()
+    style: Style = PLAIN
 
     @property
     def value(self) -> object:
@@ -67,53 +81,56 @@ class Answer(NamedTuple):
         return self.error if self.result is None else as_text(self.result)
 
 
-def from_end(end: Outcome | Report) -> Answer:
+def from_end(end: Outcome | Report, shell: Shell) -> Answer:
     if isinstance(end, Report):
         return Answer("failed" if end.exit_code else "", sections=end.sections)
     tokens = None if end.usage.uncounted_calls else end.usage.tokens
-    return Answer(
-        _route(end.route, end.error),
-        particulars(end.capability, end.confidence, end.seconds, tokens),
-        "" if end.parts else call_in_words(end.function, end.arguments),
-        end.result,
+    return _answer(end, origin_now(shell, end), tokens, shell)._replace(
+        route=_route(end.route, end.error),
+        call="" if end.parts else call_in_words(end.function, end.arguments),
         printed=end.printed,
-        notes=end.notes,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
         attempt=getattr(end.error, "attempt", None),
-        parts=[_part(part) for part in end.parts],
-        chart=end.chart,
-        program=end.program,
+        parts=[_answer(part, origin_now(shell, part), None, shell)._replace(notes=(), saved="") for part in end.parts],
     )
-
-
-def _part(part: Outcome) -> Answer:
-    return Answer(call=call_in_words(part.function, part.arguments), result=part.result, chart=part.chart)
 
 
 def from_error(error: GrowshellError) -> Answer:
     return Answer(_route(None, error), error="" if isinstance(error, Cancelled) else str(error))
 
 
-def from_turn(turn: Turn) -> Answer:
-    route = "failed" if turn.error and turn.route != "declined" else turn.route or ""
-    details = particulars(turn.capability, turn.confidence, turn.seconds, turn.tokens)
-    is_lost = turn.result is None and bool(turn.large_result)
+def from_turns(turns: Sequence[Turn], shell: Shell) -> Iterator[Answer]:
+    for place, turn in enumerate(turns):
+        answer = _answer(turn, origin_of(turn, turns[: place + 1]), turn.tokens, shell)
+        if turn.result is None and turn.large_result:
+            answer = answer._replace(notes=["The result was too long to keep."], is_lost=True)
+        route = "failed" if turn.error and turn.route != "declined" else turn.route or ""
+        yield answer._replace(route=route, error=turn.error)
+
+
+def _answer(end: Outcome | Turn, origin: Origin, tokens: int | None, shell: Shell) -> Answer:
+    """What an outcome and a saved turn have in common."""
+    style = style_for(shell, origin)
     return Answer(
-        route,
-        details,
-        call_in_words(turn.function, turn.arguments),
-        turn.result,
-        notes=["The result was too long to keep."] if is_lost else [],
-        error=turn.error,
-        chart=turn.chart,
-        program=turn.program,
-        is_lost=is_lost,
+        capability=end.capability or "",
+        particulars=particulars(end.capability, end.confidence, end.seconds, tokens),
+        call=call_in_words(end.function, end.arguments),
+        result=end.result,
+        notes=[_COMMAND_LINE_HINT.sub("", note) for note in end.notes],
+        chart=end.chart,
+        program=end.program,
+        saved=saved_in_words([Saved(*each) for each in end.saved], end.capability, style),
+        is_own_words=is_own_words(end),
+        origin=origin,
+        style=style,
     )
 
 
 def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Iterator[RenderableType]:
-    limits = UNFOLDED if unfolded else FOLDED_REPORT if answer.sections else FOLDED
-    if answer.call:
+    """Folded, it leaves out how the answer came about."""
+    limits = UNFOLDED if unfolded or answer.is_own_words else FOLDED_REPORT if answer.sections else FOLDED
+    is_part = bool(answer.call) and not answer.route
+    if answer.call and (unfolded or is_part):
         yield Text(inert(answer.call), "dim", no_wrap=not unfolded, overflow="fold" if unfolded else "ellipsis")
     if answer.printed:
         printed, rest = fold(answer.printed.rstrip("\n"), *limits)
@@ -130,30 +147,43 @@ def draw(answer: Answer, *, unfolded: bool, chart: RenderableType | None) -> Ite
     elif answer.parts:
         for part in answer.parts:
             series = series_of(part.result, part.chart) if part.chart else None
-            yield from draw(part, unfolded=unfolded, chart=Chart(series) if series else None)
-    elif answer.result is not None:
+            yield from draw(part, unfolded=unfolded, chart=Chart(series, part.style) if series else None)
+    elif answer.result is not None and not (answer.saved and type(answer.result) is int):
         value, rest = fold(answer.result, *limits)
-        shown = render_value(value)
+        shown = render_markdown(str(value)) if answer.is_own_words else render_value(value, style=answer.style)
         if isinstance(shown, Text) and len(shown) <= 120 and "\n" not in shown:
             shown.stylize("bold")
         yield shown
         yield from _rest(rest, unfolded, has_rows=isinstance(answer.result, list | dict))
-    elif answer.call and answer.route in ("built", "reused", "revised") and not (answer.notes or answer.printed):
+    elif answer.call and answer.route in _RAN and not (answer.notes or answer.printed or answer.saved):
         yield Text("It returned nothing.", "italic")
+    if answer.saved:
+        returned = f" It returned {answer.style.cell(answer.result)}." if type(answer.result) is int else ""
+        yield Text.assemble(inert(answer.saved), returned, (" ctrl+z\xa0undoes\xa0it.", "dim"))
     if answer.error:
         error, rest = fold(answer.error, *limits)
         yield Text(inert(str(error)), "red" if answer.route == "failed" else "")
         yield from _rest(rest, unfolded)
     notes, rest = fold("\n".join(answer.notes), *UNFOLDED)
     if notes:
-        yield Text(inert(str(notes)), "yellow")
+        lines = inert(str(notes)).split("\n")
+        yield Text("\n").join(Text(line, "dim" if _ROUTINE_NOTE.match(line) else "yellow") for line in lines)
         yield from _rest(rest, unfolded=True)
     if answer.route:
-        route = (f"● {answer.route}", f"bold {_COLOURS.get(answer.route, 'yellow')}")
-        # A no-break space keeps each figure with its unit when the line wraps.
-        yield Text.assemble(route, *((f" · {part.replace(' ', chr(0xA0))}", "dim") for part in answer.particulars))
+        yield _last_line(answer, unfolded)
+
+
+def _last_line(answer: Answer, unfolded: bool) -> Text:
+    parts = list(answer.particulars) if unfolded else [inert(answer.capability)]
     if answer.program:
-        yield Text("f4 shows the program that computed this", "dim italic")
+        parts.append("f4 shows the program")
+    if answer.particulars and not unfolded:
+        parts.append("ctrl+o for details")
+    line = Text.assemble(("● ", _COLOURS.get(answer.route, "yellow")), (answer.route, "dim"))
+    for part in filter(None, parts):
+        # A no-break space keeps each figure with its unit when the line wraps.
+        line.append(" · " + part.replace(" ", "\xa0"), "dim")
+    return line
 
 
 def _rest(rest: str, unfolded: bool, *, has_rows: bool = False) -> Iterator[Text]:

@@ -41,7 +41,7 @@ class Growth:
         judged = self._judged
         if judged and judged.thrown_out:
             parts.append(f"{len(judged.thrown_out)} thrown out")
-        return Text(f"▸ {', '.join(parts)}", "dim")
+        return Text(f"▸ {inert(self._spec.name)}: {', '.join(parts)} · ctrl+o to watch", "dim")
 
     def view(self, *, live: bool) -> RenderableType:
         """While it is live, code is only glimpsed, so that the matrix stays in sight."""

@@ -13,10 +13,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Static
 
-from growshell.events import Event, LibraryChanged, Notice, Planned, Progress, Specified, Status
+from growshell.events import Draft, Event, LibraryChanged, Notice, Planned, Progress, Specified, Status
 from growshell.rendering.chart import Chart
 from growshell.rendering.folding import fold
 from growshell.rendering.text import inert, size
+from growshell.rendering.values import render_markdown
 from growshell.results.series import Series
 from growshell.tui.conversation.answer import UNFOLDED, Answer, draw
 from growshell.tui.conversation.build import Growth
@@ -49,11 +50,12 @@ class Exchange(VerticalGroup):
         self.unfolded = False
         self.charted = bool(answer and answer.chart)
         self.grown: list[str] = []
-        self._story: list[Text | Growth] = []
+        self._story: list[Notice | Planned | Growth] = []
+        self._draft = ""
         self._doing: Status | Progress = Status("Working")
         self._started = time.monotonic()
         self._request = Static(self._request_view(), classes="request")
-        self._body = Static(self._body_view(), classes="body")
+        self._body = Static(classes="body")
         self._status = Static(classes="status")
 
     def compose(self) -> ComposeResult:
@@ -77,6 +79,12 @@ class Exchange(VerticalGroup):
         self._status.display = False
         self._redraw()
 
+    def unmounted_copy(self) -> Exchange:
+        """A widget that has been removed cannot be mounted again."""
+        copy = Exchange(self.request, self.answer, self.series)
+        copy._story = self._story
+        return copy
+
     def toggle_fold(self) -> None:
         self.unfolded = not self.unfolded
         self._request.update(self._request_view())
@@ -87,7 +95,7 @@ class Exchange(VerticalGroup):
         self._redraw()
 
     def on_mount(self) -> None:
-        self._body.display = self.answer is not None
+        self._redraw()
 
     def _take(self, event: Event) -> bool:
         """Whether the event changes more than the status line."""
@@ -98,11 +106,12 @@ class Exchange(VerticalGroup):
             case LibraryChanged():
                 self.grown.append(event.name)
                 return False
-            case Notice():
-                self._story.append(Text(inert(event.text), "italic"))
-            case Planned():
-                steps = (Text.assemble((f"{n}. ", "cyan"), inert(step)) for n, step in enumerate(event.steps, 1))
-                self._story.append(Text("\n").join([Text("Plan", "dim"), *steps]))
+            case Draft():
+                is_new = event.text != self._draft
+                self._draft = event.text
+                return is_new
+            case Notice() | Planned():
+                self._story.append(event)
             case Specified():
                 self._story.append(Growth(event))
             case _:
@@ -114,8 +123,9 @@ class Exchange(VerticalGroup):
         return next((part for part in reversed(self._story) if isinstance(part, Growth)), None)
 
     def _redraw(self) -> None:
-        self._body.display = True
-        self._body.update(self._body_view())
+        body = self._body_view()
+        self._body.display = bool(body.renderables)
+        self._body.update(body)
 
     def _request_view(self) -> Table:
         start, rest = fold(self.request, *(UNFOLDED if self.unfolded else (4, 400)))
@@ -124,21 +134,26 @@ class Exchange(VerticalGroup):
         view.add_row(Text("›", "bold green"), text)
         return view
 
-    def _body_view(self) -> RenderableType:
+    def _body_view(self) -> Group:
         return Group(*self._body_parts())
 
     def _body_parts(self) -> Iterator[RenderableType]:
+        is_working = self.answer is None
         for part in self._story:
-            if isinstance(part, Text):
-                yield part
-            elif self.unfolded or (self.answer is None and part is self._growth()):
-                yield part.view(live=not self.unfolded)
+            if isinstance(part, Notice):
+                yield Text(inert(part.text), "italic")
+            elif isinstance(part, Planned) and (is_working or self.unfolded):
+                yield _plan(part)
+            elif isinstance(part, Growth) and self.unfolded:
+                yield part.view(live=is_working)
                 yield Text()
-            else:
+            elif is_working and isinstance(part, Growth) and part is self._growth():
                 yield part.line()
         if self.answer:
-            chart = Chart(self.series) if self.charted and self.series else None
+            chart = Chart(self.series, self.answer.style) if self.charted and self.series else None
             yield from draw(self.answer, unfolded=self.unfolded, chart=chart)
+        elif self._draft:
+            yield render_markdown(self._draft)
 
     def _status_text(self, job: Job) -> Text:
         seconds = time.monotonic() - self._started
@@ -151,3 +166,10 @@ class Exchange(VerticalGroup):
         amounts = map(size if doing.in_bytes else str, (doing.done, doing.total))
         line.append("━" * full, "green").append("─" * (10 - full), "dim")
         return line.append(f" {' of '.join(amounts)}  ").append(inert(doing.label), "dim")
+
+
+def _plan(plan: Planned) -> Group:
+    steps = Table.grid(Column(style="cyan", justify="right"), Column(overflow="fold"), padding=(0, 1))
+    for number, step in enumerate(plan.steps, 1):
+        steps.add_row(f"{number}.", Text(inert(step)))
+    return Group(Text("Plan", "dim"), steps)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 REDRAW_SECONDS = 0.25
 """No faster, since an embedded model shares the cores."""
+MOUNTED = 15
+"""Every layout measures each exchange that is mounted, so earlier ones wait until they are scrolled to."""
 
 
 class Conversation(VerticalScroll):
@@ -65,6 +67,7 @@ class Conversation(VerticalScroll):
         self.key = Conversations(home).new()
         """What it is saved under."""
         self.exchanges: list[Exchange] = []
+        self._first_mounted = 0
         self.border_title = "Conversation"
 
     @property
@@ -106,8 +109,7 @@ class Conversation(VerticalScroll):
         exchange = Exchange(request)
         exchange.job = job = Job(self)
         self.exchanges.append(exchange)
-        if len(self.exchanges) > MOST_TURNS and self.exchanges[0].answer:
-            self.exchanges.pop(0).remove()
+        self._put_away_earlier()
         self.query("Welcome").remove()
         self.mount(exchange)
         self._select(None)
@@ -134,14 +136,45 @@ class Conversation(VerticalScroll):
         self.key, self._selected = key, None
         self.exchanges = [Exchange(turn.request, *answer) for turn, answer in zip(turns, answers, strict=True)]
         self.border_subtitle = "resumed" if turns else ""
+        self._first_mounted = max(len(turns) - self._enough(), 0)
         await self.remove_children()
-        await self.mount_all(self.exchanges)
+        await self.mount_all(self.exchanges[self._first_mounted :])
         self.anchor(bool(turns))
         self.refresh_bindings()
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value == 0 and self.max_scroll_y > 0:
+            self.call_later(self._mount_earlier)
+
+    def _enough(self) -> int:
+        """So many exchanges, of three lines or more, that there is something to scroll."""
+        return max(MOUNTED, self.app.size.height // 2)
+
+    def _put_away_earlier(self) -> None:
+        while len(self.exchanges) - self._first_mounted > self._enough():
+            earliest = self.exchanges[self._first_mounted]
+            if earliest.job:
+                break
+            self.exchanges[self._first_mounted] = earliest.unmounted_copy()
+            earliest.remove()
+            self._first_mounted += 1
+        if len(self.exchanges) > MOST_TURNS and self._first_mounted:
+            del self.exchanges[0]
+            self._first_mounted -= 1
+
+    async def _mount_earlier(self) -> None:
+        """What is in sight stays there."""
+        end = self._first_mounted
+        if end and self.scroll_y == 0:
+            top, self._first_mounted = self.exchanges[end], max(end - MOUNTED, 0)
+            await self.mount_all(self.exchanges[self._first_mounted : end], before=top)
+            self.call_after_refresh(lambda: self.scroll_to(y=top.virtual_region.y, animate=False, immediate=True))
+
     def action_select(self, by: int) -> None:
         if current := self.current:
-            self._select(self.exchanges[min(max(self.exchanges.index(current) + by, 0), len(self.exchanges) - 1)])
+            place = min(max(self.exchanges.index(current) + by, self._first_mounted), len(self.exchanges) - 1)
+            self._select(self.exchanges[place])
             self.release_anchor()
             self.scroll_to_widget(self.current, animate=False)
 
@@ -179,11 +212,13 @@ class Conversation(VerticalScroll):
 
 
 def _saved_answers(home: Home, turns: Sequence[Turn]) -> list[tuple[Answer, Series | None]]:
+    from growshell.front import Unattended
     from growshell.results.series import series_of
     from growshell.runner.record import with_whole_result
-    from growshell.tui.conversation.answer import from_turn
+    from growshell.shell import Shell
+    from growshell.tui.conversation.answer import from_turns
 
-    answers = [from_turn(with_whole_result(home, turn)) for turn in turns]
+    answers = from_turns([with_whole_result(home, turn) for turn in turns], Shell(home, Unattended()))
     return [(answer, series_of(answer.result, answer.chart)) for answer in answers]
 
 
@@ -194,7 +229,8 @@ def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
 
     try:
         job.cancel.check()
-        answer = from_end(work(open_shell(home, job)))
+        shell = open_shell(home, job)
+        answer = from_end(work(shell), shell)
     except GrowshellError as error:
         answer = from_error(error)
     except Exception as error:  # one broken job must not take the app, and the other jobs, with it

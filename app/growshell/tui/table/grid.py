@@ -7,6 +7,7 @@ from textual.coordinate import Coordinate
 from textual.message import Message
 from textual.widgets import DataTable
 
+from growshell.rendering.style import PLAIN, Style
 from growshell.rendering.text import inert
 from growshell.results.cells import text_of
 from growshell.results.table import Table
@@ -39,8 +40,9 @@ class Grid(DataTable[Text]):
     class Moved(Message):
         """The cursor is on another row of the table, though maybe on the same line."""
 
-    def __init__(self) -> None:
+    def __init__(self, style: Style = PLAIN) -> None:
         super().__init__()
+        self.cell_style = style
         self._table = Table((), [])
         self._numeric: list[bool] = []
         self._widths: list[int] = []
@@ -66,7 +68,8 @@ class Grid(DataTable[Text]):
         self._numeric = [sample.is_numeric(each) for each in names]
         self._widths = []
         for each in names:
-            widest = max(cell_len(_line(cell)) for cell in [each, *sample.filled_cells(each)])
+            cells = [self.cell_style.cell(row.get(each), each, row) for row in sample.rows]
+            widest = max(cell_len(_line(cell)) for cell in [each, *cells])
             self._widths.append(min(max(widest, 1), _WIDEST))
         self._rebuild(0, names.index(name) if name in names else 0)
 
@@ -133,7 +136,8 @@ class Grid(DataTable[Text]):
     def _fill(self) -> None:
         for line, row in enumerate(self._table.rows[self._top : self._top + self.row_count]):
             for number, numeric in enumerate(self._numeric):
-                cell = _cell(row.get(self._table.columns[number]), numeric)
+                name = self._table.columns[number]
+                cell = _cell(self.cell_style.cell(row.get(name), name, row), numeric)
                 self.update_cell_at(Coordinate(line, number), cell)
 
 

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from growshell.data_manager.state.conversations import Conversations
 from growshell.errors import BadInput
+from growshell.front import Unattended
 from growshell.outcome import Outcome
+from growshell.rendering.answers import style_for
 from growshell.results.table import table_of
 from growshell.runner.record import NOT_KEPT, recorded
 from growshell.shell import Shell
@@ -36,7 +38,8 @@ async def open_table(workspace: Workspace) -> None:
     table = await asyncio.to_thread(table_of, answer.value)
     if not (table.rows and table.columns):
         raise BadInput("The result has no rows.")
-    left = await workspace.app.push_screen_wait(TableScreen(exchange.request, table))
+    style = await asyncio.to_thread(lambda: style_for(Shell(workspace.home, Unattended()), answer.origin))
+    left = await workspace.app.push_screen_wait(TableScreen(exchange.request, table, style))
     if left is None:
         return
     key = conversation.key

@@ -17,6 +17,7 @@ from growshell.errors import GrowshellError
 from growshell.front import Question
 from growshell.outcome import ChartKind, Outcome
 from growshell.rendering.chart import Chart
+from growshell.rendering.style import PLAIN, Style
 from growshell.rendering.text import counted, inert
 from growshell.results import operations
 from growshell.results.cells import number_of, text_of
@@ -79,13 +80,13 @@ class TableScreen(ModalScreen[Outcome | None]):
     }
     """
 
-    def __init__(self, title: str, table: Table) -> None:
+    def __init__(self, title: str, table: Table, style: Style = PLAIN) -> None:
         super().__init__()
         self._heading = title
         self._original = table
         self._steps: list[_Step] = []
         self._charted: _Charted | None = None
-        self._grid = Grid()
+        self._grid = Grid(style)
         self._one_at_a_time = asyncio.Lock()
 
     @property
@@ -187,7 +188,7 @@ class TableScreen(ModalScreen[Outcome | None]):
             return
         kind: ChartKind = "line" if shown or len(self._table.rows) > MOST_BARS else "bars"
         self._charted = await asyncio.to_thread(_chart_of, self._table, self._grid.column_name, kind)
-        self.query_one("#chart Static", Static).update(Chart(self._charted.series))
+        self.query_one("#chart Static", Static).update(Chart(self._charted.series, self._grid.cell_style))
         self._lay_out()
 
     async def _save(self) -> None:
