@@ -59,13 +59,14 @@ async def test_several_results_are_drawn_under_their_calls(stocked, server):
 
 async def test_the_program_of_a_computed_answer_is_one_key_away_and_can_be_kept(stocked):
     def compute(shell):
-        return recorded(
-            shell, "how many?", lambda: Outcome("computed", result=7, program="def answer():\n    return 7")
-        )
+        note = "3 programs agree. To see one: growshell program. To keep it: growshell keep NAME"
+        outcome = Outcome("computed", result=7, notes=(note,), program="def answer():\n    return 7")
+        return recorded(shell, "how many?", lambda: outcome)
 
     async with opened(stocked) as user:
         user.workspace.start("how many?", compute)
-        await user.sees("f4 shows the program", "Keep it")
+        await user.sees("3 programs agree.", "f4 shows the program", "Keep it")
+        assert "growshell program" not in user.screen
         await user.press("f4")
         await user.sees("def answer():")
         await user.press("escape", "down")
