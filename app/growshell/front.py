@@ -85,3 +85,7 @@ class Unattended:
 
 class Scheduled(Unattended):
     """The front of a run that a schedule started, whose changes are not the user's own."""
+
+
+class ReadOnly(Unattended):
+    """The front of a panel. Its run has no effects: what it changes is thrown away, and it can send nothing."""

@@ -49,8 +49,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def opened(home, size=(100, 36)):
-    async with Growshell(home).run_test(size=size, notifications=True) as pilot:
+async def opened(home, size=(100, 36), opens="", first="picks one of these"):
+    async with Growshell(home, opens).run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
-        await driver.sees("picks one of these")
+        await driver.sees(first)
         yield driver

@@ -19,6 +19,7 @@ from growshell.outcome import Outcome
 from growshell.privacy.pushes import new_hook_problem
 from growshell.report import Report
 from growshell.runner.startup import open_shell
+from growshell.shell import Shell
 
 _HOME = click.Option(["--home"], metavar="DIR", help="The home to use, instead of GROWSHELL_HOME or the default.")
 _EVERYWHERE = (
@@ -67,8 +68,12 @@ def _for_this_front(command: click.Command) -> click.Command:
             ending: Outcome | Report = command.callback(**own)
         finally:
             terminal.settle()
+        if isinstance(ending, Outcome) and ending.opens and command.name == "open":
+            return _open_screen(shell, ending.opens, terminal, as_json)
         if isinstance(ending, Outcome):
             show_outcome(ending, terminal, as_json, table_format, shell)
+            if ending.opens and ending.route == "done" and ending.result is None and not as_json:
+                return _open_screen(shell, ending.opens, terminal, as_json)
         else:
             show_report(ending, terminal, as_json)
         return ending.exit_code
@@ -77,6 +82,23 @@ def _for_this_front(command: click.Command) -> click.Command:
     dressed.params = [*command.params, *(_FOR_RESULTS if command.name in ("ask", "run") else ()), *_EVERYWHERE]
     dressed.callback = callback
     return dressed
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _open_screen(shell: Shell, name: str, terminal: Terminal, as_json: bool) -> int:
+    if _has_terminal() and not as_json:
+        from growshell.tui.app import open_app
+
+        open_app(shell.home, name)
+        return ExitCode.DONE
+    from growshell.screens.printing import printed_screen
+
+    report = printed_screen(shell, name)
+    show_report(report, terminal, as_json)
+    return report.exit_code
 
 
 @click.group(
@@ -88,7 +110,7 @@ def growshell(context: click.Context, home: str | None) -> None:
     """A terminal app that grows the features you ask for. With no command, it opens the app."""
     if context.invoked_subcommand:
         return
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not _has_terminal():
         raise BadInput("The app needs a terminal. In a script, use `growshell ask`; `growshell --help` lists the rest.")
     from growshell.tui.app import open_app
 

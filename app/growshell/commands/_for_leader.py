@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import click
 
 from growshell.commands import command_names, load_command
+from growshell.commands.pin import places_in
 from growshell.data_manager.state.preferences import DATE_FORMS, MARKS, Preferences
 from growshell.errors import BadInput, Declined
 from growshell.leader.commands import ParsedCommand
@@ -55,6 +56,13 @@ _ALLOWED = {
     "grants": _Allowed("grants [revoke NAME]", ("name",), actions=("list", "revoke")),
     "proposals": _Allowed("proposals [show|reject ID]", ("held_id",), actions=("list", "show", "reject")),
     "data": _Allowed("data NAME: show its stored rows", ("name",)),
+    "open": _Allowed("open NAME: show its screen", ("name",)),
+    "pin": _Allowed(
+        "pin [NAME[.FUNCTION] [--PARAMETER VALUE]...]: show it on the home screen, whenever the app opens",
+        (),
+        ("name", "options"),
+    ),
+    "unpin": _Allowed("unpin NAME[.FUNCTION]", (), ("name",)),
     "tree": _Allowed("tree"),
     "show": _Allowed("show NAME", ("name",)),
     "log": _Allowed("log [NAME]", ("name", "limit")),
@@ -107,6 +115,8 @@ class LeaderCommands:
 
         paths = [each.name for each in command.params if isinstance(each.type, click.Path)]
         places = [str(value) for name, value in given.items() if name in paths]
+        if words[0] == "pin" and "options" in given:
+            places += places_in(self._shell, given["name"], given["options"])
         return ParsedCommand(run, _changes(allowed, action, given), places)
 
 

@@ -10,7 +10,7 @@ from growshell.data_manager.index.entries import Entry, Function
 from growshell.data_manager.library.evidence import read_evidence, standing
 from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput, CapabilityFailed, Declined, GrowshellError
-from growshell.front import YES, Question
+from growshell.front import YES, Question, ReadOnly
 from growshell.outcome import Outcome
 from growshell.runner.access import Code, code_of, obtain, program_of
 from growshell.runner.arguments.annotations import parse_type
@@ -81,12 +81,17 @@ def as_given(arguments: Mapping[str, object]) -> dict[str, Any]:
     return {name: given(value) for name, value in arguments.items()}
 
 
-def find_function(shell: Shell, target: str) -> tuple[Entry, Function]:
-    """The function that NAME or NAME.FUNCTION stands for."""
-    name, _, wanted = target.partition(".")
+def usable_entry(shell: Shell, name: str) -> Entry:
     entry = shell.entry(name)
     if entry.problem:
         raise CapabilityFailed(f"{entry.name} cannot run: {entry.problem}. Mend {shell.library.root / entry.path}.")
+    return entry
+
+
+def find_function(shell: Shell, target: str) -> tuple[Entry, Function]:
+    """The function that NAME or NAME.FUNCTION stands for."""
+    name, _, wanted = target.partition(".")
+    entry = usable_entry(shell, name)
     functions = {function.signature.name: function for function in entry.public}
     if not wanted and len(functions) == 1:
         return entry, entry.public[0]
@@ -183,7 +188,8 @@ def _execute_once(
     arguments: dict[str, object],
     check: TableCheck | None,
 ) -> Outcome:
-    grant = grant._replace(code=code.digests)
+    read_only = isinstance(shell.front, ReadOnly)
+    grant = grant._replace(code=code.digests, sends_to=() if read_only else grant.sends_to)
     data_parameters = [parameter.name for parameter in signature.parameters if parameter.is_data]
     sender = Sender(shell, code.name, grant, arguments)
     web = _SendWatch(sender)
@@ -191,7 +197,7 @@ def _execute_once(
     with ExitStack() as stack:
         stage: Stage | None = None
         tables: Stamps = {}
-        if data_parameters:
+        if data_parameters and not read_only:
             stack.enter_context(holding(shell.home, code.name))
             _check_still_current(shell, code.modules[code.name].entry)
         if paths := paths_in(arguments):
@@ -211,6 +217,7 @@ def _execute_once(
             stage=stage,
             web=web,
             seed=sender.seed,
+            read_only=read_only,
             seconds=shell.time_limit,
             cancel=shell.front.cancel,
         )
@@ -234,7 +241,7 @@ def _execute_once(
         if returned.fault:
             return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances)))
         outcome = outcome._replace(result=returned.value)
-        if not stage and returned.data is None:
+        if read_only or (not stage and returned.data is None):
             return outcome
         from growshell.runner.effects import saved_rows, settle
         from growshell.runner.staging.changesets import keep

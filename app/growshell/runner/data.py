@@ -36,6 +36,15 @@ def read_data(home: Home, name: str) -> Tables:
     return tables
 
 
+def data_stamp(home: Home, name: str) -> object:
+    """It changes whenever the data is written."""
+    try:
+        status = _file(home, name).stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 def write_data(home: Home, name: str, tables: Tables) -> None:
     """Replace the data, with no undo. The caller is `holding` it."""
     if holds_text(_file(home, name)):

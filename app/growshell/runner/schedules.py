@@ -1,15 +1,18 @@
 """Calls that are made at set times, with no model and nobody to ask."""
 
+import json
 import os
+import re
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from growshell.data_manager.state.inbox import Held, find, hold
 from growshell.data_manager.state.schedules import Schedule, changing_schedules, next_time, read_schedules
-from growshell.errors import BadInput, Cancelled, Waiting
+from growshell.errors import BadInput, Cancelled, CapabilityFailed, Waiting
 from growshell.front import Question, Scheduled
 from growshell.outcome import Outcome
+from growshell.rendering.folding import fold
 from growshell.rendering.text import as_text
 from growshell.runner.arguments.saved import lasting
 from growshell.runner.call import Call, find_function, typed_arguments
@@ -107,10 +110,25 @@ def _run(shell: Shell, schedule: Schedule) -> Run:
 def _notice(schedule: Schedule, outcome: Outcome) -> Question:
     text = str(outcome.error or as_text(outcome.result))
     cut = f"[Cut at {LONGEST_RESULT:,} of {len(text):,} characters.]" if len(text) > LONGEST_RESULT else ""
+    if cut and isinstance(outcome.result, list | dict):  # by whole rows, so that it can still be drawn
+        start, rest = fold(outcome.result, LONGEST_RESULT, LONGEST_RESULT // 8)
+        text, cut = as_text(start), f"[Cut: there were {rest}.]"
     evidence = "\n".join(filter(None, [text[:LONGEST_RESULT], cut, *outcome.notes]))
     ending = "failed" if outcome.error else "gave"
     start = " ".join(text[:100].split()) + ("…" if len(text) > 100 else "")
     return Question(f"{call_of(schedule)}, due {schedule.due}, {ending}: {start}", (), evidence, approvable=False)
+
+
+def posted_result(held: Held) -> Outcome:
+    """What `_notice` kept. Rows and records are one line of JSON there, and the notes follow it."""
+    question = held.question
+    if re.search(r"\), due [\d :-]+, failed: ", question.text):
+        return Outcome(error=CapabilityFailed(question.evidence))
+    first, *notes = question.evidence.split("\n")
+    with suppress(ValueError, RecursionError):
+        if isinstance(result := json.loads(first), list | dict):
+            return Outcome(result=result, notes=tuple(notes))
+    return Outcome(result=question.evidence)
 
 
 def _pruned(shell: Shell, ids: list[str]) -> tuple[str, ...]:

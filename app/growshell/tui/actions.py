@@ -11,6 +11,7 @@ class Action(NamedTuple):
 
 
 ACTIONS = (
+    Action("home", "Go to the home screen, with your pins and apps", "f5"),
     Action("browse", "Browse the library", "ctrl+l"),
     Action("sidebar", "Hide or show the library's tree", "f9"),
     Action("copy", "Copy the result", "ctrl+y"),

@@ -1,10 +1,13 @@
 """The terminal app: its themes, the one dialog for the core's questions, and the schedules that fall due."""
 
+from __future__ import annotations
+
 import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import ClassVar
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events, work
 from textual.app import App
@@ -18,8 +21,13 @@ from growshell.tui import themes
 from growshell.tui.dialogs.palette import Everything
 from growshell.tui.dialogs.screens import QuestionDialog
 from growshell.tui.jobs import Asked
-from growshell.tui.polling import run_schedules
+from growshell.tui.polling import has_home_screen, run_schedules
 from growshell.tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from growshell.tui.boards.home import HomeScreen
+    from growshell.tui.boards.screen import BoardScreen
+    from growshell.tui.conversation.view import Conversation
 
 TYPING_PAUSE_SECONDS = 0.8
 SCHEDULE_SECONDS = 15
@@ -33,11 +41,15 @@ class Growshell(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+q", "quit", "Quit", priority=True),
         Binding("ctrl+t", "theme", show=False),
+        Binding("f5", "home", "Home"),
     ]
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, opens: str = "") -> None:
+        """`opens` is the capability on whose screen it starts."""
         super().__init__(ansi_color=themes.colourless() or None)
         self.home = home
+        self._opens = opens
+        self._closing_down = ExitStack()
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
@@ -55,9 +67,47 @@ class Growshell(App[None]):
         # The default pool has a few threads, and as many long runs would leave none for browsing.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
         self.set_interval(SCHEDULE_SECONDS, self.run_due_schedules)
+        if self._opens:
+            self.open_screen(self._opens)
+        elif has_home_screen(self.home):
+            self.action_home()
 
     def on_unmount(self) -> None:
         self._unattended.cancel.set()
+        self._closing_down.close()
+
+    def open_screen(self, name: str) -> None:
+        from growshell.tui.boards.app import AppScreen
+
+        if not any(isinstance(screen, AppScreen) and screen.capability == name for screen in self.screen_stack):
+            self._show(AppScreen(self.workspace, name))
+
+    def action_home(self) -> None:
+        from growshell.tui.boards.home import HomeScreen
+
+        if not isinstance(self.screen, HomeScreen):
+            self._show(HomeScreen(self.workspace))
+
+    def _show(self, board: BoardScreen) -> None:
+        """It takes the place of another such screen. A dialog is never covered or closed for it."""
+        from growshell.runner.sandbox.warm import keeping_warm
+
+        if self.screen.is_modal:
+            return
+        self._closing_down.enter_context(keeping_warm(self.home))
+        if self.screen is self.workspace:
+            self.push_screen(board)
+        else:
+            self.switch_screen(board)
+
+    def on_home_screen_picked(self, event: HomeScreen.Picked) -> None:
+        self.open_screen(event.name)
+
+    def on_conversation_ended(self, event: Conversation.Ended) -> None:
+        answer = event.exchange.answer
+        # Keys that are meant for the prompt would set off the screen's actions.
+        if answer and answer.opens and not self.workspace.prompt.text:
+            self.open_screen(answer.opens)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
@@ -99,5 +149,5 @@ class Growshell(App[None]):
                 self.notify(inert(f"Schedules did not run: {error}"), severity="error", markup=False)
 
 
-def open_app(home: Home) -> None:
-    Growshell(home).run()
+def open_app(home: Home, opens: str = "") -> None:
+    Growshell(home, opens).run()

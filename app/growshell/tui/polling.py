@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from growshell.data_manager.state.inbox import all_held
+from growshell.data_manager.state.pins import read_pins
+from growshell.data_manager.state.schedules import latest_results
 from growshell.errors import GrowshellError
 from growshell.front import Front
 from growshell.home import Home
@@ -27,6 +29,13 @@ def read_pulse(home: Home) -> Pulse:
     if not choice.ready and not settings.model:
         return Pulse("no model yet", True, waiting)
     return Pulse(f"{choice.name} · {choice.endpoint or 'embedded'}", False, waiting)
+
+
+def has_home_screen(home: Home) -> bool:
+    try:
+        return bool(read_pins(home) or latest_results(home))
+    except (GrowshellError, OSError):  # the pulse tells of it
+        return False
 
 
 def run_schedules(home: Home, front: Front) -> None:

@@ -50,6 +50,7 @@ class Workspace(Screen[None]):
         Binding("escape", "back", "Back", priority=True),
         Binding("escape", "cancel", "Cancel"),
         Binding("escape", "dismiss_all", show=False),
+        Binding("o", "on_module('open')", "Open"),
         Binding("r", "run", "Run"),
         Binding("e", "edit", "Edit"),
         Binding("v", "revise", "Revise"),

@@ -1,13 +1,14 @@
 """The calls that are made at set times. They hold the user's values, so they are private state."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from cronsim import CronSim, CronSimError
 
 from growshell.data_manager.state.database import Records, transaction
+from growshell.data_manager.state.inbox import Held, find
 from growshell.errors import BadInput
 from growshell.home import Home
 from growshell.storage import locked
@@ -53,6 +54,17 @@ def read_schedules(home: Home) -> dict[str, Schedule]:
         schedule = Schedule(**record)
         schedules[schedule_id] = schedule._replace(inbox=tuple(schedule.inbox))
     return schedules
+
+
+def latest_results(home: Home) -> list[tuple[Schedule, Held]]:
+    """What the last run of each schedule gave, unless the user has dismissed it."""
+    results = []
+    for schedule in read_schedules(home).values():
+        with suppress(BadInput, IndexError):
+            held = find(home, schedule.inbox[-1])
+            if held.kind == "result":
+                results.append((schedule, held))
+    return results
 
 
 @contextmanager

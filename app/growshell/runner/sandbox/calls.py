@@ -12,7 +12,7 @@ from growshell.runner.sandbox.exchange import GARBLED, MB, Limits, Transcript, c
 from growshell.runner.sandbox.jobs import Fault, Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.protocol import CallTask, Job, Order
-from growshell.runner.sandbox.selftest import proven_sandbox
+from growshell.runner.sandbox.warm import sandbox_for
 from growshell.runner.values import TAG, to_stored
 from growshell.settings import Settings
 
@@ -48,6 +48,7 @@ def call(
     stage: Stage | None = None,
     web: Web | None = None,
     seed: str = "",
+    read_only: bool = False,
     seconds: float | None,
     cancel: Cancel,
 ) -> Returned:
@@ -64,9 +65,9 @@ def call(
     if tables:
         preload.append("growshell.runner.tables.watch")
     inside = stage.arguments_for(program, arguments) if stage else dict(arguments)
-    task = CallTask(function, inside, dict(data or {}), seed, tables)
+    task = CallTask(function, inside, dict(data or {}), seed, tables, read_only)
     order = Order(tuple(preload))
-    with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
+    with sandbox_for(home, order, cancel) as sandbox, sandbox.folder() as folder:
         job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None)
         transcript = run_job(sandbox, order, job, Limits(seconds, settings.output_mb * MB), web, cancel)
         left = sorted(os.listdir(folder / "work"))[:5] if (folder / "work").is_dir() else []

@@ -66,10 +66,24 @@ class Sandbox:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.kill()
         self._control.close()
         os.waitpid(self._pid, 0)
         remove_tree(str(self.root))
+
+    @property
+    def is_ready(self) -> bool:
+        """Between jobs a warden is silent, so anything to read from it is its end. Its folder may be swept away."""
+        try:
+            self._control.recv(1, _socket.MSG_PEEK | _socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return self.root.is_dir()
+        except ConnectionError:
+            pass
+        return False
 
     def kill(self) -> None:
         """End the warden and its guest, which cannot leave the group. Any thread may call this."""

@@ -49,6 +49,8 @@ class CallTask(NamedTuple):
     """What its random values come from, if they must be repeatable."""
     tables: tuple[str, ...] = ()
     """The arguments that are rows."""
+    read_only: bool = False
+    """Whether only its result is wanted. This saves time: the guest is not trusted to keep to it."""
 
 
 class CellTask(NamedTuple):

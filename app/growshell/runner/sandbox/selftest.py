@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,17 +34,18 @@ def self_test(home: Home) -> tuple[Finding, ...]:
         return (Finding("start", False, str(error).removesuffix(" Run: growshell doctor")),)
 
 
-@contextmanager
-def proven_sandbox(home: Home, cancel: Cancel) -> Iterator[Sandbox]:
-    """A sandbox that has passed the self-test on this kernel and Python, now or before."""
+def proven_sandbox(home: Home, cancel: Cancel) -> Sandbox:
+    """A sandbox that has passed the self-test on this kernel and Python, now or before. The caller closes it."""
     cancel.check()
-    with Sandbox() as sandbox:
+    with ExitStack() as on_failure:
+        sandbox = on_failure.enter_context(Sandbox())
         if not _passed_before(home) and (failed := [each for each in _probe(home, sandbox, cancel) if not each.ok]):
             raise SandboxUnavailable(
                 f"The sandbox failed its self-test ({failed[0].name}: {failed[0].detail}), so nothing was run. "
                 "Run: growshell doctor"
             )
-        yield sandbox
+        on_failure.pop_all()
+    return sandbox
 
 
 def _probe(home: Home, sandbox: Sandbox, cancel: Cancel) -> tuple[Finding, ...]:

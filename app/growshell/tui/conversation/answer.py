@@ -67,6 +67,7 @@ class Answer(NamedTuple):
     is_own_words: bool = False
     origin: Origin = Origin()
     style: Style = PLAIN
+    opens: str = ""
 
     @property
     def value(self) -> object:
@@ -89,6 +90,7 @@ def from_end(end: Outcome | Report, shell: Shell) -> Answer:
         route=_route(end.route, end.error),
         call="" if end.parts else call_in_words(end.function, end.arguments),
         printed=end.printed,
+        opens=end.opens,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
         attempt=getattr(end.error, "attempt", None),
         parts=[_answer(part, origin_now(shell, part), None, shell)._replace(notes=(), saved="") for part in end.parts],

@@ -9,6 +9,7 @@ from textual.widgets import Static
 from growshell.tui.actions import ACTIONS
 from growshell.tui.dialogs.screens import Dialog
 
+_ON_A_SCREEN = "On a screen"
 _KEYS = {
     "Asking": (
         ("enter", "Send the request"),
@@ -25,10 +26,23 @@ _KEYS = {
         ("ctrl+z", "Undo the last run's changes to files and data"),
         *((action.key or f"/{action.word}", action.about) for action in ACTIONS),
     ),
+    _ON_A_SCREEN: (
+        ("tab", "Go to the next panel"),
+        ("arrows", "Choose a row; show other columns or months"),
+        ("/", "Filter the rows"),
+        ("> <", "Sort by the next column, or the one before"),
+        ("f3", "Total, chart or save the rows"),
+        (":", "Type a request"),
+        ("#", "See, change and delete an app's stored records"),
+        ("!", "Have a failing panel repaired"),
+        ("ctrl+r", "Run the panels again"),
+        ("escape", "Back"),
+    ),
     "In the library": (
         ("arrows", "Move, open and close"),
         ("/", "Filter"),
         ("1 to 5", "Source, tests, evidence, facts, history"),
+        ("o", "Open its screen"),
         ("r", "Run it, through a form"),
         ("e", "Edit it in $EDITOR, and have it checked"),
         ("v", "Revise it: say what should change"),
@@ -44,9 +58,12 @@ class Help(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
-        for place, keys in _KEYS.items():
+        places = list(_KEYS)
+        if len(self.app.screen_stack) > 2:  # it was asked for from a screen
+            places.sort(key=lambda place: place != _ON_A_SCREEN)
+        for place in places:
             table.add_row(Text("\n" * bool(table.rows) + place, "bold"))
-            for key, about in keys:
+            for key, about in _KEYS[place]:
                 table.add_row(Text(f" {key}", "green"), Text(about))
         with self.frame("Keys", "↑ ↓ scroll · esc closes"):
             yield VerticalScroll(Static(table))

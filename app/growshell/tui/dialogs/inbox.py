@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from growshell.tui.workspace import Workspace
 
 LATER = Choice("l", "later")
-DISMISS = Choice("d", "dismiss")
 
 
 async def open_inbox(workspace: Workspace) -> None:
@@ -32,19 +32,23 @@ async def open_inbox(workspace: Workspace) -> None:
 
 
 def _line(held: Held) -> Text:
-    question = " ".join(inert(held.question.text[:300]).split())
+    text = re.sub(r", gave: [\[{].*", "", held.question.text) if held.kind == "result" else held.question.text
+    question = " ".join(inert(text[:300]).split())
     return Text.assemble((f"{when(held.time)[5:]}  ", "dim"), (f"{held.kind:<9}", "cyan"), question)
 
 
 async def _settle(workspace: Workspace, held: Held) -> bool:
     """Whether a job was started. Here the safe answer is `later`, since `no` throws the work away."""
-    choices = (DISMISS,) if held.kind == "result" else held.question.choices
+    if held.kind == "result":
+        from growshell.tui.dialogs.result import ResultDialog, drawn
+
+        if await workspace.app.push_screen_wait(ResultDialog(await asyncio.to_thread(drawn, workspace.home, held))):
+            release(workspace.home, held)
+        return False
+    choices = held.question.choices
     question = replace(held.question, choices=(LATER, *choices) if choices else ())
     answer = await workspace.app.push_screen_wait(QuestionDialog(question))
     if answer is None or (choices and answer == LATER.key):
-        return False
-    if held.kind == "result":
-        release(workspace.home, held)
         return False
     rejected = not answer or (NO in choices and answer == NO.key)
     words = ["proposals", "reject" if rejected else "accept", held.id]

@@ -21,7 +21,6 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
         from growshell.runner.sandbox.guest.database import open_database, settle
 
         tables = next(iter(task.data.values()))
-        before = json.dumps(tables)
         database = open_database(tables, code.text_data)
         arguments.update(dict.fromkeys(task.data, database))
     if task.seed:
@@ -34,8 +33,10 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     else:
         value = _call(task, function, arguments)
     channel.report("returned", value)
+    if task.read_only:
+        return
     _finish()
-    if task.data and json.dumps(after := settle(database)) != before:
+    if task.data and json.dumps(after := settle(database)) != json.dumps(tables):
         channel.report("data", from_stored(after))
 
 

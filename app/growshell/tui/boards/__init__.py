@@ -1,0 +1,1 @@
+"""The screens of the user's apps, and the home screen."""

@@ -1,0 +1,315 @@
+"""An app's screen: its actions, its stored records, and the answer to what is typed on it."""
+
+import asyncio
+import shlex
+import string
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import ClassVar
+
+from rich.console import Group
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Static
+
+from growshell.data_manager.state.conversations import Conversations
+from growshell.errors import BadInput, GrowshellError, storage_failure
+from growshell.outcome import Outcome
+from growshell.results.cells import text_of
+from growshell.results.table import Row
+from growshell.runner.arguments.binding import option_of
+from growshell.runner.arguments.conversion import Word
+from growshell.runner.data import data_stamp, read_data
+from growshell.runner.record import recorded
+from growshell.runner.records import change_records, delete_records, field_types, records_in
+from growshell.runner.run import run_values
+from growshell.runner.staging.changesets import load
+from growshell.runner.staging.journal import run_to_undo, undo
+from growshell.runner.startup import open_shell
+from growshell.runner.values import plain
+from growshell.screens.boards import Board, app_board, records_board, successor
+from growshell.screens.declaration import Action
+from growshell.screens.fields import action_slots, changed_values, record_slots, stored_choices
+from growshell.screens.running import NUMBER, plain_message
+from growshell.shell import Shell
+from growshell.tui.actions import ACTIONS
+from growshell.tui.boards.panel import PanelView
+from growshell.tui.boards.screen import BoardScreen
+from growshell.tui.conversation.view import REDRAW_SECONDS
+from growshell.tui.dialogs.values import ValuesForm
+from growshell.tui.jobs import Job
+from growshell.tui.prompt.lines import with_slash
+from growshell.tui.prompt.widget import Prompt
+from growshell.tui.workspace import Workspace
+
+_AUTHORS_KEYS = {key: key for key in [*string.ascii_letters, *string.digits, "space", "enter", "delete"]}
+_AUTHORS_KEYS |= {"plus": "+", "minus": "-"}
+_SLOW_SECONDS = 0.3
+
+
+class AppScreen(BoardScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(name, f"panel_key('{key}')", priority=True) for name, key in _AUTHORS_KEYS.items()),
+        Binding("number_sign", "panel_records", priority=True),
+        Binding("ctrl+o", "workspace('unfold')", priority=True),
+        Binding("ctrl+z", "undo", priority=True),
+    ]
+    DEFAULT_CSS = """
+    AppScreen #reply {
+        display: none;
+        height: auto;
+        max-height: 45%;
+        padding: 0 1;
+        border: round $outline;
+        border-subtitle-color: $text-muted;
+    }
+    """
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace)
+        self.capability = name
+        self.prompt.placeholder = "Press : to ask for something, or for a change to this app"
+        self._in_records = False
+        self._in_turn = asyncio.Lock()
+        self._job: Job | None = None
+        self._reply = VerticalScroll(Static(), id="reply", can_focus=False)
+        self._reply.border_subtitle = "esc closes"
+        self._mirrored: list[object] = []
+
+    def read_board(self, shell: Shell) -> Board:
+        if self.board.entry and not shell.index.named(self.capability):
+            renamed = successor(shell, self.board.entry)
+            if not renamed:
+                raise BadInput(f"{self.capability} has left the library. To bring it back: /restore {self.capability}")
+            self.capability = renamed
+        return records_board(shell, self.capability) if self._in_records else app_board(shell, self.capability)
+
+    def own_keys(self) -> list[list[tuple[str, str]]]:
+        if self.is_typing:
+            return [[("enter", "Send" if self.focused is self.prompt else "Keep the filter"), ("esc", "Back")]]
+        keys = {action.key: action.heading for action in self.board.actions}
+        if self.current and self.current.tile.panel.records:
+            keys = keys | {"enter": "Change", "delete": "Delete"} | keys
+        own = [("tab", "Panel"), ("#", "Records"), ("^z", "Undo"), ("f1", "Help"), ("esc", "Back")]
+        return [list(keys.items()), own]
+
+    def show_keys(self) -> None:
+        """A panel out of focus shows its cursor if a key would act on it."""
+        super().show_keys()
+        sources = [self._source_of(action) for action in self.board.actions]
+        for panel in self.panels:
+            panel.set_class(panel in sources, "picked-from")
+
+    def extras(self) -> list[Widget]:
+        return [self._reply]
+
+    def hand_over(self) -> None:
+        self._reply.display = True
+
+    def on_mount(self) -> None:
+        self.set_interval(REDRAW_SECONDS, self._mirror)
+
+    def on_unmount(self) -> None:
+        if self._job:
+            self._job.cancel.set()
+
+    def on_text_box_entered(self, event: Prompt.Entered) -> None:
+        self.focus_panel()
+        if event.text in (f"/{action.word}" for action in ACTIONS):
+            self.leave()
+            self.workspace.enter(event.text)
+        else:
+            self.attempt(partial(self._ask, with_slash(event.text)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return (
+            not (self.is_typing and self.prompt.text) if action == "undo" else super().check_action(action, parameters)
+        )
+
+    def go_back(self) -> None:
+        """Escape takes one step back at a time."""
+        if self.is_typing:
+            self.focus_panel()
+        elif self._job:
+            self._job.cancel.set()
+        elif self._reply.display and self.workspace.conversation.jobs:
+            self.workspace.conversation.cancel()
+        elif self._reply.display:
+            self._reply.display = False
+        elif self._in_records:
+            self.action_panel_records()
+        else:
+            self.leave()
+
+    def action_panel_turn(self, pages: int) -> None:
+        if self._reply.display and self._reply.max_scroll_y:
+            self._reply.scroll_relative(y=pages * self._reply.size.height, animate=False)
+        else:
+            super().action_panel_turn(pages)
+
+    def action_panel_records(self) -> None:
+        self._in_records = not self._in_records
+        self.attempt(self.bring_up_to_date)
+
+    async def action_panel_key(self, key: str) -> None:
+        action = next((each for each in self.board.actions if each.key == key), None)
+        try:
+            if action:
+                await self._begin(action)
+            elif key in ("enter", "delete") and self.current and self.current.tile.panel.records and self.current.row:
+                await self._on_record(key, self.current.tile.panel.records, self.current.row)
+        except BadInput as error:
+            self.say(str(error))
+
+    def action_undo(self) -> None:
+        self.attempt(self._undo)
+
+    async def _begin(self, action: Action) -> None:
+        """It waits for no thread, so that the keys that follow reach the form, and are not taken for actions."""
+        functions = self.board.entry.public if self.board.entry else ()
+        function = next((each for each in functions if each.signature.name == action.call), None)
+        if function is None:
+            raise BadInput(f"{self.capability} has no function {action.call}.")
+        source = self._source_of(action)
+        row = (source.row if source else None) or {}
+        if action.from_row and not row:
+            raise BadInput(f"{action.heading} needs a row, and there is none.")
+        known = {**action.arguments, **{name: plain(row.get(column)) for name, column in action.from_row.items()}}
+
+        async def submit(typed: Mapping[str, str]) -> str:
+            given = known | {name: Word(text) for name, text in typed.items() if text}
+            words = [word for name, value in given.items() for word in (option_of(name), text_of(value))]
+            target = f"{self.capability}.{action.call}"
+            work = partial(run_values, target=target, given=given)
+            return await self._run(f"/{shlex.join([target, *words])}", action.heading, work, in_form=bool(typed))
+
+        slots = action_slots(action, function.signature, row)
+        if not slots:
+            self.attempt(partial(submit, {}))
+            return
+        subject = ", ".join(text_of(known[name])[:40] for name in action.from_row)
+        form = ValuesForm(
+            f"{action.heading}: {subject}" if subject else action.heading, function.description, slots, submit
+        )
+        await self.app.push_screen(form)
+
+        async def offer() -> None:
+            form.offer(await asyncio.to_thread(lambda: stored_choices(action, read_data(home, self.capability))))
+
+        home = self.workspace.home
+        if action.choices:
+            self.attempt(offer)
+
+    def _source_of(self, action: Action) -> PanelView | None:
+        """The focused panel, or else the first that has the action's columns."""
+        for panel in filter(None, [self.current, *self.panels] if action.from_row else []):
+            view = panel.content.shown.view
+            if view and set(action.from_row.values()) <= set(view.table.columns):
+                return panel
+        return None
+
+    async def _on_record(self, key: str, table: str, row: Row) -> None:
+        name, home = self.capability, self.workspace.home
+        records = records_in(read_data(home, name), table)
+        record = next((each for each in records if each.number == row[NUMBER]), None)
+        if record is None or plain(record.fields | {NUMBER: record.number}) != plain(row):
+            raise BadInput("That row has just changed.")
+
+        async def submit(typed: Mapping[str, str]) -> str:
+            values = changed_values(slots, typed)
+            change = partial(change_records, name=name, records=[record], values=values)
+            return await self._on_data(change, f"Changed row {record.number}.", in_form=True) if values else ""
+
+        slots = record_slots(record, field_types(records, self.board.entry))
+        if key == "delete":
+            delete = partial(delete_records, name=name, records=[record])
+            self.attempt(partial(self._on_data, delete, f"Deleted row {record.number}."))
+        elif slots:
+            await self.app.push_screen(ValuesForm(f"Row {record.number}", "", slots, submit))
+
+    async def _on_data(self, change: Callable[[Shell], object], done: str, *, in_form: bool = False) -> str:
+        line = f"/data {self.capability}"
+
+        def work(shell: Shell) -> Outcome:
+            change(shell)
+            return Outcome("done", self.capability, result=done)
+
+        return await self._run(line, "", lambda shell: recorded(shell, line, partial(work, shell)), in_form=in_form)
+
+    async def _undo(self) -> None:
+        """Only a change to this app's data is undone with no question."""
+        home = self.workspace.home
+        async with self._in_turn:
+            run = await asyncio.to_thread(run_to_undo, home)
+            if run.data_name != self.capability or (await asyncio.to_thread(load, home, run.id)).files:
+                self.hand_over()
+                self.workspace.do("undo")
+                return
+        await self._run("/undo", "", lambda shell: Outcome("done", result=f"{undo(home).summary}."))
+
+    async def _run(self, line: str, heading: str, work: Callable[[Shell], Outcome], *, in_form: bool = False) -> str:
+        """Gives why it failed. It is shown in the conversation only afterwards, so that the panels do not wait."""
+        async with self._in_turn:
+            self._job = job = Job(self)
+            slow = self.set_timer(_SLOW_SECONDS, partial(self.say, "Working. Escape cancels."))
+            before = data_stamp(self.workspace.home, self.capability)
+            outcome = await asyncio.to_thread(self._outcome_of, work, job)
+            changed = data_stamp(self.workspace.home, self.capability) != before
+            slow.stop()
+            self._job = None
+        self.attempt(partial(self._report, line, heading, outcome, in_form, changed))
+        return plain_message(outcome.error) if outcome.error else ""
+
+    def _outcome_of(self, work: Callable[[Shell], Outcome], job: Job) -> Outcome:
+        try:
+            shell = open_shell(self.workspace.home, job)
+            shell.conversation = self.workspace.conversation.key
+            return work(shell)
+        except GrowshellError as error:
+            return Outcome(error=error)
+        except OSError as error:
+            return Outcome(error=storage_failure(error))
+
+    async def _report(self, line: str, heading: str, outcome: Outcome, in_form: bool, changed: bool) -> None:
+        await self.bring_up_to_date()
+        result = outcome.result
+        if outcome.error:
+            words = "" if in_form else plain_message(outcome.error)
+        elif isinstance(result, str):
+            words = result
+        else:
+            words = f"{heading}: done."
+        self.say(words)
+        is_long = "\n" in words or len(words) > self.size.width - len(self.board.title) - 4
+        is_an_answer = not changed and not isinstance(result, str | None)  # as of a search
+        if is_long or is_an_answer or outcome.notes or outcome.printed:
+            self.hand_over()
+        elif not self.workspace.conversation.jobs:
+            self._reply.display = False
+        self.workspace.start(line, lambda shell: outcome)
+
+    async def _ask(self, text: str) -> None:
+        await asyncio.to_thread(self._outcome_of, self._name_the_app, Job(self))
+        self.hand_over()
+        self.workspace.enter(text)
+
+    def _name_the_app(self, shell: Shell) -> Outcome:
+        """The conversation's last turn tells the model which app "add a chart" is about."""
+        opened = Outcome("done", self.capability)
+        turns = Conversations(shell.home).turns(shell.conversation or "")
+        if turns and turns[-1].capability == self.capability:
+            return opened
+        return recorded(shell, f"/open {self.capability}", lambda: opened)
+
+    def _mirror(self) -> None:
+        """Show the conversation's last exchange as it stands."""
+        exchanges = self.workspace.conversation.exchanges
+        if not (self._reply.display and exchanges):
+            return
+        parts = [part.content for part in exchanges[-1].query_children(Static) if part.display]
+        if list(map(id, parts)) != list(map(id, self._mirrored)):
+            self._mirrored = list(parts)
+            self._reply.border_subtitle = "esc cancels" if self.workspace.conversation.jobs else "esc closes"
+            self._reply.query_one(Static).update(Group(*parts))  # type: ignore[arg-type]
+            self._reply.scroll_to(y=self._reply.max_scroll_y if exchanges[-1].job else 0, animate=False)
