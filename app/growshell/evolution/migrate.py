@@ -72,9 +72,7 @@ def _filling(new: Subject, pairs: Pairs) -> str:
         }
         # A migration is not told which table a row is in, so the fields say it.
         condition = f"if row.keys() >= {literal(set(shape))}:\n        " if len(shapes) > 1 else ""
-        lines += [
-            f"    {condition}row.setdefault({literal(field)}, {literal(value)})\n" for field, value in fields.items()
-        ]
+        lines += [f"    {condition}row.setdefault({field!r}, {value!r})\n" for field, value in fields.items()]
     return f"def migrate(row: dict) -> dict:\n{''.join(lines)}    return row\n" if lines else ""
 
 
