@@ -51,8 +51,8 @@ class Terminal:
                 self.say(text)
             case Planned(steps):
                 self.say("\n".join(["Plan:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))]))
-            case Specified(_, signature, description, _):
-                self.say(f"Needs {signature}  # {description}")
+            case Specified(name, signature, description, _):
+                self.say(f"Needs {signature if len(signature) < 200 else name}  # {description}")
             case Judged(winner, thrown_out, confidence, _):
                 leader = "No candidate will do" if winner is None else f"Candidate {winner + 1} leads"
                 self.say(f"{leader}: confidence {percent(confidence)}, tests thrown out: {len(thrown_out)}")

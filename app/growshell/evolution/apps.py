@@ -16,8 +16,9 @@ from growshell.results.table import Unfit
 from growshell.runner.access import code_of
 from growshell.runner.replay import Subject
 from growshell.screens.checks import problem_of
-from growshell.screens.declaration import Panel, Screen, with_screen
-from growshell.screens.sentences import Sentence, with_sentences
+from growshell.screens.declaration import Panel, Screen, screen_in, with_screen
+from growshell.screens.plain import with_functions
+from growshell.screens.sentences import Sentence, sentences_in, with_sentences
 from growshell.screens.views import View
 from growshell.shell import Shell
 from growshell_validators.matrix import Cell
@@ -26,7 +27,7 @@ from growshell_validators.matrix import Cell
 def build_app(shell: Shell, plan: AppPlan, request: str, *, in_parts: bool) -> Version:
     """Raises Unsure. A model that cannot write the module in one reply writes it `in_parts`."""
     version = _in_parts(shell, plan.spec, request) if in_parts else _built(shell, plan.spec, request, None)
-    return with_face(shell, version, plan.screen, plan.sentences)
+    return with_screen_fitted(shell, version, plan.screen, plan.sentences)
 
 
 def _built(shell: Shell, spec: Spec, request: str, so_far: Version | None) -> Version:
@@ -52,7 +53,7 @@ def _in_parts(shell: Shell, spec: Spec, request: str) -> Version:
     return replace(versions[-1], evidence=weakest._replace(description=description))
 
 
-def with_face(shell: Shell, version: Version, screen: Screen, sentences: Sequence[Sentence]) -> Version:
+def with_screen_fitted(shell: Shell, version: Version, screen: Screen, sentences: Sequence[Sentence]) -> Version:
     """The version with that screen and those sentences, as far as they fit what was built."""
     subject = Subject(code_of(shell, version.module.entry, {version.name: version.module}), version.grant)
     signatures = list(subject.signatures.values())
@@ -74,6 +75,18 @@ def with_face(shell: Shell, version: Version, screen: Screen, sentences: Sequenc
     screen = screen._replace(panels=tuple(panels), actions=tuple(actions)) if panels else Screen()
     sentences = [sentence for sentence in sentences if not problem_of(sentence, signatures)]
     return replace(version, source=with_sentences(with_screen(version.source, screen), sentences))
+
+
+def with_new_functions_shown(shell: Shell, version: Version) -> Version:
+    """A declared screen gets a panel or a key for each function that the version adds."""
+    screen, current = screen_in(version.source), shell.index.get(version.name)
+    if screen is None or current is None:
+        return version
+    known = {function.signature.name for function in current.public}
+    added = [each.signature for each in version.module.entry.public if each.signature.name not in known]
+    return with_screen_fitted(
+        shell, version, with_functions(screen, added, version.source), sentences_in(version.source)
+    )
 
 
 def _fitted(panel: Panel, cells: Sequence[Cell]) -> tuple[Panel, View | None] | None:

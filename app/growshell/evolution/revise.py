@@ -11,7 +11,7 @@ from growshell.data_manager.index.entries import Entry, Function, Needs
 from growshell.data_manager.search.words import stems
 from growshell.data_manager.state.inbox import hold
 from growshell.errors import BadInput, Declined
-from growshell.evolution.apps import with_face
+from growshell.evolution.apps import with_new_functions_shown, with_screen_fitted
 from growshell.evolution.build import revision_summary
 from growshell.evolution.next_version import changeable, next_version, present_version, task_to_change
 from growshell.evolution.rename import rename
@@ -29,9 +29,9 @@ from growshell.runner.arguments.binding import missing
 from growshell.runner.data import read_data
 from growshell.runner.record import LONGEST_REQUEST, recorded
 from growshell.runner.replay import hidden_call, recent_calls
-from growshell.screens.declaration import Screen, screen_in, with_screen
+from growshell.screens.declaration import Screen, with_screen
 from growshell.screens.plain import screen_of
-from growshell.screens.sentences import MOST_SENTENCES, Sentence, sentences_in
+from growshell.screens.sentences import MOST_SENTENCES, Sentence, sentences_in, with_sentences
 from growshell.shell import Shell
 from growshell_validators.assertions import examples_in
 from growshell_validators.matrix import Origin, Test
@@ -93,10 +93,12 @@ def revise(shell: Shell, name: str, wish: str) -> Outcome:
     else:
         proposal = Proposal((present_version(shell, entry),), f"Revise the screen of {entry.name}", wish)
     (version,) = proposal.versions
-    screen = plan.screen or screen_in(version.source) or Screen()
-    sentences = sentences_in(version.source) if plan.sentences is None else plan.sentences
-    if screen.panels or sentences or plan.sentences is not None:
-        version = with_face(shell, version, screen, sentences)
+    if plan.sentences is not None:
+        version = replace(version, source=with_sentences(version.source, plan.sentences))
+    if plan.screen:
+        version = with_screen_fitted(shell, version, plan.screen, sentences_in(version.source))
+    else:
+        version = with_new_functions_shown(shell, version)
     if version.source == shell.source(entry) and not plan.functions:
         raise Declined(f"The model found nothing to change, so {entry.name} is as it was. Say it in other words.")
     submit(shell, replace(proposal, versions=(version,)))

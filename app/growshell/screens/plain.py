@@ -33,23 +33,25 @@ def screen_of(entry: Entry, source: str, tables: Collection[str]) -> Screen | No
 
 
 def plain_screen(name: str, signatures: Sequence[Signature], source: str, tables: Collection[str]) -> Screen:
-    """A panel for each function that only reads and needs no argument, and a key for each other."""
-    methods = _methods_called(source)
-    shown = [
-        each
-        for each in signatures
-        if each.keeps_data and not missing(each, {}) and each.returns != "None" and not methods[each.name] & _WRITING
-    ]
-    panels = [Panel(each.name) for each in shown]
-    if not any(each.returns.startswith("list") for each in shown):
-        panels[:0] = [Panel(records=table) for table in tables or ["_default"]]
-    actions: list[Action] = []
-    for signature in [each for each in signatures if each not in shown][:MOST_ACTIONS]:
-        taken = [action.key for action in actions]
-        letters = [letter for letter in signature.name if letter in string.ascii_lowercase]
-        key = next(key for key in [*letters, *string.ascii_lowercase] if key not in taken)
-        actions.append(Action(key, signature.name))
-    return Screen(in_words(name), tuple(panels[:MOST_PANELS]), tuple(actions))
+    screen = with_functions(Screen(in_words(name)), signatures, source)
+    shown = {panel.show for panel in screen.panels}
+    if any(each.name in shown and each.returns.startswith("list") for each in signatures):
+        return screen
+    stored = [Panel(records=table) for table in tables or ["_default"]]
+    return screen._replace(panels=(*stored, *screen.panels)[:MOST_PANELS])
+
+
+def with_functions(screen: Screen, signatures: Sequence[Signature], source: str) -> Screen:
+    """With a panel for each that only reads and needs no argument, and a key for each other."""
+    methods, panels, actions = _methods_called(source), list(screen.panels), list(screen.actions)
+    for each in signatures:
+        if each.keeps_data and not missing(each, {}) and each.returns != "None" and not methods[each.name] & _WRITING:
+            panels.append(Panel(each.name))
+        elif len(actions) < MOST_ACTIONS:
+            taken = [action.key for action in actions]
+            letters = [letter for letter in each.name + string.ascii_lowercase if letter in string.ascii_lowercase]
+            actions.append(Action(next(letter for letter in letters if letter not in taken), each.name))
+    return screen._replace(panels=tuple(panels[:MOST_PANELS]), actions=tuple(actions))
 
 
 def _methods_called(source: str) -> dict[str, set[str]]:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from growshell.errors import BadInput
+from growshell.evolution.apps import with_new_functions_shown
 from growshell.evolution.build import proposal_for, run_best, task_for
 from growshell.gate.proposal import base_of
 from growshell.gate.submit import submit
@@ -115,6 +116,7 @@ class BuildModule(Action):
             if not found.accepted:
                 return _answer_alone(context, found) if found.has_agreed_answer else self._try_again(context, found)
             proposal = proposal_for(shell, found, build.matrix, base)
+        proposal = replace(proposal, versions=(with_new_functions_shown(shell, *proposal.versions),))
         progress.built.append(spec.name)
         progress.end_doubt()
         if arguments is not None:

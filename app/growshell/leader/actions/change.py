@@ -1,9 +1,9 @@
 """change: make the next version of a capability, as the user wishes it."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from growshell.evolution.revise import revise
-from growshell.leader.actions.action import Action
+from growshell.leader.actions.action import Action, Seen
 from growshell.leader.actions.run import Run
 from growshell.leader.context import Context, Mistake
 from growshell.outcome import Outcome
@@ -16,16 +16,24 @@ class Change(Action):
     module: str
     wish: str = ""
     """What is to change, where the request does not say it by itself."""
+    go_on: bool = False
+    """Whether the model is to decide again afterwards."""
+
+    small_form: ClassVar = ("action", "module", "wish")
 
     @property
     def title(self) -> str:
         return f"change {self.module}"
 
-    def carry_out(self, context: Context) -> Outcome | None:
+    def carry_out(self, context: Context) -> Outcome | Seen | None:
         name, text = self._capability(context), context.request.text
         context.confirm_after_content(f"change {name}")
         wish = text if self.wish.strip() in ("", text) else f"{self.wish} (In the user's words: {text})"
         outcome = revise(context.shell, name, wish)
+        if self.go_on:
+            context.shell.notice(str(outcome.result))
+            context.progress.found.append(outcome.capability or name)
+            return Seen(f"{name} is changed, and is listed as it is now.")
         if context.progress.queue or not (again := _last_call_again(context, name)):
             return outcome
         context.progress.queue.append(again.model_dump(mode="json"))
