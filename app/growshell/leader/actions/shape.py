@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -202,7 +203,8 @@ def _mistake(context: Context, unfit: Unfit, result: object) -> Mistake:
     if isinstance(unfit, NoSuchColumn) and not names_are_content:
         told = f"{unfit.reason} {unfit.content}"
     elif unfit.content:
-        told = context.disclosed("some values of a result", unfit.content, unfit.reason)
+        with suppress(Unanswered):  # that nothing matches may well be the answer, which should not wait
+            told = context.disclosed("some values of a result", unfit.content, unfit.reason)
     return Mistake(told.rstrip("."), Declined(str(unfit)))
 
 
