@@ -147,7 +147,7 @@ class BuildModule(Action):
         is_for_a_client = context.request.client_words is not None
         if context.profile.trusted or reaches_further or is_for_a_client or self.schedule or self.examples:
             return None
-        tables, paths = files_of(spec, arguments)
+        tables, paths = files_of(context, spec, arguments)
         return Compute(action="compute", tables=tables, paths=paths, id=self.id) if tables or paths else None
 
     def _try_again(self, context: Context, attempt: Attempt) -> PutOff:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from growshell.generator.spec import Spec
 from growshell.leader.actions.compute import MOST_INPUTS
 from growshell.leader.context import Context
+from growshell.leader.looking import named_paths
 from growshell.leader.progress import Ending, Json
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
@@ -51,7 +52,7 @@ def typed_like_the_pick(context: Context, spec: Spec, arguments: Json) -> Spec:
     return replace(spec, functions=(replace(spec.main, signature=signature),))
 
 
-def files_of(spec: Spec, arguments: Json) -> tuple[list[str], list[str]]:
+def files_of(context: Context, spec: Spec, arguments: Json) -> tuple[list[str], list[str]]:
     """The tables and the other paths of a call. A path may have been given the type of a text."""
     tables, paths = [], []
     for parameter in spec.main.signature.inputs:
@@ -62,7 +63,8 @@ def files_of(spec: Spec, arguments: Json) -> tuple[list[str], list[str]]:
         elif kind.is_path:
             paths += names
         elif re.search("path|folder|dir", parameter.name):
-            paths += [name for name in names if os.path.exists(name) or os.path.isdir(os.path.dirname(name))]
+            real = [name for name in names if os.path.exists(name) or os.path.isdir(os.path.dirname(name))]
+            paths += real or named_paths(context.shell, context.request.text)
     return tables[:MOST_INPUTS], paths[:MOST_INPUTS]
 
 
