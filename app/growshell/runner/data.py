@@ -16,7 +16,14 @@ from growshell.storage import locked, write_atomic
 Tables = dict[str, dict[str, dict[str, Any]]]
 """Documents by table and number, as TinyDB stores them. They are JSON: `values.from_stored` gives their values."""
 
-_held: set[tuple[int, Path]] = set()
+
+class Reading:
+    def __init__(self, stamp: object, tables: Tables) -> None:
+        self.stamp, self.tables, self.digest = stamp, tables, ""
+
+
+_held: dict[tuple[int, Path], Reading | None] = {}
+"""By thread and file. One change reads and digests the data at several steps, and its holder need do so only once."""
 
 
 class DataChange(NamedTuple):
@@ -32,8 +39,19 @@ def _file(home: Home, name: str) -> Path:
 
 
 def read_data(home: Home, name: str) -> Tables:
-    tables: Tables = read_tables(_file(home, name))
-    return tables
+    """Never change the tables in place: whoever is `holding` them is given the same ones again."""
+    file, stamp = _file(home, name), data_stamp(home, name)
+    holder = (threading.get_ident(), file)
+    reading = _held.get(holder)
+    if reading is None or reading.stamp != stamp:
+        reading = Reading(stamp, read_tables(file))
+    if holder in _held:
+        _held[holder] = reading
+    return reading.tables
+
+
+def held_reading(tables: Tables) -> Reading | None:
+    return next((each for each in list(_held.values()) if each and each.tables is tables), None)
 
 
 def data_stamp(home: Home, name: str) -> object:
@@ -50,6 +68,9 @@ def write_data(home: Home, name: str, tables: Tables) -> None:
     if holds_text(_file(home, name)):
         _mark_as_text(home, name)
     write_tables(_file(home, name), tables)
+    holder = (threading.get_ident(), _file(home, name))
+    if holder in _held:  # two writes in one tick of the clock may leave the same stamp
+        _held[holder] = None
 
 
 def has_text_data(home: Home, name: str, evidence: Evidence | None) -> bool:
@@ -83,17 +104,17 @@ def _mark_as_text(home: Home, name: str) -> None:
 @contextmanager
 def holding(home: Home, name: str) -> Iterator[None]:
     """Keep other processes and threads from changing this capability's data. One thread may nest it."""
-    lock = _file(home, name).with_suffix(".lock")
-    holder = (threading.get_ident(), lock)
+    file = _file(home, name)
+    holder = (threading.get_ident(), file)
     if holder in _held:
         yield
         return
-    with locked(lock):
-        _held.add(holder)
+    with locked(file.with_suffix(".lock")):
+        _held[holder] = None
         try:
             yield
         finally:
-            _held.remove(holder)
+            del _held[holder]
 
 
 def rows_of(tables: Tables) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ import math
 import os
 import sys
 from collections.abc import Container, Iterable, Mapping, Set
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -56,7 +56,9 @@ def from_stored(stored: Any) -> Any:
     if type(stored) is list:
         return [from_stored(item) for item in stored]
     if type(stored) is dict:
-        return _untagged({key: from_stored(item) for key, item in stored.items()})
+        if TAG in stored and stored[TAG][0] == "date":
+            return _date(stored[TAG][1])
+        return _untagged({key: item if type(item) in _SCALARS else from_stored(item) for key, item in stored.items()})
     return stored
 
 
@@ -120,9 +122,12 @@ def _tagged(value: Any, depth: int) -> Any:
     depth += 1
     if kind is list:
         return value if _is_flat(value) else [_tagged(item, depth) for item in value]
-    if kind is dict:
+    # A stored row and a date would come to the same below, but there may be many thousands of them.
+    if kind.__name__ == "date" and kind.__module__ == "datetime":
+        return {TAG: ["date", value.isoformat()]}
+    if kind is dict or (kind.__module__ == "tinydb.table" and isinstance(value, dict)):
         if TAG not in value and set(map(type, value)) <= {str}:
-            return {key: _tagged(item, depth) for key, item in value.items()}
+            return {key: item if type(item) in _SCALARS else _tagged(item, depth) for key, item in value.items()}
         return {TAG: ["dict", *(_tagged(part, depth) for pair in value.items() for part in pair)]}
     if kind in (tuple, set, frozenset):
         items = [_tagged(item, depth) for item in value]
@@ -230,6 +235,8 @@ def _untagged(entry: dict[str, Any]) -> object:
         return entry
     tag, *parts = entry[TAG]
     match tag, parts:
+        case "date", [str(text)]:
+            return _date(text)
         case "tuple", _:
             return tuple(parts)
         case "set", _:
@@ -246,7 +253,7 @@ def _untagged(entry: dict[str, Any]) -> object:
             return _in_zone(text, zone)
         case "complex", [float(real), float(imaginary)]:
             return complex(real, imaginary)
-        case "datetime" | "date" | "time", [str(text)]:
+        case "datetime" | "time", [str(text)]:
             import datetime
 
             return getattr(datetime, tag).fromisoformat(text)
@@ -271,6 +278,13 @@ def _untagged(entry: dict[str, Any]) -> object:
 
             return Path(text)
     raise BadValue("an unknown tag")
+
+
+@lru_cache(maxsize=4096)
+def _date(text: str) -> object:
+    from datetime import date
+
+    return date.fromisoformat(text)
 
 
 def _in_zone(text: str, zone: str) -> object:

@@ -72,7 +72,7 @@ def call(
         transcript = run_job(sandbox, order, job, Limits(seconds, settings.output_mb * MB), web, cancel)
         left = sorted(os.listdir(folder / "work"))[:5] if (folder / "work").is_dir() else []
     lost = tuple(f"keeping {name}, which is not among the paths that it was given" for name in left)
-    returned = _returned(transcript._replace(denials=transcript.denials + lost))
+    returned = _returned(transcript._replace(denials=transcript.denials + lost), next(iter(task.data.values()), {}))
     if tables:
         returned = _with_lookups(returned, transcript)
     if not stage:
@@ -98,19 +98,30 @@ def _with_lookups(returned: Returned, transcript: Transcript) -> Returned:
     return returned
 
 
-def _returned(transcript: Transcript) -> Returned:
+def _returned(transcript: Transcript, before: dict[str, Any]) -> Returned:
     returned = Returned(None, transcript.printed, transcript.denials, transcript.fault, None)
     if transcript.fault:
         return returned
     match [message for message in transcript.messages if message[:1] not in _ASIDES]:
         case [["returned", value]]:
             return returned._replace(value=value)
-        case [["returned", value], ["data", dict(tables)]] if all(map(_is_table, tables, tables.values())):
-            return returned._replace(value=value, data=to_stored(tables))
+        case [["returned", value], ["data", dict(tables)]]:
+            after = {name: _table(name, rows, before.get(name, {})) for name, rows in tables.items()}
+            if None not in after.values():
+                return returned._replace(value=value, data=after)
     return returned._replace(fault=GARBLED)
 
 
-def _is_table(name: object, table: object) -> bool:
-    if not isinstance(name, str) or name == TAG or not isinstance(table, dict):
-        return False
-    return all(isinstance(key, str) and key.isdecimal() and type(row) is dict for key, row in table.items())
+def _table(name: object, rows: object, before: dict[str, Any]) -> dict[str, Any] | None:
+    """The guest sends None for a row that is as it was. None here means that what it sent is no table."""
+    if not isinstance(name, str) or name == TAG or not isinstance(rows, dict):
+        return None
+    table = {}
+    for number, row in rows.items():
+        if row is None and number in before:
+            table[number] = before[number]
+        elif isinstance(number, str) and number.isdecimal() and type(row) is dict:
+            table[number] = row
+        else:
+            return None
+    return table | to_stored({number: row for number, row in rows.items() if row is not None})

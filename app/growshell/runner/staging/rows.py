@@ -3,11 +3,13 @@
 import hashlib
 import json
 
-from growshell.runner.data import DataChange, Tables
+from growshell.runner.data import DataChange, Reading, Tables, held_reading
 
 
 def digest_of_data(tables: Tables) -> str:
-    return hashlib.sha256(_spelled(tables).encode()).hexdigest()
+    reading = held_reading(tables) or Reading(None, tables)
+    reading.digest = reading.digest or hashlib.sha256(_spelled(tables).encode()).hexdigest()
+    return reading.digest
 
 
 def _spelled(value: object) -> str:
@@ -17,9 +19,10 @@ def _spelled(value: object) -> str:
 
 def touched_rows(change: DataChange) -> DataChange | None:
     """The change without the rows that stay the same. None if they all do."""
-    if _spelled(change.before) == _spelled(change.after):
+    before, after = _differing(change.before, change.after), _differing(change.after, change.before)
+    if before.keys() == after.keys() and not any([*before.values(), *after.values()]):
         return None
-    return DataChange(change.name, _differing(change.before, change.after), _differing(change.after, change.before))
+    return DataChange(change.name, before, after)
 
 
 def _differing(tables: Tables, others: Tables) -> Tables:
@@ -28,7 +31,8 @@ def _differing(tables: Tables, others: Tables) -> Tables:
         other_rows = others.get(table, {})
         differing[table] = {}
         for number, row in rows.items():
-            if number not in other_rows or _spelled(row) != _spelled(other_rows[number]):
+            other = other_rows.get(number)
+            if row is not other and _spelled(row) != _spelled(other):
                 differing[table][number] = row
     return differing
 

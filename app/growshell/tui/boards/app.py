@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import string
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import ClassVar
@@ -46,6 +47,7 @@ from growshell.tui.workspace import Workspace
 _AUTHORS_KEYS = {key: key for key in [*string.ascii_letters, *string.digits, "space", "enter", "delete"]}
 _AUTHORS_KEYS |= {"plus": "+", "minus": "-"}
 _SLOW_SECONDS = 0.3
+_GLANCE_SECONDS = 0.003
 
 
 class AppScreen(BoardScreen):
@@ -250,14 +252,19 @@ class AppScreen(BoardScreen):
 
     async def _run(self, line: str, heading: str, work: Callable[[Shell], Outcome], *, in_form: bool = False) -> str:
         """Gives why it failed. It is shown in the conversation only afterwards, so that the panels do not wait."""
+        stamp = partial(data_stamp, self.workspace.home, self.capability)
         async with self._in_turn:
-            self._job = job = Job(self)
-            slow = self.set_timer(_SLOW_SECONDS, partial(self.say, "Working. Escape cancels."))
-            before = data_stamp(self.workspace.home, self.capability)
-            outcome = await asyncio.to_thread(self._outcome_of, work, job)
-            changed = data_stamp(self.workspace.home, self.capability) != before
-            slow.stop()
-            self._job = None
+            self._job, before, began = Job(self), stamp(), time.monotonic()
+            running = asyncio.create_task(asyncio.to_thread(self._outcome_of, work, self._job))
+            # Once the data is on the disk, the panels need not wait for the ledger and the conversation to be.
+            while not running.done() and stamp() == before and time.monotonic() < began + _SLOW_SECONDS:
+                await asyncio.wait([running], timeout=_GLANCE_SECONDS)
+            if stamp() != before:
+                self.look()
+            elif not running.done():
+                self.say("Working. Escape cancels.")
+            outcome, self._job = await running, None
+            changed = stamp() != before
         self.attempt(partial(self._report, line, heading, outcome, in_form, changed))
         return plain_message(outcome.error) if outcome.error else ""
 

@@ -1,7 +1,9 @@
 """One panel on a screen. It keeps itself up to date with its tile, and draws only the lines in sight."""
 
 import asyncio
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import ClassVar, NamedTuple
 
 from rich.console import RenderableType
@@ -25,6 +27,7 @@ from growshell.screens.pictures import PICTURES, Picture
 from growshell.screens.rows import ROW_KINDS, Rows, one_line, place_after
 from growshell.screens.running import Shown, show
 
+HEAD_START_SECONDS = 0.25
 FRAME_WIDTH, FRAME_HEIGHT = 4, 2
 _LONGEST_TEXT = (500, 40_000)
 _NOTE_LINES = 3
@@ -91,8 +94,9 @@ class PanelView(Widget, can_focus=True):
         self.border_title = Text(one_line(tile.panel.heading))
         self._home = home
         self._cancel = Cancel()
-        self.at_rest = asyncio.Event()
-        self.at_rest.set()
+        self._began = 0.0
+        self._at_rest = asyncio.Event()
+        self._at_rest.set()
         self._place = self._top = self._shift = 0
         self._subtitle = ""
         self._strips: list[Strip] | None = None
@@ -109,16 +113,20 @@ class PanelView(Widget, can_focus=True):
         kind = "result" if self.tile.posted else view.kind if view else self.tile.panel.kind or "table"
         return Want(kind, drawing.width + FRAME_WIDTH if isinstance(drawing, Rows) else 0, self._height_at)
 
-    def follow(self, tile: Tile) -> bool:
-        """Whether it had to set to work."""
+    def follow(self, tile: Tile) -> None:
         if tile.code != self.tile.code:  # the old version may be hanging
             self._cancel.set()
         self.tile = tile
-        if self._is_current() or not self.at_rest.is_set():
-            return False
-        self.at_rest.clear()
-        self.run_worker(self._catch_up(), group="panels")
-        return True
+        if self._at_rest.is_set() and not self._is_current():
+            self._at_rest.clear()
+            self._began = time.monotonic()
+            self.run_worker(self._catch_up(), group="panels")
+
+    async def head_start(self) -> None:
+        """Panels run one by one, so that they share a warden. But a slow one keeps the next waiting only briefly."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._began + HEAD_START_SECONDS - time.monotonic()):
+                await self._at_rest.wait()
 
     def narrow(self, words: str) -> None:
         self.filtering = self.filtering._replace(words=words)
@@ -185,7 +193,7 @@ class PanelView(Widget, can_focus=True):
             self.content, self._texts = new, {}
             self._redraw()
             self.post_message(self.Changed())
-        self.at_rest.set()
+        self._at_rest.set()
 
     def _redraw(self) -> None:
         self._strips = self._draw(*self.size) if self.size.width else None

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
@@ -32,8 +31,6 @@ from growshell.tui.prompt.widget import Prompt
 from growshell.tui.workspace import Workspace
 
 LOOK_SECONDS = 1
-HEAD_START_SECONDS = 0.25
-"""Panels run one by one, so that they share a warden. The next does not wait longer than this."""
 _FAR = 10**9
 
 
@@ -179,9 +176,9 @@ class BoardScreen(Screen[None]):
         async with self._reading:
             await self._show(await asyncio.to_thread(self._read))
         for panel in sorted(self.panels, key=lambda panel: panel is not self.current):
-            if panel in self.panels and panel.follow(self.board.tiles[self.panels.index(panel)]):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(panel.at_rest.wait(), HEAD_START_SECONDS)
+            if panel in self.panels:
+                panel.follow(self.board.tiles[self.panels.index(panel)])
+                await panel.head_start()
 
     def say(self, text: str) -> None:
         self._status.update(Text(one_line(text), "dim"), layout=False)

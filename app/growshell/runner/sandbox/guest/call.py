@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import json
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -12,16 +11,17 @@ from typing import Any
 from growshell.runner.arguments.missing import call_checking_folders
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.protocol import CallTask, Code
-from growshell.runner.values import from_stored
 
 
 def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     arguments = dict(task.arguments)
+    changes = None
     if task.data:
-        from growshell.runner.sandbox.guest.database import open_database, settle
+        from growshell.runner.sandbox.guest.database import Changes, open_database
 
         tables = next(iter(task.data.values()))
         database = open_database(tables, code.text_data)
+        changes = None if task.read_only else Changes(database, tables)
         arguments.update(dict.fromkeys(task.data, database))
     if task.seed:
         from growshell.runner.sandbox.guest.chance import seed_randomness
@@ -36,8 +36,8 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     if task.read_only:
         return
     _finish()
-    if task.data and json.dumps(after := settle(database)) != json.dumps(tables):
-        channel.report("data", from_stored(after))
+    if changes and (after := changes.tables()) is not None:
+        channel.report("data", after)
 
 
 def _call(task: CallTask, function: Callable[..., object], arguments: dict[str, Any]) -> object:
