@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from datetime import date
 from itertools import combinations
 
 import pytest
@@ -22,6 +23,7 @@ from growshell.runner.access import code_of
 from growshell.runner.data import read_data
 from growshell.runner.sandbox import warm
 from growshell.runner.staging.history import runs
+from growshell.runner.values import from_stored
 from growshell.screens.boards import Tile, home_board
 from growshell.screens.declaration import KINDS, Panel
 from growshell.screens.layout import Want, lay_out
@@ -138,3 +140,30 @@ def test_panels_never_overlap_or_leave_the_width(panels, width, height):
     assert all(0 <= each.x < each.x + each.width <= width and 3 <= each.height <= height for each in places)
     for a, b in combinations(places, 2):
         assert a.x + a.width <= b.x or b.x + b.width <= a.x or a.y + a.height <= b.y or b.y + b.height <= a.y
+
+
+def test_every_way_to_change_a_row_is_stored(home, cli):
+    body = """
+from datetime import date
+
+from tinydb import TinyDB
+
+
+def edits(db: TinyDB) -> None:
+    if not db.all():
+        db.insert_multiple([{"n": 1}, {"tags": []}, {"a": 1, "b": 2}, {"day": date(2030, 1, 1)}, {"same": [1]}, {}])
+        return
+    db.update({"n": True}, doc_ids=[1])
+    db.get(doc_id=2)["tags"].append("in place")
+    db.update(lambda row: row.update(c=row.pop("b")), doc_ids=[3])
+    db.remove(doc_ids=[6])
+"""
+    stock(home, "edits", module(body), typed_data=True)
+    cli("run", "edits")
+    before = read_data(home, "edits")
+    cli("run", "edits")
+    rows = list(from_stored(read_data(home, "edits"))["_default"].values())
+    expected = [{"n": True}, {"tags": ["in place"]}, {"a": 1, "c": 2}, {"day": date(2030, 1, 1)}, {"same": [1]}]
+    assert repr(rows) == repr(expected)
+    cli("undo")
+    assert repr(read_data(home, "edits")) == repr(before)

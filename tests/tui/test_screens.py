@@ -3,6 +3,8 @@
 import asyncio
 from datetime import date, timedelta
 
+from textual import events
+
 from growshell.data_manager.library.repository import Library
 from growshell.data_manager.state.conversations import Conversations
 from growshell.data_manager.state.crashes import noted_crashes
@@ -74,6 +76,10 @@ async def test_rows_are_sorted_and_filtered_and_stored_ones_are_changed(home):
         assert user.app.screen.panels[0].row["price"] == 15
         await user.press("slash", *"nov", "enter")
         await user.sees("/nov: 2 found")
+        await user.press("f3")
+        await user.sees("row 1 of 2", "Total")
+        await user.press("escape")
+        await user.sees("a Add book")
         await user.press("number_sign")
         await user.sees("stored records", "paper", "enter Change")
         await user.press("enter", "tab", *"500", "ctrl+s")
@@ -149,3 +155,21 @@ async def test_the_home_screen_shows_pins_and_the_results_of_schedules(home, cli
         assert '{"' not in user.screen
         await user.press("d")
         await user.until(lambda: not all_held(home))
+
+
+async def test_leaving_at_once_loses_no_action_and_escape_cancels_a_slow_one(home):
+    stock_books(
+        home,
+        SOURCE.replace(
+            '    db.table("books").remove', '    __import__("time").sleep(600)\n    db.table("books").remove'
+        ),
+    )
+    async with on_books(home) as user:
+        await user.press("delete")
+        await user.sees("Escape cancels")
+        await user.press("escape")
+        await user.sees("Cancelled")
+        for key, character in (("space", " "), ("escape", None)):
+            user.app.post_message(events.Key(key, character))
+        await user.sees("Conversation", "/books.toggle --title Emma")
+    assert [book["done"] for book in stored(home, "books")] == [True, False, False, False]

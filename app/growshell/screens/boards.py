@@ -1,8 +1,10 @@
 """What is on a screen just now: an app's panels, its stored records, or the home screen. Nothing is run here."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry
@@ -52,7 +54,7 @@ def app_board(shell: Shell, name: str) -> Board:
 def records_board(shell: Shell, name: str) -> Board:
     entry = usable_entry(shell, name)
     screen = _screen(shell, entry) or Screen(in_words(name))
-    tiles = _tiles(shell, entry, screen, [Panel(records=table) for table in read_data(shell.home, entry.name)])
+    tiles = _tiles(shell, entry, screen, [Panel(records=table) for table in _tables(shell.home, entry.name)])
     return Board(f"{screen.title}: stored records", tiles, (), entry, "" if tiles else "Nothing is stored yet.")
 
 
@@ -72,6 +74,8 @@ def posted_tile(home: Home, schedule: Schedule, held: Held) -> Tile:
 def pin_tile(shell: Shell, pin: Pin) -> Tile:
     """A function that has a panel on its own screen is drawn as it is there."""
     panel = Panel(pin.function or pin.capability, arguments=pin.arguments)
+    if not shell.index.named(pin.capability):
+        return Tile(pin.capability, panel)
     try:
         entry = usable_entry(shell, pin.capability)
         screen = _screen(shell, entry) or Screen()
@@ -101,21 +105,27 @@ def app_titles(shell: Shell, entries: Iterable[Entry]) -> dict[str, str]:
 def successor(shell: Shell, entry: Entry) -> str:
     """The new name of a capability that is gone, if the commit that removed it added one other module."""
     for commit in shell.library.log([entry.path], limit=1):
-        paths = shell.library.git(
-            "diff-tree", "-r", "--no-commit-id", "--name-only", "--diff-filter=A", "-z", commit.id
-        )
-        names = {module_name(path) for path in paths.decode(errors="replace").split("\0")} - {"", entry.name}
-        if len(names) == 1:
+        words = shell.library.git("diff-tree", "-r", "-z", "--no-commit-id", "--name-status", commit.id).split(b"\0")
+        changes = dict(zip(map(os.fsdecode, words[1::2]), words[::2], strict=False))
+        names = {module_name(path) for path, change in changes.items() if change == b"A"} - {""}
+        if changes.get(entry.path) == b"D" and len(names) == 1:
             return names.pop()
     return ""
 
 
 def _screen(shell: Shell, entry: Entry) -> Screen | None:
     source = shell.source(entry)
-    screen = screen_in(source)
-    if screen:  # it needs no look at the data
-        return screen._replace(title=screen.title or in_words(entry.name))
-    return screen_of(entry, source, list(read_data(shell.home, entry.name)))
+    return screen_of(entry, source, () if screen_in(source) else _tables(shell.home, entry.name))
+
+
+def _tables(home: Home, name: str) -> tuple[str, ...]:
+    return _tables_at(home, name, data_stamp(home, name))
+
+
+@lru_cache(maxsize=64)
+def _tables_at(home: Home, name: str, stamp: object) -> tuple[str, ...]:
+    """An open screen asks every second, and the data may be large."""
+    return tuple(read_data(home, name))
 
 
 def _tiles(shell: Shell, entry: Entry, screen: Screen, panels: Sequence[Panel]) -> tuple[Tile, ...]:

@@ -101,12 +101,16 @@ class Calendar:
 
     def lines(self, width: int, height: int, shift: int) -> list[Text]:
         """The months up to this one, or to the nearest with a mark if they have none. `shift` moves them."""
-        count, last = max((width + 2) // (_MONTH_WIDTH + 2), 1), _month_of(date.today())
+        across, down = max((width + 2) // (_MONTH_WIDTH + 2), 1), max(height // MONTH_HEIGHT, 1)
+        count, last = across * down, _month_of(date.today())
         if self._months and self._months.isdisjoint(range(last - count + 1, last + 1)):
             last = min(self._months, key=lambda month: abs(month - last))
         shown = range(last + shift - count + 1, last + shift + 1)
         months = [self._month(month // 12, month % 12 + 1) for month in shown if 1 <= month // 12 <= date.max.year]
-        return [Text("  ").join(parts) for parts in zip(*months, strict=True)]
+        lines = []
+        for start in range(0, len(months), across):
+            lines += [Text("  ").join(parts) for parts in zip(*months[start : start + across], strict=True)]
+        return lines
 
     def _month(self, year: int, month: int) -> list[Text]:
         lines = [Text.assemble((f"{calendar.month_name[month]} {year}", "bold")), Text()]

@@ -1,7 +1,6 @@
 """The panels that have a line for each row: tables, checklists, progress and bars. Only rows in sight are drawn."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -18,7 +17,8 @@ _GAP = 2
 _ROWS_MEASURED = 12
 _LONGEST_CELL = 200
 _NARROWEST_TEXT = 10
-_MOST_COLUMNS = 60
+_MOST_COLUMNS = 200
+_LARGEST = 1e300
 
 
 def one_line(text: str) -> str:
@@ -48,7 +48,7 @@ class Rows:
         named = [name for name in columns if name not in (*OWN_COLUMNS, view.label, view.value)]
         self.has_heading = bool(named)
         numbers = [self._number(row, view.value) for row in rows] if view.kind == "bars" else []
-        self._low, self._high = min([Decimal(0), *numbers]), max([Decimal(0), *numbers])
+        self._low, self._high = min([0.0, *numbers]), max([0.0, *numbers])
         self.width = sum(min(self._measured(name, [])[0], 24) + _GAP for name in columns)
         """That at which it reads well."""
 
@@ -93,8 +93,8 @@ class Rows:
         texts = [self._heading(name, order), *texts, *(self._cell(row, name) for row in self._sample)]
         return max(map(cell_len, texts)), self._view.table._replace(rows=self._sample).is_numeric(name)
 
-    def _number(self, row: Row, name: str) -> Decimal:
-        return number_of(row.get(name)) or Decimal(0)
+    def _number(self, row: Row, name: str) -> float:
+        return min(max(float(number_of(row.get(name)) or 0), -_LARGEST), _LARGEST)
 
     def _bars(self, rows: Sequence[Row], width: int) -> list[Text]:
         labels = [self._cell(row, self._view.label) for row in rows]
@@ -119,14 +119,14 @@ class Rows:
     def _bar(self, row: Row, room: int) -> Text:
         number = self._number(row, self._view.value)
         span = self._high - self._low or 1
-        start, end = sorted(round((edge - self._low) / span * room) for edge in (Decimal(0), number))
+        start, end = sorted(round((edge - self._low) / span * room) for edge in (0.0, number))
         return Text((" " * start + "▆" * (end - start)).ljust(room), "red" if number < 0 else "green")
 
     def _progress(self, row: Row, room: int) -> Text:
         value = self._number(row, self._view.value)
-        total = self._number(row, self._view.total) if self._view.total else Decimal(1)
-        share = max(value / total, Decimal(0)) if total else Decimal(0)
-        full = int(min(share, Decimal(1)) * room)
+        total = self._number(row, self._view.total) if self._view.total else 1.0
+        share = max(value / total, 0.0) if total else 0.0
+        full = int(min(share, 1.0) * room)
         return Text.assemble(("━" * full, "yellow" if share > 1 else "green"), ("─" * (room - full), "dim"))
 
 

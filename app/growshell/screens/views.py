@@ -38,7 +38,7 @@ def view_of(panel: Panel, result: object) -> View:
         """The one that the panel names, or else the first free one that fits. With `what`, there must be one."""
         if wanted and not fits(table.column(wanted)):
             raise Unfit(f"The column {wanted!r} does not suit a panel of this kind.")
-        free = [name for name in table.columns if name not in named and fits(name)]
+        free = [name for name in table.columns if name not in named and not _is_id(name) and fits(name)]
         if what and not (wanted or free):
             raise Unfit(f"The result has no column of {what}.")
         named.append(table.column(wanted) if wanted else next(iter(free), ""))
@@ -80,6 +80,10 @@ def _only_other(table: Table, day: str) -> str:
     """As in {day: number}. Among more columns, a number may be anything, such as an id."""
     others = [name for name in table.columns if name != day]
     return others[0] if len(others) == 1 and table.is_numeric(others[0]) else ""
+
+
+def _is_id(column: str) -> bool:
+    return column.lower().rpartition("_")[2] == "id"
 
 
 def _is_label(cell: object) -> bool:

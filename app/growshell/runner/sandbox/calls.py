@@ -124,4 +124,5 @@ def _table(name: object, rows: object, before: dict[str, Any]) -> dict[str, Any]
             table[number] = row
         else:
             return None
-    return table | to_stored({number: row for number, row in rows.items() if row is not None})
+    table.update(to_stored({number: row for number, row in rows.items() if row is not None}))
+    return table

@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
+from textual.worker import Worker
 
 from growshell.data_manager.state.conversations import Conversations
 from growshell.errors import BadInput, GrowshellError, storage_failure
@@ -49,6 +50,8 @@ _AUTHORS_KEYS |= {"plus": "+", "minus": "-"}
 _SLOW_SECONDS = 0.3
 _GLANCE_SECONDS = 0.003
 
+Work = Callable[[Shell], Outcome]
+
 
 class AppScreen(BoardScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -64,7 +67,6 @@ class AppScreen(BoardScreen):
         max-height: 45%;
         padding: 0 1;
         border: round $outline;
-        border-subtitle-color: $text-muted;
     }
     """
 
@@ -74,14 +76,13 @@ class AppScreen(BoardScreen):
         self.prompt.placeholder = "Press : to ask for something, or for a change to this app"
         self._in_records = False
         self._in_turn = asyncio.Lock()
-        self._job: Job | None = None
+        self._slow_job: Job | None = None
         self._reply = VerticalScroll(Static(), id="reply", can_focus=False)
-        self._reply.border_subtitle = "esc closes"
         self._mirrored: list[object] = []
 
     def read_board(self, shell: Shell) -> Board:
         if self.board.entry and not shell.index.named(self.capability):
-            renamed = successor(shell, self.board.entry)
+            renamed = "" if self.board.message else successor(shell, self.board.entry)
             if not renamed:
                 raise BadInput(f"{self.capability} has left the library. To bring it back: /restore {self.capability}")
             self.capability = renamed
@@ -89,7 +90,9 @@ class AppScreen(BoardScreen):
 
     def own_keys(self) -> list[list[tuple[str, str]]]:
         if self.is_typing:
-            return [[("enter", "Send" if self.focused is self.prompt else "Keep the filter"), ("esc", "Back")]]
+            return [
+                [("enter", "Send" if self.focused is self.prompt else "Keep the filter"), ("esc", "Back to the panels")]
+            ]
         keys = {action.key: action.heading for action in self.board.actions}
         if self.current and self.current.tile.panel.records:
             keys = keys | {"enter": "Change", "delete": "Delete"} | keys
@@ -113,11 +116,11 @@ class AppScreen(BoardScreen):
         self.set_interval(REDRAW_SECONDS, self._mirror)
 
     def on_unmount(self) -> None:
-        if self._job:
-            self._job.cancel.set()
+        if self._slow_job:
+            self._slow_job.cancel.set()
 
     def on_text_box_entered(self, event: Prompt.Entered) -> None:
-        self.focus_panel()
+        """The focus stays in the prompt, or a second request would be taken for the keys of actions."""
         if event.text in (f"/{action.word}" for action in ACTIONS):
             self.leave()
             self.workspace.enter(event.text)
@@ -133,11 +136,9 @@ class AppScreen(BoardScreen):
         """Escape takes one step back at a time."""
         if self.is_typing:
             self.focus_panel()
-        elif self._job:
-            self._job.cancel.set()
-        elif self._reply.display and self.workspace.conversation.jobs:
-            self.workspace.conversation.cancel()
-        elif self._reply.display:
+        elif self._slow_job:
+            self._slow_job.cancel.set()
+        elif self._reply.display and not self.workspace.conversation.is_asking:
             self._reply.display = False
         elif self._in_records:
             self.action_panel_records()
@@ -162,7 +163,7 @@ class AppScreen(BoardScreen):
             elif key in ("enter", "delete") and self.current and self.current.tile.panel.records and self.current.row:
                 await self._on_record(key, self.current.tile.panel.records, self.current.row)
         except BadInput as error:
-            self.say(str(error))
+            self.say(str(error), "bold red")
 
     def action_undo(self) -> None:
         self.attempt(self._undo)
@@ -179,16 +180,16 @@ class AppScreen(BoardScreen):
             raise BadInput(f"{action.heading} needs a row, and there is none.")
         known = {**action.arguments, **{name: plain(row.get(column)) for name, column in action.from_row.items()}}
 
-        async def submit(typed: Mapping[str, str]) -> str:
+        def submit(typed: Mapping[str, str]) -> Worker[str]:
             given = known | {name: Word(text) for name, text in typed.items() if text}
             words = [word for name, value in given.items() for word in (option_of(name), text_of(value))]
             target = f"{self.capability}.{action.call}"
             work = partial(run_values, target=target, given=given)
-            return await self._run(f"/{shlex.join([target, *words])}", action.heading, work, in_form=bool(typed))
+            return self._start(f"/{shlex.join([target, *words])}", action.heading, work, in_form=bool(typed))
 
         slots = action_slots(action, function.signature, row)
         if not slots:
-            self.attempt(partial(submit, {}))
+            submit({})
             return
         subject = ", ".join(text_of(known[name])[:40] for name in action.from_row)
         form = ValuesForm(
@@ -218,26 +219,26 @@ class AppScreen(BoardScreen):
         if record is None or plain(record.fields | {NUMBER: record.number}) != plain(row):
             raise BadInput("That row has just changed.")
 
-        async def submit(typed: Mapping[str, str]) -> str:
+        def submit(typed: Mapping[str, str]) -> Worker[str] | None:
             values = changed_values(slots, typed)
             change = partial(change_records, name=name, records=[record], values=values)
-            return await self._on_data(change, f"Changed row {record.number}.", in_form=True) if values else ""
+            return self._on_data(change, f"Changed row {record.number}.", in_form=True) if values else None
 
         slots = record_slots(record, field_types(records, self.board.entry))
         if key == "delete":
             delete = partial(delete_records, name=name, records=[record])
-            self.attempt(partial(self._on_data, delete, f"Deleted row {record.number}."))
+            self._on_data(delete, f"Deleted row {record.number}.")
         elif slots:
             await self.app.push_screen(ValuesForm(f"Row {record.number}", "", slots, submit))
 
-    async def _on_data(self, change: Callable[[Shell], object], done: str, *, in_form: bool = False) -> str:
+    def _on_data(self, change: Callable[[Shell], object], done: str, *, in_form: bool = False) -> Worker[str]:
         line = f"/data {self.capability}"
 
         def work(shell: Shell) -> Outcome:
             change(shell)
             return Outcome("done", self.capability, result=done)
 
-        return await self._run(line, "", lambda shell: recorded(shell, line, partial(work, shell)), in_form=in_form)
+        return self._start(line, "", lambda shell: recorded(shell, line, partial(work, shell)), in_form=in_form)
 
     async def _undo(self) -> None:
         """Only a change to this app's data is undone with no question."""
@@ -248,27 +249,40 @@ class AppScreen(BoardScreen):
                 self.hand_over()
                 self.workspace.do("undo")
                 return
-        await self._run("/undo", "", lambda shell: Outcome("done", result=f"{undo(home).summary}."))
+            outcome, _ = await self._perform(lambda shell: Outcome("done", result=f"{undo(home, run.id).summary}."))
+        await self._report("/undo", "", outcome, in_form=False, changed=True)
 
-    async def _run(self, line: str, heading: str, work: Callable[[Shell], Outcome], *, in_form: bool = False) -> str:
-        """Gives why it failed. It is shown in the conversation only afterwards, so that the panels do not wait."""
+    def _start(self, line: str, heading: str, work: Work, *, in_form: bool = False) -> Worker[str]:
+        """The worker gives why it failed. It is the workspace's, so that leaving at once loses no action."""
+
+        async def run() -> str:
+            async with self._in_turn:
+                outcome, changed = await self._perform(work)
+            self.workspace.run_worker(self._report(line, heading, outcome, in_form, changed), group="actions")
+            return plain_message(outcome.error) if outcome.error else ""
+
+        return self.workspace.run_worker(run(), group="actions")
+
+    async def _perform(self, work: Work) -> tuple[Outcome, bool]:
+        """Also gives whether the app's data has changed."""
         stamp = partial(data_stamp, self.workspace.home, self.capability)
-        async with self._in_turn:
-            self._job, before, began = Job(self), stamp(), time.monotonic()
-            running = asyncio.create_task(asyncio.to_thread(self._outcome_of, work, self._job))
+        job, before, began = Job(self.workspace), stamp(), time.monotonic()
+        running = asyncio.create_task(asyncio.to_thread(self._outcome_of, work, job))
+        try:
             # Once the data is on the disk, the panels need not wait for the ledger and the conversation to be.
             while not running.done() and stamp() == before and time.monotonic() < began + _SLOW_SECONDS:
                 await asyncio.wait([running], timeout=_GLANCE_SECONDS)
             if stamp() != before:
                 self.look()
             elif not running.done():
+                self._slow_job = job
                 self.say("Working. Escape cancels.")
-            outcome, self._job = await running, None
-            changed = stamp() != before
-        self.attempt(partial(self._report, line, heading, outcome, in_form, changed))
-        return plain_message(outcome.error) if outcome.error else ""
+            return await running, stamp() != before
+        finally:
+            self._slow_job = None
+            job.cancel.set()  # if the app is closing
 
-    def _outcome_of(self, work: Callable[[Shell], Outcome], job: Job) -> Outcome:
+    def _outcome_of(self, work: Work, job: Job) -> Outcome:
         try:
             shell = open_shell(self.workspace.home, job)
             shell.conversation = self.workspace.conversation.key
@@ -279,22 +293,19 @@ class AppScreen(BoardScreen):
             return Outcome(error=storage_failure(error))
 
     async def _report(self, line: str, heading: str, outcome: Outcome, in_form: bool, changed: bool) -> None:
+        """The conversation shows it only after the panels do, so that they do not wait for that."""
         await self.bring_up_to_date()
+        self.workspace.start(line, lambda shell: outcome)
+        if outcome.error and in_form:
+            self.say("")
+            return
         result = outcome.result
-        if outcome.error:
-            words = "" if in_form else plain_message(outcome.error)
-        elif isinstance(result, str):
-            words = result
-        else:
-            words = f"{heading}: done."
-        self.say(words)
+        done = result if isinstance(result, str) else f"{heading}: done."
+        words = plain_message(outcome.error) if outcome.error else done
+        self.say(words, "bold red" if outcome.error else "")
         is_long = "\n" in words or len(words) > self.size.width - len(self.board.title) - 4
         is_an_answer = not changed and not isinstance(result, str | None)  # as of a search
-        if is_long or is_an_answer or outcome.notes or outcome.printed:
-            self.hand_over()
-        elif not self.workspace.conversation.jobs:
-            self._reply.display = False
-        self.workspace.start(line, lambda shell: outcome)
+        self._reply.display = bool(is_long or is_an_answer or outcome.notes or outcome.printed)
 
     async def _ask(self, text: str) -> None:
         await asyncio.to_thread(self._outcome_of, self._name_the_app, Job(self))
@@ -317,6 +328,5 @@ class AppScreen(BoardScreen):
         parts = [part.content for part in exchanges[-1].query_children(Static) if part.display]
         if list(map(id, parts)) != list(map(id, self._mirrored)):
             self._mirrored = list(parts)
-            self._reply.border_subtitle = "esc cancels" if self.workspace.conversation.jobs else "esc closes"
             self._reply.query_one(Static).update(Group(*parts))  # type: ignore[arg-type]
             self._reply.scroll_to(y=self._reply.max_scroll_y if exchanges[-1].job else 0, animate=False)

@@ -28,6 +28,7 @@ from growshell.screens.rows import ROW_KINDS, Rows, one_line, place_after
 from growshell.screens.running import Shown, show
 
 HEAD_START_SECONDS = 0.25
+_LONGEST_USUAL_SECONDS = 1
 FRAME_WIDTH, FRAME_HEIGHT = 4, 2
 _LONGEST_TEXT = (500, 40_000)
 _NOTE_LINES = 3
@@ -48,9 +49,9 @@ class Content(NamedTuple):
 
 
 def content_of(home: Home, tile: Tile, query: Query, last: Content, cancel: Cancel) -> Content:
-    shown = last.shown if tile == last.tile else show(home, tile, cancel)
-    view = shown.view
     try:
+        shown = last.shown if tile == last.tile else show(home, tile, cancel)
+        view = shown.view
         if view and view.kind in PICTURES and (view.table.columns or view.kind == "calendar"):
             return Content(tile, query, shown, PICTURES[view.kind](view, shown.style))
         if not (view and view.kind in ROW_KINDS and view.table.columns):
@@ -63,8 +64,8 @@ def content_of(home: Home, tile: Tile, query: Query, last: Content, cancel: Canc
         return Content(tile, query, shown, drawing, table.rows)
     except GrowshellError as error:
         return Content(tile, query, Shown(error=error))
-    except ArithmeticError:
-        return Content(tile, query, Shown(error=CapabilityFailed("Its numbers are too large to draw.")))
+    except Exception as error:  # one panel must not take the app with it
+        return Content(tile, query, Shown(error=CapabilityFailed(f"It cannot be drawn: {error!r:.300}")))
 
 
 class PanelView(Widget, can_focus=True):
@@ -94,7 +95,7 @@ class PanelView(Widget, can_focus=True):
         self.border_title = Text(one_line(tile.panel.heading))
         self._home = home
         self._cancel = Cancel()
-        self._began = 0.0
+        self._began = self._usual_seconds = 0.0
         self._at_rest = asyncio.Event()
         self._at_rest.set()
         self._place = self._top = self._shift = 0
@@ -123,9 +124,9 @@ class PanelView(Widget, can_focus=True):
             self.run_worker(self._catch_up(), group="panels")
 
     async def head_start(self) -> None:
-        """Panels run one by one, so that they share a warden. But a slow one keeps the next waiting only briefly."""
+        """Panels run one by one, so that they share a warden. But the next does not wait for one that hangs."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._began + HEAD_START_SECONDS - time.monotonic()):
+            async with asyncio.timeout(self._began + HEAD_START_SECONDS + 2 * self._usual_seconds - time.monotonic()):
                 await self._at_rest.wait()
 
     def narrow(self, words: str) -> None:
@@ -188,6 +189,8 @@ class PanelView(Widget, can_focus=True):
             new = await asyncio.to_thread(content_of, self._home, self.tile, self.filtering, self.content, cancel)
             if cancel.is_set:
                 continue
+            if new.tile != self.content.tile and not new.shown.error:
+                self._usual_seconds = min(time.monotonic() - self._began, _LONGEST_USUAL_SECONDS)
             same_query = new.query == self.content.query
             self._place = place_after(self.content.rows, self._place, new.rows) if same_query else 0
             self.content, self._texts = new, {}

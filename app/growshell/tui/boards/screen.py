@@ -44,8 +44,12 @@ class _Tiling(Layout):
     def arrange(self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True) -> ArrangeResult:
         panels = [child for child in children if isinstance(child, PanelView)]
         self.size, self.places = size, lay_out([panel.want for panel in panels], *size)
-        pairs = zip(self.places, panels, strict=True)
-        return [WidgetPlacement(Region(*place), NULL_OFFSET, NULL_SPACING, panel) for place, panel in pairs]
+        placements = []
+        for place, panel in zip(self.places, panels, strict=True):
+            # A panel with a column to itself stays in sight while those beside it scroll.
+            stays = place.width < size.width and [each.x for each in self.places].count(place.x) == 1 and not place.y
+            placements.append(WidgetPlacement(Region(*place), NULL_OFFSET, NULL_SPACING, panel, fixed=stays))
+        return placements
 
 
 class Panels(VerticalScroll, can_focus=False, inherit_bindings=False):
@@ -84,7 +88,7 @@ class BoardScreen(Screen[None]):
             "slash": "panel_filter",
             "f3": "panel_table",
             "colon": "panel_ask",
-            "exclamation_mark": "repair",
+            "exclamation_mark": "panel_repair",
             "ctrl+r": "run_again",
             "f1": "workspace('help')",
             "f2": "workspace('inbox')",
@@ -161,7 +165,7 @@ class BoardScreen(Screen[None]):
         self.set_interval(LOOK_SECONDS, self.look)
 
     def look(self) -> None:
-        if not self._reading.locked():
+        if self.is_attached and not self._reading.locked():
             self.attempt(self.bring_up_to_date)
 
     @work(group="boards")
@@ -174,14 +178,17 @@ class BoardScreen(Screen[None]):
 
     async def bring_up_to_date(self) -> None:
         async with self._reading:
-            await self._show(await asyncio.to_thread(self._read))
+            board = await asyncio.to_thread(self._read)
+            if not self.is_attached:  # an action may end after the screen was left
+                return
+            await self._show(board)
         for panel in sorted(self.panels, key=lambda panel: panel is not self.current):
-            if panel in self.panels:
+            if panel in self.panels and panel.is_attached:
                 panel.follow(self.board.tiles[self.panels.index(panel)])
                 await panel.head_start()
 
-    def say(self, text: str) -> None:
-        self._status.update(Text(one_line(text), "dim"), layout=False)
+    def say(self, text: str, style: str = "") -> None:
+        self._status.update(Text(one_line(text), style), layout=False)
 
     def show_keys(self) -> None:
         groups, panel = self.own_keys(), self.current
@@ -213,6 +220,9 @@ class BoardScreen(Screen[None]):
         if self.current:
             self.current.narrow(event.value)
 
+    def on_prompt_bottomed(self) -> None:
+        self.focus_panel()
+
     def on_input_submitted(self) -> None:
         self.focus_panel()
 
@@ -220,8 +230,6 @@ class BoardScreen(Screen[None]):
         self.prompt.take(event.option_index)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "repair":
-            return not self.prompt.text and self.focused is not self._filter and self._broken() is not None
         return not (action.startswith("panel_") and self.is_typing)
 
     def action_back(self) -> None:
@@ -280,7 +288,7 @@ class BoardScreen(Screen[None]):
             shown = Table(table.columns, list(content.rows or table.rows))
             self.app.push_screen(TableScreen(content.tile.panel.heading, shown, content.shown.style))
 
-    def action_repair(self) -> None:
+    def action_panel_repair(self) -> None:
         if panel := self._broken():
             words = partial(repair_words, tile=panel.tile, shown=panel.content.shown)
             self.hand_over()

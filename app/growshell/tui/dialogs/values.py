@@ -1,6 +1,7 @@
 """A form with a fitting control for each type. It stays open until what was entered has been taken."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Input, Label, Select, Static, Switch
+from textual.worker import Worker
 
 from growshell.errors import BadInput
 from growshell.rendering.text import inert
@@ -19,8 +21,8 @@ from growshell.screens.rows import one_line
 from growshell.tui.dialogs.screens import Dialog
 
 Control = Input | Switch | Select[str]
-Submit = Callable[[dict[str, str]], Awaitable[str]]
-"""Given what each field holds, it gives why they were refused, or nothing."""
+Submit = Callable[[dict[str, str]], Worker[str] | None]
+"""Given what each field holds, it starts work that gives why they were refused, or nothing."""
 
 _SWITCHED = {True: " yes", False: " no"}
 _HINTS = {
@@ -140,7 +142,8 @@ class ValuesForm(Dialog[None]):
             # A control cannot hold every text as it is, such as one of several lines.
             given[slot.name] = slot.value if text == _editable(slot.value) else text
         self._is_sending = True
-        problem = await self._submit(given)
+        worker = self._submit(given)
+        problem = await asyncio.shield(worker.wait()) if worker else ""
         self._is_sending = False
         if problem:
             self._refuse(problem)
