@@ -114,8 +114,8 @@ def _named(context: Context, names: list[str]) -> list[Entry]:
 
 def _last_used(context: Context) -> list[Entry]:
     """A new conversation may go on from the last one too."""
-    if turn := context.request.last_call:
-        return _named(context, [turn.capability or ""])
+    if names := [turn.capability for turn in context.request.turns if turn.capability]:
+        return _named(context, names[-1:])
     uses = context.shell.ledger.recent(20) if _may_go_on(context) else []
     return _named(context, [use.capability for use in uses if use.capability and not use.scheduled][:1])
 
