@@ -26,8 +26,12 @@ from growshell_validators.matrix import Cell
 
 def build_app(shell: Shell, plan: AppPlan, request: str, *, in_parts: bool) -> Version:
     """Raises Unsure. A model that cannot write the module in one reply writes it `in_parts`."""
-    version = _in_parts(shell, plan.spec, request) if in_parts else _built(shell, plan.spec, request, None)
-    return with_screen_fitted(shell, version, plan.screen, plan.sentences)
+    if not in_parts:
+        return with_screen_fitted(shell, _built(shell, plan.spec, request, None), plan.screen, plan.sentences)
+    version = _in_parts(shell, plan.spec, request)
+    shown = {panel.show for panel in plan.screen.panels} | {action.call for action in plan.screen.actions}
+    forgotten = [each.signature for each in version.module.entry.public if each.signature.name not in shown]
+    return with_screen_fitted(shell, version, with_functions(plan.screen, forgotten, version.source), plan.sentences)
 
 
 def _built(shell: Shell, spec: Spec, request: str, so_far: Version | None) -> Version:

@@ -50,7 +50,13 @@ def with_functions(screen: Screen, signatures: Sequence[Signature], source: str)
         elif len(actions) < MOST_ACTIONS:
             taken = [action.key for action in actions]
             letters = [letter for letter in each.name + string.ascii_lowercase if letter in string.ascii_lowercase]
-            actions.append(Action(next(letter for letter in letters if letter not in taken), each.name))
+            key = next(letter for letter in letters if letter not in taken)
+            # What other actions take from the selected row, so does this, unless it makes a new record.
+            from_row = {name: column for action in actions for name, column in action.from_row.items()}
+            wanted = [] if "insert" in methods[each.name] else [parameter.name for parameter in missing(each, {})]
+            actions.append(
+                Action(key, each.name, from_row={name: from_row[name] for name in wanted if name in from_row})
+            )
     return screen._replace(panels=tuple(panels[:MOST_PANELS]), actions=tuple(actions))
 
 
