@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from growshell.runner.sandbox.jobs import Fault
-from growshell_validators.matrix import Cell
+
+if TYPE_CHECKING:
+    from growshell_validators.matrix import Cell
 
 Blame = Literal["code", "input", "surroundings"]
 
@@ -35,7 +37,7 @@ def is_deliberate(fault: Fault) -> bool:
     return fault.exception in ("ValueError", "LookupError", "KeyError") and bool(_ON_PURPOSE.search(fault.trace))
 
 
-def fault_in(cell: Cell) -> Fault:
+def fault_in(cell: "Cell") -> Fault:
     """What a crashed cell says, as a Fault."""
     lines = cell.error.split("\n")
     trace = "\n".join(line for line in lines if _FRAME.match(line))

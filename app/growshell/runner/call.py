@@ -17,6 +17,7 @@ from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import Piped, bind, paths_in, tables_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
 from growshell.runner.arguments.missing import NoSuchFolder
+from growshell.runner.blame import is_deliberate
 from growshell.runner.data import DataChange, holding, read_data
 from growshell.runner.sandbox.calls import Returned
 from growshell.runner.sandbox.calls import call as call_in_sandbox
@@ -44,8 +45,10 @@ class Call(NamedTuple):
 
 
 class Crashed(CapabilityFailed):
-    def __init__(self, name: str, fault: Fault, hindered: bool = False) -> None:
-        super().__init__(f"{name} failed: {fault.message}")
+    def __init__(self, name: str, fault: Fault, hindered: bool = False, keeps_data: bool = False) -> None:
+        # An app that says "there is no such habit" has answered, and has not failed.
+        refusal = fault.message.removeprefix("ValueError: ") if keeps_data and is_deliberate(fault) else fault.message
+        super().__init__(f"{name} failed: {refusal}" if refusal == fault.message else f"{name}: {refusal}")
         self.fault = fault
         self.hindered = hindered
         """Whether the sandbox or the network refused the call something."""
@@ -239,7 +242,7 @@ def _execute_once(
         if returned.fault and returned.fault.exception == NoSuchFolder.__name__:
             return outcome._replace(error=BadInput(returned.fault.message.partition(": ")[2]))
         if returned.fault:
-            return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances)))
+            return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances), signature.keeps_data))
         outcome = outcome._replace(result=returned.value)
         if read_only or (not stage and returned.data is None):
             return outcome

@@ -21,11 +21,11 @@ def run(shell: Shell, target: str, words: Sequence[str], stdin: Callable[[], byt
     return recorded(shell, " ".join([f"/{target}", *words]), work)
 
 
-def run_values(shell: Shell, target: str, given: Mapping[str, object]) -> Outcome:
-    """Run NAME or NAME.FUNCTION with the values of a form."""
+def run_values(shell: Shell, target: str, given: Mapping[str, object], typed: str | None = None) -> Outcome:
+    """Run NAME or NAME.FUNCTION with a form's values. With `typed`, a path or URL that is not in it is asked about."""
 
     def work() -> Outcome:
         entry, function = find_function(shell, target)
-        return perform_or_hold(shell, Call(entry.name, function.signature.name, given))
+        return perform_or_hold(shell, Call(entry.name, function.signature.name, given), typed)
 
     return recorded(shell, f"/{target}", work)

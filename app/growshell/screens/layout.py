@@ -1,4 +1,4 @@
-"""Where each panel goes. Tables get a wide column, and the rest are stacked beside them, or below if need be."""
+"""Where each panel goes. If the first is a table, tables get a wide column, and the rest go beside or below them."""
 
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
@@ -29,6 +29,8 @@ class Place(NamedTuple):
 def lay_out(wants: Sequence[Want], width: int, height: int) -> list[Place]:
     """Places may go on below `height`, but no panel is taller than that."""
     tables = [at for at, want in enumerate(wants) if want.kind == "table"]
+    if tables and tables[0]:  # the first panel is the one that the user works in, and stays at the top left
+        tables = []
     others = [at for at in range(len(wants)) if at not in tables]
     widest = max((wants[at].width for at in tables), default=0)
     main = min(max(widest, width * 2 // 5), width - _SIDE) if others else width

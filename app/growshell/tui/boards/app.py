@@ -184,7 +184,7 @@ class AppScreen(BoardScreen):
             given = known | {name: Word(text) for name, text in typed.items() if text}
             words = [word for name, value in given.items() for word in (option_of(name), text_of(value))]
             target = f"{self.capability}.{action.call}"
-            work = partial(run_values, target=target, given=given)
+            work = partial(run_values, target=target, given=given, typed="\n".join([target, *typed.values()]))
             return self._start(f"/{shlex.join([target, *words])}", action.heading, work, in_form=bool(typed))
 
         slots = action_slots(action, function.signature, row)
