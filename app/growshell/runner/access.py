@@ -39,6 +39,10 @@ class Code(NamedTuple):
         return {name: hashlib.sha256(module.source.encode()).hexdigest() for name, module in self.modules.items()}
 
     @property
+    def uses_web(self) -> bool:
+        return any("requests" in module.entry.dependencies for module in self.modules.values())
+
+    @property
     def needs(self) -> Needs:
         """Its own needs and those of its imports: a grant never passes from one capability to another."""
         each = zip(*(module.entry.needs for module in self.modules.values()), strict=True)

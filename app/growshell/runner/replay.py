@@ -49,7 +49,7 @@ def pure_function(shell: Shell, entry: Entry) -> Signature | None:
     if entry.problem or len(entry.public) != 1:
         return None
     signature, evidence, code = entry.public[0].signature, read_evidence(shell.library, entry), code_of(shell, entry)
-    outside = code.needs or any("requests" in module.entry.dependencies for module in code.modules.values())
+    outside = code.needs or code.uses_web
     acts = signature.keeps_data or any("Path" in parameter.annotation for parameter in signature.inputs)
     return None if outside or acts or not evidence or evidence.result_kind != "exact" else signature
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from growshell.outcome import Outcome
+from growshell.runner.access import code_of
 from growshell.runner.arguments.binding import parse_options
 from growshell.runner.call import Call, find_function
+from growshell.runner.functions import StoredFunction
 from growshell.runner.pending import perform_or_hold
 from growshell.runner.record import recorded
 from growshell.shell import Shell
@@ -26,6 +28,7 @@ def run_values(shell: Shell, target: str, given: Mapping[str, object], typed: st
 
     def work() -> Outcome:
         entry, function = find_function(shell, target)
-        return perform_or_hold(shell, Call(entry.name, function.signature.name, given), typed)
+        is_harmless = not typed or not (StoredFunction(entry, function).takes_files or code_of(shell, entry).uses_web)
+        return perform_or_hold(shell, Call(entry.name, function.signature.name, given), None if is_harmless else typed)
 
     return recorded(shell, f"/{target}", work)
