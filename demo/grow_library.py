@@ -9,17 +9,12 @@ from demo.asking import ask
 FILES = {
     "march.csv": "day,category,amount\n2031-03-01,food,12.5\n2031-03-02,travel,30\n2031-03-04,food,7.25\n",
     "april.csv": "day;category;amount\n2031-04-01;food;3,5\n2031-04-09;rent;400\n",
-    "march.txt": "a cold month\n",
-    "notes.txt": "buy bread\ncall the dentist\nwater the plants\n",
 }
 REQUESTS = (
+    "make me a habit tracker with streaks",
     "total the amount column of march.csv",
-    "how many lines are in notes.txt",
-    "log 12.50 for lunch",
-    "log 4 for coffee",
     "Convert 12 inches to centimetres",
     "total the amount column of april.csv",
-    "count the lines of march.txt",
 )
 
 if __name__ == "__main__":
