@@ -173,3 +173,24 @@ async def test_leaving_at_once_loses_no_action_and_escape_cancels_a_slow_one(hom
             user.app.post_message(events.Key(key, character))
         await user.sees("Conversation", "/books.toggle --title Emma")
     assert [book["done"] for book in stored(home, "books")] == [True, False, False, False]
+
+
+async def test_keys_that_arrive_in_one_burst_keep_their_order(home):
+    stock_books(home)
+    async with on_books(home) as user:
+        for key in ["a", *"Kim", "enter", *"66", "backspace", "0", "ctrl+s", "a", *"Nana", "enter", "5", "ctrl+s"]:
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.sees("You have 6 books")
+    assert [(book["title"], book["pages"]) for book in stored(home, "books")[-2:]] == [("Kim", 60), ("Nana", 5)]
+
+
+async def test_a_key_never_acts_on_a_row_other_than_the_selected_one(home):
+    stock_books(home)
+    async with on_books(home) as user:
+        shelf, *others = user.app.screen.panels
+        await user.until(lambda: any(panel.row and "title" not in panel.row for panel in others))
+        next(panel for panel in others if panel.row and "title" not in panel.row).focus()
+        await user.until(lambda: not shelf.has_focus)
+        await user.press("delete")
+        await user.sees("Go there with tab")
+    assert len(stored(home, "books")) == 4

@@ -16,7 +16,7 @@ from growshell.shell import Shell
 @click.argument("name")
 @click.option("--format", "written_as", type=click.Choice(["csv", "json"]), help="Write the rows for export.")
 @click.option("--row", type=int, metavar="ID", help="The _id of the row to change or delete.")
-@click.option("--table", default="", metavar="NAME", help="Its table, if there are several.")
+@click.option("--table", default="", metavar="NAME", help="Which table, if there are several.")
 @click.option("--set", "values", multiple=True, metavar="FIELD=VALUE", help="Change a field of that row.")
 @click.option("--delete", is_flag=True, help="Delete that row.")
 @click.pass_obj
@@ -44,7 +44,7 @@ def command(
             return said(delete_records(shell, name, records))
         pairs = [value.partition("=") for value in values]
         return said(change_records(shell, name, records, {field: Word(text) for field, _, text in pairs}))
-    rows = rows_of(tables)
+    rows = rows_of({table: tables[table_named(tables, table)]} if table else tables)
     if written_as:
         text = write_rows(plain(rows), written_as)
         return Report(rows, [Section(text.replace("\r\n", "\n"))], export=text)

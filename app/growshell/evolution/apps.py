@@ -7,7 +7,7 @@ from dataclasses import replace
 from growshell.data_manager.state.private_tests import Suite
 from growshell.evolution.build import task_for, version_for
 from growshell.gate.proposal import Version
-from growshell.gate.screen_check import drawn, has_its_row, panel_runs
+from growshell.gate.screen_check import drawn, panel_runs, row_problem
 from growshell.generator.app_plan import AppPlan
 from growshell.generator.attempt import Unsure
 from growshell.generator.build import Build
@@ -71,8 +71,8 @@ def with_screen_fitted(shell: Shell, version: Version, screen: Screen, sentences
             shell.notice(f"The panel {panel.heading!r} is left out, since it failed when it was drawn.")
     actions = []
     for action in screen.actions:
-        if problem_of(action, signatures) or not has_its_row(action, views):
-            action = action._replace(from_row={}, choices={})  # its form asks for all
+        if problem_of(action, signatures) or row_problem(action, panels, views):
+            action = action._replace(from_row={}, choices={}, panel="")  # its form asks for all
         if not problem_of(action, signatures):
             actions.append(action)
     # With no panel left, it gets the plain screen.

@@ -16,7 +16,7 @@ from growshell.gate.renames import Rename
 from growshell.gate.rows import rows_in
 from growshell.gate.submit import submit
 from growshell.runner.data import copy_text_mark, read_data
-from growshell.screens.declaration import screen_in, with_screen
+from growshell.screens.declaration import in_words, screen_in, with_screen
 from growshell.screens.sentences import GAP, Sentence, sentences_in, with_sentences
 from growshell.shell import Shell
 from growshell_validators.renaming import with_field_renamed, with_function_renamed
@@ -116,6 +116,9 @@ def _renamed(shell: Shell, version: Version, entry: Entry, rename: Rename) -> Ve
         raise BadInput(f"{old} cannot become {new} in {version.name}: {error}.") from None
     version = replace(version, source=source, tests=tests, private=version.private._replace(tests=private))
     if kind == "capability":
+        screen = screen_in(source) if own else None
+        if screen and screen.title:
+            version = replace(version, source=with_screen(source, screen._replace(title=in_words(new))))
         return replace(version, name=new, base="") if own else version
     if kind == "field" and _keeps_data(entry) and old in _stored_fields(shell, version.name):
         version = replace(version, migration=_MIGRATION.format(old=old, new=new))
@@ -150,6 +153,6 @@ def _with_header_renamed(source: str, rename: Rename) -> str:
         from_row = {field(name): field(column) for name, column in action.from_row.items()}
         choices = {field(name): field(column) for name, column in action.choices.items()}
         action = action._replace(call=function(action.call), arguments=keys(action.arguments))
-        actions.append(action._replace(from_row=from_row, choices=choices))
+        actions.append(action._replace(from_row=from_row, choices=choices, panel=function(action.panel)))
     money = tuple(map(rename.of_name, screen.money))
     return with_screen(source, screen._replace(panels=tuple(panels), actions=tuple(actions), money=money))

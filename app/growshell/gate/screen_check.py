@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from growshell.errors import BadInput
 from growshell.gate.rows import rows_in
-from growshell.results.table import Unfit
+from growshell.results.table import Table, Unfit
 from growshell.runner.arguments.binding import bind
 from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.data import Tables
@@ -31,10 +31,7 @@ def screen_problems(shell: Shell, subject: Subject, tests: str) -> list[str]:
             views.append(drawn(panel, cells))
         except Unfit as error:
             problems.append(f"the panel {panel.heading!r}: {' '.join(str(error).split())}")
-    for action in () if problems else screen.actions:
-        if not has_its_row(action, views):
-            problems.append(f"no panel has the columns that {action.call} takes: {', '.join(action.from_row.values())}")
-    return problems
+    return problems or [problem for each in screen.actions if (problem := row_problem(each, screen.panels, views))]
 
 
 def panel_runs(shell: Shell, subject: Subject, panels: Sequence[Panel], tests: str) -> list[list[Cell]]:
@@ -63,8 +60,16 @@ def drawn(panel: Panel, cells: Sequence[Cell]) -> View | None:
     return views[0] if views else None
 
 
-def has_its_row(action: Action, views: Sequence[View | None]) -> bool:
+def row_problem(action: Action, panels: Sequence[Panel], views: Sequence[View | None]) -> str:
     """A panel that showed no rows may yet have any columns."""
-    wanted = set(action.from_row.values())
-    columns = [set(view.table.columns) if view else set() for view in views if not view or view.kind != "markdown"]
-    return not wanted or any(wanted <= each or not each for each in columns)
+    wanted = list(action.from_row.values())
+    tables = []
+    for panel, view in zip(panels, views, strict=True):
+        if action.panel in ("", panel.show) and not (view and view.kind == "markdown"):
+            tables.append(view.table if view else Table((), []))
+    fitting = [table for table in tables if set(wanted) <= set(table.columns)]
+    if wanted and not fitting and all(table.columns for table in tables):
+        return f"no panel has the columns that {action.call} takes: {', '.join(wanted)}"
+    if len(fitting) > 1 and any(map(fitting[0].is_numeric, wanted)):  # row 3 of the one is not row 3 of the other
+        return f"several panels have the columns that {action.call} takes, so it must name its `panel`"
+    return ""

@@ -38,6 +38,7 @@ class _ActionForm(Form):
     call: str
     title: str = ""
     from_row: dict[str, str] = Field(default_factory=dict)
+    panel: str = ""
     choices: dict[str, str] = Field(default_factory=dict)
     arguments: Json = Field(default_factory=dict)
 

@@ -22,7 +22,7 @@ from growshell.runner.staging.stage import Stage, stage
 from growshell.runner.values import from_stored, plain
 from growshell.shell import Shell
 
-_FIELDS_TOLD = 5
+_FIELDS_TOLD = 8
 _LONGEST_TOLD = 60
 
 

@@ -42,6 +42,8 @@ class Action(NamedTuple):
     choices: Mapping[str, str] = {}
     """For a parameter, the stored field whose values are offered, as FIELD or TABLE.FIELD."""
     arguments: Mapping[str, Any] = {}
+    panel: str = ""
+    """The function whose panel has the row. If it is empty, any panel with those columns will do."""
 
     @property
     def heading(self) -> str:

@@ -52,11 +52,10 @@ def with_functions(screen: Screen, signatures: Sequence[Signature], source: str)
             letters = [letter for letter in each.name + string.ascii_lowercase if letter in string.ascii_lowercase]
             key = next(letter for letter in letters if letter not in taken)
             # What other actions take from the selected row, so does this, unless it makes a new record.
-            from_row = {name: column for action in actions for name, column in action.from_row.items()}
-            wanted = [] if "insert" in methods[each.name] else [parameter.name for parameter in missing(each, {})]
-            actions.append(
-                Action(key, each.name, from_row={name: from_row[name] for name in wanted if name in from_row})
-            )
+            wanted = set() if "insert" in methods[each.name] else {parameter.name for parameter in missing(each, {})}
+            alike = [action for action in actions if action.from_row and action.from_row.keys() <= wanted]
+            like = alike[0] if len({(str(action.from_row), action.panel) for action in alike}) == 1 else Action()
+            actions.append(Action(key, each.name, from_row=like.from_row, panel=like.panel))
     return screen._replace(panels=tuple(panels[:MOST_PANELS]), actions=tuple(actions))
 
 

@@ -76,11 +76,11 @@ class Growshell(App[None]):
         self._unattended.cancel.set()
         self._closing_down.close()
 
-    def open_screen(self, name: str) -> None:
+    def open_screen(self, name: str, with_answer: bool = False) -> None:
         from growshell.tui.boards.app import AppScreen
 
         if not any(isinstance(screen, AppScreen) and screen.capability == name for screen in self.screen_stack):
-            self._show(AppScreen(self.workspace, name))
+            self._show(AppScreen(self.workspace, name, with_answer))
 
     def action_home(self) -> None:
         from growshell.tui.boards.home import HomeScreen
@@ -107,7 +107,7 @@ class Growshell(App[None]):
         answer = event.exchange.answer
         # Keys that are meant for the prompt would set off the screen's actions.
         if answer and answer.opens and not self.workspace.prompt.text:
-            self.open_screen(answer.opens)
+            self.open_screen(answer.opens, with_answer=answer.route == "built")
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):

@@ -126,7 +126,10 @@ def _refuse_conflicts(home: Home, run: Run, changeset: ChangeSet) -> None:
     refuse_open_databases(changeset.files)
     edited = changed_since_applied(home, run, changeset)
     if edited:
-        way_out = "`growshell undo --list` lists the runs since."
+        way_out = (
+            "`growshell undo --list` lists the runs since. "
+            f"If a new version changed the rows, take that back first: growshell rollback {run.label}"
+        )
         if changeset.files:
             way_out = f"Put it back as that run left it, or take the earlier versions from {changeset.folder}."
         raise BadInput(f"Cannot undo {run.label}: {edited} has changed since. Nothing was changed. {way_out}")

@@ -17,7 +17,9 @@ from textual.worker import Worker
 
 from growshell.data_manager.state.conversations import Conversations
 from growshell.errors import BadInput, GrowshellError, storage_failure
+from growshell.front import Unattended
 from growshell.outcome import Outcome
+from growshell.rendering.answers import origin_of, saved_in_words, style_for
 from growshell.results.cells import text_of
 from growshell.results.table import Row
 from growshell.runner.arguments.binding import option_of
@@ -28,6 +30,7 @@ from growshell.runner.records import change_records, delete_records, field_types
 from growshell.runner.run import run_values
 from growshell.runner.staging.changesets import load
 from growshell.runner.staging.journal import run_to_undo, undo
+from growshell.runner.staging.preview import Preview
 from growshell.runner.startup import open_shell
 from growshell.runner.values import plain
 from growshell.screens.boards import Board, app_board, records_board, successor
@@ -38,6 +41,7 @@ from growshell.shell import Shell
 from growshell.tui.actions import ACTIONS
 from growshell.tui.boards.panel import PanelView
 from growshell.tui.boards.screen import BoardScreen
+from growshell.tui.conversation.exchange import Exchange
 from growshell.tui.conversation.view import REDRAW_SECONDS
 from growshell.tui.dialogs.values import ValuesForm
 from growshell.tui.jobs import Job
@@ -70,15 +74,18 @@ class AppScreen(BoardScreen):
     }
     """
 
-    def __init__(self, workspace: Workspace, name: str) -> None:
+    def __init__(self, workspace: Workspace, name: str, with_answer: bool = False) -> None:
         super().__init__(workspace)
         self.capability = name
-        self.prompt.placeholder = "Press : to ask for something, or for a change to this app"
         self._in_records = False
         self._in_turn = asyncio.Lock()
         self._slow_job: Job | None = None
         self._reply = VerticalScroll(Static(), id="reply", can_focus=False)
+        self._reply.display = with_answer
         self._mirrored: list[object] = []
+        self._followed: Exchange | None = None
+        """A request that was under way stays in view, whatever keys are pressed meanwhile."""
+        self._opened_at = time.time()
 
     def read_board(self, shell: Shell) -> Board:
         if self.board.entry and not shell.index.named(self.capability):
@@ -102,7 +109,9 @@ class AppScreen(BoardScreen):
     def show_keys(self) -> None:
         """A panel out of focus shows its cursor if a key would act on it."""
         super().show_keys()
-        sources = [self._source_of(action) for action in self.board.actions]
+        asking = "Ask" if self.focused is self.prompt else "Press : to ask"
+        self.prompt.placeholder = f"{asking} for something, or for a change to this app"
+        sources = [] if self.current and self.current.row else list(map(self._source_of, self.board.actions))
         for panel in self.panels:
             panel.set_class(panel in sources, "picked-from")
 
@@ -110,7 +119,8 @@ class AppScreen(BoardScreen):
         return [self._reply]
 
     def hand_over(self) -> None:
-        self._reply.display = True
+        self._reply.display, self._followed = True, None
+        self.say("")
 
     def on_mount(self) -> None:
         self.set_interval(REDRAW_SECONDS, self._mirror)
@@ -176,6 +186,8 @@ class AppScreen(BoardScreen):
             raise BadInput(f"{self.capability} has no function {action.call}.")
         source = self._source_of(action)
         row = (source.row if source else None) or {}
+        if source and self.current and source is not self.current and self.current.row:
+            raise BadInput(f"{action.heading} is for a row of {source.tile.panel.heading}. Go there with tab.")
         if action.from_row and not row:
             raise BadInput(f"{action.heading} needs a row, and there is none.")
         known = {**action.arguments, **{name: plain(row.get(column)) for name, column in action.from_row.items()}}
@@ -208,7 +220,8 @@ class AppScreen(BoardScreen):
         """The focused panel, or else the first that has the action's columns."""
         for panel in filter(None, [self.current, *self.panels] if action.from_row else []):
             view = panel.content.shown.view
-            if view and set(action.from_row.values()) <= set(view.table.columns):
+            is_its_panel = action.panel in ("", panel.tile.panel.show)
+            if view and is_its_panel and set(action.from_row.values()) <= set(view.table.columns):
                 return panel
         return None
 
@@ -241,11 +254,12 @@ class AppScreen(BoardScreen):
         return self._start(line, "", lambda shell: recorded(shell, line, partial(work, shell)), in_form=in_form)
 
     async def _undo(self) -> None:
-        """Only a change to this app's data is undone with no question."""
+        """Only a change to this app's data, made since its screen was opened, is undone with no question."""
         home = self.workspace.home
         async with self._in_turn:
             run = await asyncio.to_thread(run_to_undo, home)
-            if run.data_name != self.capability or (await asyncio.to_thread(load, home, run.id)).files:
+            is_own = run.data_name == self.capability and run.time > self._opened_at
+            if not is_own or (await asyncio.to_thread(load, home, run.id)).files:
                 self.hand_over()
                 self.workspace.do("undo")
                 return
@@ -302,10 +316,15 @@ class AppScreen(BoardScreen):
         result = outcome.result
         done = result if isinstance(result, str) else f"{heading}: done."
         words = plain_message(outcome.error) if outcome.error else done
-        self.say(words, "bold red" if outcome.error else "")
         is_long = "\n" in words or len(words) > self.size.width - len(self.board.title) - 4
+        if outcome.saved and not isinstance(result, str):
+            style = style_for(Shell(self.workspace.home, Unattended()), origin_of(outcome, []))
+            words += " " + saved_in_words(outcome.saved, outcome.capability, style)
         is_an_answer = not changed and not isinstance(result, str | None)  # as of a search
-        self._reply.display = bool(is_long or is_an_answer or outcome.notes or outcome.printed)
+        if not self.workspace.conversation.is_asking:
+            self._followed = None
+            self._reply.display = bool(is_long or is_an_answer or outcome.notes or outcome.printed)
+        self.say(words, "bold red" if outcome.error else "")
 
     async def _ask(self, text: str) -> None:
         await asyncio.to_thread(self._outcome_of, self._name_the_app, Job(self))
@@ -325,8 +344,14 @@ class AppScreen(BoardScreen):
         exchanges = self.workspace.conversation.exchanges
         if not (self._reply.display and exchanges):
             return
-        parts = [part.content for part in exchanges[-1].query_children(Static) if part.display]
+        self._followed = next((each for each in exchanges if each.job), self._followed)
+        exchange = self._followed or exchanges[-1]
+        parts = [part.content for part in exchange.query_children(Static) if part.display]
         if list(map(id, parts)) != list(map(id, self._mirrored)):
             self._mirrored = list(parts)
             self._reply.query_one(Static).update(Group(*parts))  # type: ignore[arg-type]
-            self._reply.scroll_to(y=self._reply.max_scroll_y if exchanges[-1].job else 0, animate=False)
+            self._reply.scroll_to(y=self._reply.max_scroll_y if exchange.job else 0, animate=False)
+
+
+def _undone(preview: Preview) -> str:
+    return f"{preview.summary}.\n{preview.text}"

@@ -121,7 +121,7 @@ class PanelView(Widget, can_focus=True):
         if self._at_rest.is_set() and not self._is_current():
             self._at_rest.clear()
             self._began = time.monotonic()
-            self.run_worker(self._catch_up(), group="panels")
+            self.run_worker(self._catch_up, group="panels")
 
     async def head_start(self) -> None:
         """Panels run one by one, so that they share a warden. But the next does not wait for one that hangs."""
@@ -257,7 +257,11 @@ class PanelView(Widget, can_focus=True):
         if self.content.tile is None:
             return [Text("…", "dim")]
         if shown.error:
-            offer = [Text("! has it repaired", "bold")] if shown.can_be_repaired else []
+            offer = (
+                [Text("! has it repaired. If a change of yours broke it, ctrl+z.", "bold")]
+                if shown.can_be_repaired
+                else []
+            )
             return [*offer, Text(inert(shown.problem[:2000]), "red")]
         if shown.view and not shown.view.text:
             return [Text("Nothing yet.", "dim")]

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
@@ -19,11 +20,14 @@ from growshell.screens.declaration import in_words
 from growshell.screens.fields import Slot
 from growshell.screens.rows import one_line
 from growshell.tui.dialogs.screens import Dialog
+from growshell.tui.prompt.textbox import run_binding_at_once
 
 Control = Input | Switch | Select[str]
 Submit = Callable[[dict[str, str]], Worker[str] | None]
 """Given what each field holds, it starts work that gives why they were refused, or nothing."""
 
+_LONGEST_HOLD_SECONDS = 1
+"""How long later keys wait for earlier ones to take effect."""
 _SWITCHED = {True: " yes", False: " no"}
 _HINTS = {
     "int": "a whole number",
@@ -36,14 +40,20 @@ _HINTS = {
 }
 
 
+class _Field(Input):
+    async def on_key(self, event: events.Key) -> None:
+        await run_binding_at_once(self, event)
+
+
 class ValuesForm(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "step(1, True)", priority=True),
         Binding("tab", "step(1)", priority=True),
         Binding("shift+tab", "step(-1)", priority=True),
         Binding("ctrl+s", "send", priority=True),
-        Binding("down", "choose(1)"),
-        Binding("up", "choose(-1)"),
+        Binding("down", "choose(1)", priority=True),
+        Binding("up", "choose(-1)", priority=True),
+        Binding("space", "switch", priority=True),
     ]
     DEFAULT_CSS = """
     ValuesForm {
@@ -71,6 +81,7 @@ class ValuesForm(Dialog[None]):
         self._typed = ""
         """What the choices are narrowed by, while the arrows go through them."""
         self._is_sending = False
+        self._sent = asyncio.Event()
 
     def offer(self, choices: Mapping[str, Sequence[str]]) -> None:
         self._choices = choices
@@ -107,26 +118,51 @@ class ValuesForm(Dialog[None]):
         event.switch.query_ancestor(HorizontalGroup).query_one(".switched", Static).update(_SWITCHED[event.value])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("choose", "switch"):
+            return isinstance(self.focused, Input | Switch if action == "choose" else Switch)
         return action != "step" or self.focused in self._controls  # the open list of a select takes enter itself
 
-    def action_step(self, by: int, sends: bool = False) -> None:
+    async def action_step(self, by: int, sends: bool = False) -> None:
+        await self._let_keys_land()
         place = self._place() + by
         if sends and place == len(self._controls):
-            self.action_send()
+            await self.action_send()
         else:
+            self._typed = ""
             self.set_focus(self._controls[place % len(self._controls)])
+            await self._let_keys_land()
 
-    def action_choose(self, by: int) -> None:
-        matching, box = self._matching(), self.focused
+    def action_switch(self) -> None:
+        if isinstance(self.focused, Switch):
+            self.focused.toggle()
+
+    async def action_choose(self, by: int) -> None:
+        await self._let_keys_land()
+        box = self.focused
+        if isinstance(box, Input) and box.value not in self._matching():
+            self._typed = box.value
+        matching = self._matching()
         if matching and isinstance(box, Input):
             place = matching.index(box.value) + by if box.value in matching else min(by, 0)
             box.value = matching[place % len(matching)]
             box.action_end()
         else:
-            self.action_step(by)
+            await self.action_step(by)
 
-    def action_send(self) -> None:
-        (self.focused or self).call_later(self._send)  # after the keys that the field has yet to take in
+    async def action_send(self) -> None:
+        """Keys that follow are meant for the screen behind, unless the values are refused."""
+        await self._let_keys_land()
+        self._sent.clear()
+        self._send()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._sent.wait(), _LONGEST_HOLD_SECONDS)
+
+    async def _let_keys_land(self) -> None:
+        """The form's keys run at once, while those of a field wait in its queue."""
+        landed = asyncio.Event()
+        if self.focused and self.focused.call_later(landed.set):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(landed.wait(), _LONGEST_HOLD_SECONDS)
 
     @work(group="forms")
     async def _send(self) -> None:
@@ -149,8 +185,10 @@ class ValuesForm(Dialog[None]):
             self._refuse(problem)
         else:
             self.close(None)
+            self._sent.set()
 
     def _refuse(self, problem: str) -> None:
+        self._sent.set()
         self.query_one("#problem", Static).update(Text(inert(problem[:400])))
 
     def _place(self) -> int:
@@ -181,7 +219,7 @@ def _control(slot: Slot) -> Control:
             return Select(options, value=start if start in choices else choices[0], allow_blank=False, compact=True)
         return Select(options, prompt="", compact=True)
     first = "today" if kind == "date" and slot.required else _editable(slot.value)
-    return Input(first, placeholder=one_line(slot.default), compact=True)
+    return _Field(first, placeholder=one_line(slot.default), compact=True)
 
 
 def _editable(text: str) -> str:

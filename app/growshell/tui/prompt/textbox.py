@@ -5,11 +5,20 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import TextArea
 
 from growshell.rendering.text import inert
 
 LONGEST_PASTE = 100_000
+
+
+async def run_binding_at_once(field: Widget, event: events.Key) -> None:
+    """Textual runs a binding later than it inserts text, which would reorder keys that arrive in a burst."""
+    bound = None if event.is_printable else field.screen.active_bindings.get(event.key)
+    if bound and bound.node is field and await field.app.run_action(bound.binding.action, field):
+        event.prevent_default()
+        event.stop()
 
 
 class TextBox(TextArea):
@@ -42,11 +51,7 @@ class TextBox(TextArea):
         self.move_cursor(self.document.end)
 
     async def on_key(self, event: events.Key) -> None:
-        """Textual runs a binding later than it inserts text, which would reorder keys that arrive in a burst."""
-        bound = None if event.is_printable else self.screen.active_bindings.get(event.key)
-        if bound and bound.node is self and await self.app.run_action(bound.binding.action, self):
-            event.prevent_default()
-            event.stop()
+        await run_binding_at_once(self, event)
 
     def action_enter(self) -> None:
         self.post_message(self.Entered(self.text))
