@@ -263,7 +263,7 @@ class AppScreen(BoardScreen):
                 self.hand_over()
                 self.workspace.do("undo")
                 return
-            outcome, _ = await self._perform(lambda shell: Outcome("done", result=f"{undo(home, run.id).summary}."))
+            outcome, _ = await self._perform(lambda shell: Outcome("done", result=_undone(undo(home, run.id))))
         await self._report("/undo", "", outcome, in_form=False, changed=True)
 
     def _start(self, line: str, heading: str, work: Work, *, in_form: bool = False) -> Worker[str]:

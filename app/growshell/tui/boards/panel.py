@@ -121,7 +121,7 @@ class PanelView(Widget, can_focus=True):
         if self._at_rest.is_set() and not self._is_current():
             self._at_rest.clear()
             self._began = time.monotonic()
-            self.run_worker(self._catch_up, group="panels")
+            self.run_worker(self._catch_up(), group="panels")
 
     async def head_start(self) -> None:
         """Panels run one by one, so that they share a warden. But the next does not wait for one that hangs."""
