@@ -95,7 +95,7 @@ def test_a_failure_waits_in_the_inbox_and_stops_no_other(cli, home, clock):
         cli("schedule", "add", "0 * * * *", "notes.add_note", f"--text={text}")
     clock.shift(timedelta(hours=1))
     assert cli("schedule", "run-due").code == 1
-    assert "ValueError: empty" in results(home)[0] and results(home)[1] == "1"
+    assert results(home)[0] == "notes: empty" and results(home)[1] == "1"
 
 
 @pytest.mark.parametrize(

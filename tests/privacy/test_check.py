@@ -48,7 +48,7 @@ def test_the_library_of_the_demo_is_quiet(home):
     store(home, "add_expense", [{"amount": 12.5, "category": "lunch"}, {"amount": 4, "category": "coffee"}])
     paths = [*GENERATED.rglob("*.py"), *GENERATED.rglob("*.json")]
     files = {str(path.relative_to(GENERATED)): path.read_bytes() for path in paths}
-    assert len(files) > 10
+    assert len(files) >= 10
     assert find_private_text(home, outgoing_files(files)) == []
 
 

@@ -214,3 +214,12 @@ def test_a_rename_takes_everything_along_and_so_does_its_rollback(cli, model, ho
     assert cli("ask", "paid 9 for petrol").code == cli("run", "coffee").code == 0 and not purposes(model)
     assert "uses the name amount" in cli("rename", "cash", "item", "amount").err
     assert cli("rename", "cash", "money").code == 0 and len(stored(cli)) == 5
+
+
+def test_a_guess_at_a_stored_name_is_settled_once_and_with_no_look_at_the_data(cli, model, answers, app):
+    model.on("decide", pick("drop", item="fuel"))
+    for route in ("asked", "recalled"):
+        cli("run", "money.spend", "--item", "Fuel (diesel)", "--amount", 40)
+        answers.append("1")
+        assert cli("ask", "take out what I paid at the pump").code == 0 and not stored(cli), route
+    assert len(answers.asked) == len(model.requests) == 1 and "diesel" not in model.requests[0].text

@@ -29,16 +29,14 @@ def respelt(source: str, rows: Sequence[Mapping[str, object]], with_values: bool
 
 
 def dead_comparisons(source: str, rows: Sequence[Mapping[str, object]]) -> list[str]:
-    """For each test of a cell against a text that no cell equals, what the cells are like. That is content."""
+    """For each test of a cell against a text that no cell equals, the cells that come near. That is content."""
     tree, said = parsed(source), []
     for node in ast.walk(tree) if tree else ():
         match node:
             case ast.Compare(cell, [ast.Eq()], [ast.Constant(str(text))]) if key := _key_read(cell):
                 texts = sorted(_texts(cell, rows[:_ROWS_SEARCHED]))
-                if texts and text not in texts:
-                    nearest = [each for each in texts if text in each] or get_close_matches(
-                        text, texts[:1000], cutoff=0
-                    )
+                nearest = [each for each in texts if text in each] or get_close_matches(text, texts[:1000])
+                if nearest and text not in texts:
                     examples = ", ".join(repr(each[:60]) for each in nearest[:3])
                     said.append(f"No {key.value!r} equals {text!r}. The nearest: {examples}.")
     return said

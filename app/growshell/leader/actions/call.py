@@ -10,6 +10,7 @@ from growshell.leader.actions.arguments import checked, references_in
 from growshell.leader.actions.run import Run, check_schedule
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json, Pick
+from growshell.leader.stored_names import with_stored_names
 from growshell.leader.trust.picks import followed_up, is_trusted
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
@@ -38,7 +39,7 @@ class CallFunction(Action):
             context.progress.doubted = Pick(function=stored.name, arguments=arguments)
             context.progress.blind = True
             return PutOff()
-        arguments = checked(context, stored.signature, arguments)
+        arguments = checked(context, stored.signature, with_stored_names(context, stored, arguments))
         check_schedule(context, self.schedule, stored.signature, arguments)
         if stored.signature.keeps_data or stored.uses_web:
             context.confirm_after_content(f"call {Call(stored.entry.name, stored.signature.name, arguments)}")

@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import string
+import textwrap
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -354,4 +355,5 @@ class AppScreen(BoardScreen):
 
 
 def _undone(preview: Preview) -> str:
-    return f"{preview.summary}.\n{preview.text}"
+    """Short enough for the line of status."""
+    return textwrap.shorten(f"Undid it: {preview.text}", 64, placeholder=" …")
