@@ -226,3 +226,14 @@ def test_a_small_model_may_compute_only_what_it_does_not_call_general(
     model.on("general", Yes(chance)).on("decide", {"action": "decline", "text": "no"})
     cli("ask", QUESTION)
     assert ("'compute'" in schemas[-1]) == is_offered
+
+
+def test_a_small_model_is_not_believed_on_nothing_nor_allowed_to_make_up_content(cli, model, paid, home, tmp_path):
+    save_settings(home, {"model_profile": "small"})
+    script(model.on("general", Yes(0.1)), paid, "def answer(rows):\n    return sum(row['amount'] > 99 for row in rows)")
+    ran = cli("ask", "--yes", QUESTION)
+    assert ran.code == 3 and "found nothing" in ran.err
+
+    write = "def answer(new_path):\n    new_path.write_text({!r})"
+    script(model, compute(paths=["new.txt"]), *[write.format("Hello")] * 3, write.format(""))
+    assert cli("ask", "--yes", "start new.txt").code == 0 and (tmp_path / "new.txt").read_text() == ""

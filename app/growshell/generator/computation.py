@@ -1,7 +1,9 @@
 """A computation: throwaway programs for one request, which are compared on the user's real input."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry, Needs
@@ -78,7 +80,8 @@ def solve(shell: Shell, problem: Problem) -> Solution:
         most = shell.settings.max_complexity
         return check_module(source, expected=[problem.signature], allowed=allowed, max_complexity=most, generated=True)
 
-    search = Search(shell, proposer, (static_problems, lambda source: _unused_input(source, problem)), judge)
+    constraints = (static_problems, partial(_unused_input, problem), partial(_made_up_text, problem))
+    search = Search(shell, proposer, constraints, judge)
     shell.status("Writing programs for this input")
     search.draft(min(_FIRST_PROGRAMS, shell.settings.candidates))
     if not judge.standing(0).settled:
@@ -88,12 +91,22 @@ def solve(shell: Shell, problem: Problem) -> Solution:
     return Solution(judge.candidates[judge.poll.winner], judge.poll)
 
 
-def _unused_input(source: str, problem: Problem) -> list[str]:
+def _unused_input(problem: Problem, source: str) -> list[str]:
     """A program that ignores its input gives the model's opinion, or reads a path that is not there."""
     names = [parameter.name for parameter in problem.signature.inputs]
     if computes(source) and not names_in(parse(source)).isdisjoint(names):
         return []
     return [f"It must work the answer out from {' and '.join(names)}."]
+
+
+def _made_up_text(problem: Problem, source: str) -> list[str]:
+    """Where the request gives no content for a file, a small model invents some."""
+    calls = [node for node in ast.walk(parse(source)) if isinstance(node, ast.Call)]
+    writes = [call for call in calls if ast.unparse(call.func).endswith((".write", ".write_text"))]
+    match [] if problem.is_strong else writes:
+        case [ast.Call(args=[ast.Constant(str(text))])] if text.strip().casefold() not in problem.request.casefold():
+            return ["It writes a text that the request does not give."]
+    return []
 
 
 class _Proposer:
@@ -137,8 +150,10 @@ class _Agreement(Judge):
 
     @property
     def is_accepted(self) -> bool:
-        is_disputed_nothing = self._found_nothing and self.poll.opposed > 0
-        return self.poll.confidence >= self._shell.settings.confidence_threshold and not is_disputed_nothing
+        # A small model's programs all miss the rows in one way, and then all find nothing.
+        is_suspect = self.poll.opposed > 0 or (bool(self._problem.rows) and not self._problem.is_strong)
+        is_sure = self.poll.confidence >= self._shell.settings.confidence_threshold
+        return is_sure and not (self._found_nothing and is_suspect)
 
     @property
     def _found_nothing(self) -> bool:
@@ -163,7 +178,8 @@ class _Agreement(Judge):
         tried = len(self._cells) + len(self._refusals)
         crashes = [cell.error for cell in self._cells if cell.crashed]
         said = f"Not sure enough, so nothing was done. Of {tried} programs, {len(crashes) + len(self._refusals)} failed"
-        said += f" and at most {self.poll.agreed} agreed. Say more exactly what you want, or use a stronger model."
+        agreed = f"{self.poll.agreed} found nothing" if self._found_nothing else f"at most {self.poll.agreed} agreed"
+        said += f" and {agreed}. Say more exactly what you want, or use a stronger model."
         reasons = crashes or [" ".join(refusal.reasons) for refusal in self._refusals]
         return said + (f"\nFor example: {' '.join(reasons[0].split())[:600]}" if reasons else "")
 
