@@ -100,7 +100,9 @@ def _run(shell: Shell, schedule: Schedule) -> Run:
     if isinstance(outcome.error, Waiting):
         held = outcome.error.pending.id
     else:
-        held = hold(shell.home, "result", _notice(schedule, outcome), {"schedule": schedule.id}).id
+        is_number = type(outcome.result) in (int, float)
+        about = {"schedule": schedule.id, "of": [call.capability, call.function], "is_number": is_number}
+        held = hold(shell.home, "result", _notice(schedule, outcome), about).id
     with changing_schedules(shell.home) as schedules:
         if current := schedules.get(schedule.id):
             schedules[schedule.id] = current._replace(inbox=_pruned(shell, [*current.inbox, held]))
@@ -126,7 +128,7 @@ def posted_result(held: Held) -> Outcome:
         return Outcome(error=CapabilityFailed(question.evidence))
     first, *notes = question.evidence.split("\n")
     with suppress(ValueError, RecursionError):
-        if isinstance(result := json.loads(first), list | dict):
+        if isinstance(result := json.loads(first), list | dict) or held.work.get("is_number"):
             return Outcome(result=result, notes=tuple(notes))
     return Outcome(result=question.evidence)
 

@@ -1,5 +1,6 @@
 """Getting a panel's content. The run has no effects, asks nothing and is recorded nowhere."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from growshell.cancel import Cancel
@@ -16,6 +17,7 @@ from growshell.runner.data import read_data
 from growshell.runner.records import records_in
 from growshell.runner.schedules import posted_result
 from growshell.screens.boards import Tile
+from growshell.screens.declaration import Screen, screen_in
 from growshell.screens.views import View, view_of
 from growshell.shell import Shell
 
@@ -56,7 +58,8 @@ def show(home: Home, tile: Tile, cancel: Cancel) -> Shown:
     front, panel = ReadOnly(), tile.panel
     front.cancel = cancel
     try:
-        outcome = _outcome(Shell(home, front), tile)
+        shell = Shell(home, front)
+        outcome = _outcome(shell, tile)
         if outcome.error:
             return Shown(notes=outcome.notes, error=outcome.error)
         style = style_of(
@@ -64,7 +67,7 @@ def show(home: Home, tile: Tile, cancel: Cancel) -> Shown:
             outcome.result,
             capability=tile.capability,
             function=panel.show,
-            money=tile.money,
+            money=_declared_money(shell, tile.capability) if tile.posted else tile.money,
             context=panel.arguments,
         )
         return Shown(outcome.result, None if tile.posted else view_of(panel, outcome.result), style, outcome.notes)
@@ -85,6 +88,14 @@ def repair_words(shell: Shell, tile: Tile, shown: Shown) -> list[str]:
         reason = error.reason if isinstance(error, Unfit) else str(error)
     kind = tile.panel.kind or "a panel"
     return ["revise", tile.capability, f"Mend {call.function}, which its screen cannot show as {kind}. {reason}"]
+
+
+def _declared_money(shell: Shell, capability: str) -> tuple[str, ...]:
+    """A schedule's result is shown even if its capability is gone, or cannot be read."""
+    with suppress(GrowshellError):
+        for entry in shell.index.named(capability) if capability else ():
+            return (screen_in(shell.source(entry)) or Screen()).money
+    return ()
 
 
 def _call_of(tile: Tile) -> Call:

@@ -28,7 +28,9 @@ def drawn(home: Home, held: Held) -> Group:
     if "schedule" not in held.work:  # a notice of growshell's own
         return Group(Text(inert(held.question.text), "bold"), Text(inert(held.question.evidence)))
     schedule = read_schedules(home).get(held.work["schedule"])
-    shown = show(home, posted_tile(home, schedule, held) if schedule else Tile("", Panel(), posted=held), Cancel())
+    capability, function = held.work.get("of", ("", ""))  # it outlasts its schedule
+    tile = posted_tile(home, schedule, held) if schedule else Tile(capability, Panel(function), posted=held)
+    shown = show(home, tile, Cancel())
     heading = re.sub(r"(?s)(, due [\d :-]+), (gave|failed): .*", r"\1", held.question.text)
     value, rest = fold(shown.result, *UNFOLDED)
     body = Text(inert(shown.problem), "red") if shown.error else render_value(value, style=shown.style)
