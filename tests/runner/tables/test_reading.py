@@ -408,7 +408,14 @@ def test_every_line_is_a_row_or_in_the_receipt(lines):
 
 @pytest.mark.parametrize(
     ("names", "encoding"),
-    [(["Jörg", "Åsa"], "cp1252"), (["São Paulo", "it’s"], "cp1252"), (["Αθήνα"], "cp1253"), (["Иван"], "cp1251")],
+    [
+        (["Jörg", "Åsa"], "cp1252"),
+        (["São Paulo", "it’s"], "cp1252"),
+        (["Αθήνα"], "cp1253"),
+        (["Иван"], "cp1251"),
+        (["Győr"], "cp1250"),
+        (["Kėdainiai"], "cp1257"),
+    ],
 )
 def test_a_few_words_in_an_old_encoding_are_read_rightly_or_asked_about(names, encoding):
     names = ["Ann Lee", *names, "Main Street"]
@@ -418,3 +425,11 @@ def test_a_few_words_in_an_old_encoding_are_read_rightly_or_asked_about(names, e
         return next(name for name, words in doubt.readings.items() if names[1].split()[0] in words)
 
     assert [row["name"] for row in read_table(content, recognise)] == names
+
+
+def test_a_doubt_about_the_encoding_stops_only_the_use_of_such_letters():
+    rows = read_table("town,amount\nGyőr,3\nPaks,4\n".encode("cp1250"))
+    assert [row["amount"] for row in rows] == [3, 4]
+    (doubt,) = rows.receipts[0].doubts
+    assert {"Győr", "Gyõr"} <= set(doubt.readings.values())
+    assert rows[0]["town"].key == doubt.key

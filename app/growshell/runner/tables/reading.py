@@ -6,8 +6,8 @@ from pathlib import Path
 
 from growshell.errors import BadInput
 from growshell.runner.arguments.sheets import split_sheet
-from growshell.runner.tables.doubts import Answers, Unsettled, no_answers
-from growshell.runner.tables.files.encoding import settle_encoding
+from growshell.runner.tables.doubts import Answers, Doubt, Unsettled, no_answers
+from growshell.runner.tables.files.encoding import put_in_doubt, settle_encoding
 from growshell.runner.tables.receipt import Receipt
 from growshell.runner.tables.rows import Record, Rows
 
@@ -49,16 +49,16 @@ def _check_bytes(size: int) -> None:
         raise BadInput(f"it is past the limit of {MAX_BYTES // 2**20} MB for a table. Split it")
 
 
-def _decode(content: bytes, receipt: Receipt) -> str:
+def _decode(content: bytes, receipt: Receipt) -> tuple[str, Doubt | None]:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(
         content, ignore_threshold=True, encoding_era=era, max_bytes=MAX_BYTES, prefer_superset=True
     )
-    encoding = settle_encoding(content, guesses, receipt)
+    encoding, doubt = settle_encoding(content, guesses, receipt)
     try:
-        return content.decode(encoding)
+        return content.decode(encoding), doubt
     except UnicodeDecodeError as error:
         raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
 
@@ -72,11 +72,15 @@ def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record
         from growshell.runner.tables.files.workbook import read_workbook
 
         return records_in(read_workbook(content, sheet, receipt), receipt)
-    text = _decode(content, receipt)
+    text, doubt = _decode(content, receipt)
     if re.match(r'\s*(\[\s*([]{["]|-?\d+\s*[],.])|\{\s*["}])', text):
-        return read_records(text, receipt)
-    if re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
+        records = read_records(text, receipt)
+    elif re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
         raise BadInput("it is not a CSV, TSV, XLSX or JSON table. Save it as one of those")
-    grid = read_delimited(text, receipt)
-    del text  # as large as the file, and typing the columns is when memory peaks
-    return records_in(grid, receipt)
+    else:
+        grid = read_delimited(text, receipt)
+        del text  # as large as the file, and typing the columns is when memory peaks
+        records = records_in(grid, receipt)
+    if doubt:
+        put_in_doubt(records, doubt, receipt)
+    return records

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from growshell.runner.tables.doubts import Doubt, Doubtful, Unsettled
 from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.rows import Record
 
 if TYPE_CHECKING:
     from chardet import DetectionDict
@@ -14,32 +16,63 @@ SURE = 0.04
 """Below this confidence, the best guess is wrong about as often as it is right."""
 MOST_READINGS = 9
 _WORD_PAST_ASCII = rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,20}"
+_OTHER_SCRIPT = "[\u0370-\u1dff\u2200-\uffff]"
+_NO_WORD = f"[A-Za-z]{_OTHER_SCRIPT}|{_OTHER_SCRIPT}[A-Za-z]|\ufffd"
 
 
-def settle_encoding(content: bytes, guesses: Sequence["DetectionDict"], receipt: Receipt) -> str:
+def settle_encoding(content: bytes, guesses: Sequence["DetectionDict"], receipt: Receipt) -> tuple[str, Doubt | None]:
+    """The encoding, and the doubt about it if that can wait until such letters are used."""
     best = guesses[0]["encoding"] or "utf-8"
     if best.lower().startswith("utf") or content.isascii():
-        return best
-    words = dict.fromkeys(word[0] for word in islice(re.finditer(_WORD_PAST_ASCII, content), 20))
-    sample = b", ".join(islice(words, 3))
-    if guesses[0]["confidence"] < SURE and not _is_western(content, best):
-        receipt.layout = (ascii(content.partition(b"\n")[0][:200]),)
-        problem = "its letters fit several encodings"
-        best = receipt.choose("the encoding", problem, _readings(sample, guesses), "Save it as UTF-8")
-    receipt.remarks.append(f"Its text was taken to be {best}, as in {sample.decode(best, 'replace')!r}")
-    return best
+        return best, None
+    words = _word_for_each_letter(content)
+    readings = _readings(b", ".join(words), guesses) if guesses[0]["confidence"] < SURE else {}
+    best = next(iter(readings), best)
+    if len(readings) > 1:
+        first_line = content.partition(b"\n")[0]
+        receipt.layout = (ascii(first_line[:200]),)
+        where = "letters past ASCII" if first_line.isascii() else ""
+        try:
+            best = receipt.choose(
+                "the encoding", "its letters fit several encodings", readings, "Save it as UTF-8", where
+            )
+        except Unsettled as stop:
+            if not where:
+                raise
+            return best, stop.doubt
+    sample = b", ".join(words[:3]).decode(best, "replace")
+    receipt.remarks.append(f"Its text was taken to be {best}, as in {sample!r}")
+    return best, None
 
 
-def _is_western(content: bytes, guess: str) -> bool:
-    """Most spreadsheets that don't save UTF-8 save Windows-1252, whose languages have few accents in a row."""
-    reads_alike = content.decode(guess, "replace") == content.decode("cp1252", "replace")
-    return reads_alike and not re.search(rb"[\x80-\xff]{3}", content)
+def put_in_doubt(records: list[Record], doubt: Doubt, receipt: Receipt) -> None:
+    """Each column that holds such letters, or may. If a column's name does, they all depend on the answer."""
+    has_odd_name = not "".join(receipt.columns).isascii()
+    columns = [name for name in receipt.columns if has_odd_name or any(_is_odd(row.get(name)) for row in records)]
+    if columns:
+        receipt.doubts.insert(0, doubt)
+        placeholders = dict.fromkeys(columns, Doubtful(doubt, "str"))
+        for record in records:
+            record.update(placeholders)
+
+
+def _is_odd(value: object) -> bool:
+    return isinstance(value, Doubtful) or not str(value).isascii()
+
+
+def _word_for_each_letter(content: bytes) -> list[bytes]:
+    words, seen = [], set(range(128))
+    for word in islice(re.finditer(_WORD_PAST_ASCII, content), 1000):
+        if not seen.issuperset(word[0]):
+            seen.update(word[0])
+            words.append(word[0])
+    return words
 
 
 def _readings(sample: bytes, guesses: Sequence["DetectionDict"]) -> dict[str, str]:
     readings: dict[str, str] = {}
     for name in filter(None, (guess["encoding"] for guess in guesses)):
         text = sample.decode(name, "replace")
-        if text not in readings.values() and len(readings) < MOST_READINGS:
+        if text not in readings.values() and not re.search(_NO_WORD, text) and len(readings) < MOST_READINGS:
             readings[name] = text
     return readings
