@@ -79,6 +79,24 @@ class LibraryChanged(NamedTuple):
     summary: str
 
 
+class Yielded(NamedTuple):
+    """The next values of a stream."""
+
+    values: list[object]
+
+
+class Printed(NamedTuple):
+    """What a call that takes a while has printed. It need not end with a line."""
+
+    text: str
+
+
+class Running(NamedTuple):
+    """A call goes on by itself, as a timer does. Other requests need not wait for it."""
+
+    name: str
+
+
 Event = (
     Status
     | Notice
@@ -91,4 +109,7 @@ Event = (
     | CellFilled
     | Judged
     | LibraryChanged
+    | Yielded
+    | Printed
+    | Running
 )

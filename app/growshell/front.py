@@ -36,6 +36,8 @@ class Question:
     """Whether --yes may answer it."""
     secret: bool = False
     """Whether a typed answer is hidden."""
+    asker: str = ""
+    """The capability whose `input` this is."""
 
     @property
     def listed_choices(self) -> str:

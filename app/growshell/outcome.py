@@ -48,6 +48,10 @@ class Outcome(NamedTuple):
     saved: tuple[Saved, ...] = ()
     opens: str = ""
     """The capability whose screen the app is to open."""
+    was_live: bool = False
+    """Whether the front was told what the call printed and yielded while it ran."""
+    is_stream: bool = False
+    """Whether the result is the list of what the call yielded."""
 
     @property
     def exit_code(self) -> ExitCode:

@@ -39,6 +39,7 @@ class Settings:
     review_all: bool = _setting("Hold every change to the library for approval")
     timeout_seconds: float = _setting("The time limit of an unattended run", 0.1)
     test_timeout_seconds: float = _setting("The time limit of one candidate on one test", 0.1)
+    program_seconds: float = _setting("The time limit of one run of another program, or call of a connected tool", 0.1)
     memory_mb: int = _setting("The memory limit of sandboxed code", 128)
     output_mb: int = _setting("The largest result of a run")
     undo_history: int = _setting("How many runs can be undone; scheduled runs are counted apart")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,9 +34,11 @@ class Shell:
         self.answers: dict[str, str] = {}
         """Answers given before a command had to wait, by the fingerprint of their question."""
         self.conversation: str | None = None
+        """The one that this request or run is part of."""
         self.starts_afresh = False
         """Whether this request is the first of a new conversation under the same id."""
-        """The one that this request or run is part of."""
+        self.piped_answers: Iterator[str] | None = None
+        """The lines that were piped to a request, if they are for a capability's `input`."""
         self.timeout: float | None = None
         """The time limit of a run, if the user set one."""
         self._asking = threading.Lock()

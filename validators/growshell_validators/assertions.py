@@ -145,8 +145,8 @@ def call_test(signature: Signature, arguments: Mapping[str, object], origin: Ori
     written: list[str] = []
     by_name = False
     for parameter in signature.parameters:
-        if parameter.is_data:
-            text = "db"
+        if parameter.fixture:
+            text = parameter.fixture
         elif parameter.name not in arguments:
             by_name = True
             continue

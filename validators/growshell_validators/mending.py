@@ -49,6 +49,21 @@ def _without_prose(text: str) -> str:
     return code[: prose.start()] if prose and not parsed(code) else code
 
 
+def returning(source: str) -> str:
+    """A function that returns nothing, and ends by printing one value, returns that value instead."""
+    tree = parsed(source)
+    if tree is None or any(isinstance(node, ast.Return) for node in ast.walk(tree)):
+        return source
+    block = tree.body
+    while block and isinstance(block[-1], ast.FunctionDef | ast.With):
+        block = block[-1].body
+    match block[-1:]:
+        case [ast.Expr(ast.Call(ast.Name("print"), [value], []))] if block is not tree.body:
+            block[-1] = ast.Return(value)
+            return ast.unparse(tree) + "\n"
+    return source
+
+
 def mend_imports(source: str, known: Mapping[str, str] = _NOTHING_KNOWN) -> str:
     """Adds missing imports and drops unused ones. `known` holds further import lines, by the name they define."""
     tree = parsed(source)

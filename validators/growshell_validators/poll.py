@@ -50,7 +50,7 @@ def poll(cells: Sequence[Cell]) -> Poll:
     # Within the group, the commonest order and spelling is the one that is shown.
     forms = _groups(groups[0], lambda a, b: same_value(cells[a].returned, cells[b].returned))
     winner = forms[0][0]
-    same_result = sum(_same(cells[winner].returned[0], cells[place].returned[0]) for place in groups[0])
+    same_result = sum(_same_result(cells[winner], cells[place]) for place in groups[0])
     # A few programs that find nothing say little against many that find the same thing.
     rivals = [group for group in groups[1:] if not is_empty(cells[group[0]]) or 2 * len(group) > len(groups[0])]
     opposed = len(rivals[0]) if rivals else 0
@@ -71,7 +71,22 @@ def _groups(places: Sequence[int], alike: Callable[[int, int], bool]) -> list[li
 def _agree(a: Cell, b: Cell) -> bool:
     if a.effects or b.effects:
         return same_value(a.effects, b.effects)
-    return _same(a.returned[0], b.returned[0])
+    return _same_result(a, b)
+
+
+def _same_result(a: Cell, b: Cell) -> bool:
+    return _same(a.returned[0], b.returned[0]) or _name_the_same_files(a.returned[0], b.returned[0])
+
+
+def _name_the_same_files(a: object, b: object) -> bool:
+    """One by their whole paths, and the other by their names."""
+    return _same(_file_names(a), b) or _same(a, _file_names(b))
+
+
+def _file_names(value: object) -> object:
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_file_names(item) for item in value]
+    return PurePath(value).name if isinstance(value, PurePath | str) and str(value).startswith("/") else value
 
 
 def _same(a: object, b: object) -> bool:

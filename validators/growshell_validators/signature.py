@@ -18,6 +18,16 @@ class Parameter(NamedTuple):
         """Whether the runner fills it with the capability's own data."""
         return "TinyDB" in self.annotation
 
+    @property
+    def is_model(self) -> bool:
+        """Whether the runner fills it with the user's model."""
+        return self.name == "model" and "Callable" in self.annotation
+
+    @property
+    def fixture(self) -> str:
+        """What a test passes for it. Empty if it is an input."""
+        return "db" if self.is_data else "model" if self.is_model else ""
+
 
 class Signature(NamedTuple):
     name: str
@@ -33,6 +43,14 @@ class Signature(NamedTuple):
         return any(parameter.is_data for parameter in self.parameters)
 
     @property
+    def uses_model(self) -> bool:
+        return any(parameter.is_model for parameter in self.parameters)
+
+    @property
+    def is_stream(self) -> bool:
+        return self.returns.partition("[")[0].endswith(("Iterator", "Generator", "Iterable"))
+
+    @property
     def inputs(self) -> tuple[Parameter, ...]:
         """The parameters that a caller gives values for."""
-        return tuple(parameter for parameter in self.parameters if not parameter.is_data)
+        return tuple(parameter for parameter in self.parameters if not parameter.fixture)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from growshell_validators.syntax import Function, called_name, names_bound, names_in, parameters_of, parse
 
-FIXTURES = ("db", "tmp_path")
+FIXTURES = ("db", "tmp_path", "model", "type_in")
 _MAX_BROKEN_LINES = 40
 
 
@@ -96,7 +96,9 @@ def _read(node: ast.AST) -> set[str]:
 
 
 def _changes_the_surroundings(node: ast.stmt, functions: Collection[str], known: Collection[str]) -> bool:
-    """Such as seeding `random`, or writing a file by its name alone: no variable shows who depends on that."""
+    """Such as seeding `random`, scripting answers or writing a file by its name: no variable shows who needs that."""
+    if "type_in" in names_in(node):
+        return True
     return isinstance(node, ast.Expr | ast.With) and names_in(node).isdisjoint({*functions, *known})
 
 
@@ -121,7 +123,7 @@ def _checks(group: Sequence[ast.stmt], functions: Collection[str]) -> bool:
     calls = [node for node in nodes if called_name(node) in functions]
     if not calls:
         return False
-    variables = {name for statement in group for name in names_bound(statement)} | set(FIXTURES)
+    variables = {name for statement in group for name in names_bound(statement)} | {"db", "tmp_path"}
     on_disk = any(isinstance(statement, ast.Expr | ast.With) for statement in group)
     for node in nodes:
         if isinstance(node, ast.Assert) and not _is_vacuous(node.test):

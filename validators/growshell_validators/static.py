@@ -14,15 +14,16 @@ from growshell_validators.syntax import Function, called_name, parameters_of, pa
 ALWAYS_ALLOWED = frozenset({"requests", "tinydb"})
 
 _NO_SOCKETS = "the sandbox has no sockets; use requests"
-_NO_PROGRAMS = "the sandbox can't start other programs"
+_NO_PROGRAMS = "the sandbox can't start processes"
 _NEVER_WORKS = {
     **dict.fromkeys(["socket", "socketserver", "urllib.request", "http.client", "http.server"], _NO_SOCKETS),
     **dict.fromkeys(["ftplib", "smtplib", "imaplib", "poplib", "telnetlib", "xmlrpc"], _NO_SOCKETS),
-    **dict.fromkeys(["subprocess", "multiprocessing", "pty", "webbrowser"], _NO_PROGRAMS),
+    **dict.fromkeys(["multiprocessing", "pty", "webbrowser"], _NO_PROGRAMS),
     **dict.fromkeys(["tkinter", "turtle", "curses"], "the sandbox has no screen"),
     "ctypes": "the sandbox allows no calls into system libraries",
     **dict.fromkeys(["growshell", "growshell_validators"], "a capability must work without growshell"),
 }
+_SERVICES = {"requests", "subprocess", "input", "time"}
 _DIFF = re.compile(r"^(@@ .*@@|diff --git |--- \S.*\n\+\+\+ |<{7} )", re.MULTILINE)
 _CODE = re.compile(r"^\s*(def \w+|class \w+|import \w+|from [\w.]+ import )", re.MULTILINE)
 
@@ -34,8 +35,13 @@ def check_module(
     allowed: Collection[str] = (),
     max_complexity: int,
     generated: bool,
+    may_run: bool = False,
+    may_ask: bool = False,
 ) -> list[str]:
-    """Every problem of the module, each as a sentence. `allowed` names further modules that it may import."""
+    """Every problem of the module, each as a sentence. `allowed` names further modules that it may import.
+
+    `may_run` says that it has been given programs, and `may_ask` that it is meant to put questions to the user.
+    """
     if not source.strip():
         return ["There is no code."]
     try:
@@ -56,7 +62,8 @@ def check_module(
         if stub := _stub(function):
             problems.append(f"{function.name} is a stub: {stub}.")
     problems += _import_problems(tree, allowed)
-    if "input" not in _own_names(tree) and any(called_name(node) == "input" for node in ast.walk(tree)):
+    problems += _program_problems(tree, may_run)
+    if not may_ask and "input" not in _own_names(tree) and any(called_name(node) == "input" for node in ast.walk(tree)):
         problems.append("It calls input(), and nobody is there to answer. Take a parameter instead.")
     if generated and "*" not in _own_names(tree) and (undefined := undefined_names(source)):
         problems.append(f"It uses {', '.join(sorted(undefined))} without defining or importing it.")
@@ -90,6 +97,15 @@ def _why_not_python(source: str, error: SyntaxError) -> str:
     return f"It is not valid Python: {error.msg} (line {error.lineno})."
 
 
+def _program_problems(tree: ast.Module, may_run: bool) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.alias("subprocess") | ast.ImportFrom("subprocess") if not may_run:
+                yield "It imports subprocess, but no `programs` are named in its header."
+            case ast.keyword("shell", ast.Constant(True)) if may_run:
+                yield "It asks for a shell, and there is none. Give the program and its arguments as a list."
+
+
 def _own_names(tree: ast.Module) -> set[str]:
     nodes = list(ast.walk(tree))
     return {node.name for node in nodes if isinstance(node, Function | ast.alias)} | {
@@ -121,10 +137,10 @@ def _stub(function: Function) -> str:
         return "its body is empty"
     if isinstance(body[0], ast.Raise):
         return "it only raises NotImplementedError" if "NotImplemented" in ast.dump(body[0]) else "it only raises"
-    results = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    results = [node.value for node in nodes if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value]
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     prints = [call for call in calls if called_name(call) == "print" and all(k.arg != "file" for k in call.keywords)]
-    has_effects = re.search(r"Path|TinyDB", ast.unparse(function.args)) or "requests" in map(_name_of, nodes)
+    has_effects = re.search(r"Path|TinyDB", ast.unparse(function.args)) or _SERVICES & set(map(_name_of, nodes))
     if prints and not results and not (has_effects and len(calls) > len(prints)):
         return "it prints its result instead of returning it"
     parameters = {parameter.arg for parameter in parameters_of(function)}

@@ -106,3 +106,8 @@ def render(*nodes: ast.AST) -> str:
 def functions_in(source: str) -> list[str]:
     tree = parsed(source)
     return [node.name for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef)]
+
+
+def calls_input(source: str) -> bool:
+    tree = parsed(source)
+    return tree is not None and any(called_name(node) == "input" for node in ast.walk(tree))

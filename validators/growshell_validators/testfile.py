@@ -22,6 +22,26 @@ def fixed_clock():
     with time_machine.travel({moment}, tick=False):
         yield
 """
+_TYPE_IN_FIXTURE = '''@pytest.fixture
+def type_in(monkeypatch):
+    """Scripts `input`, with texts or with a function of the prompt. The list that it gives fills with the prompts."""
+
+    def script(*answers):
+        prompts = []
+
+        def answer(prompt=""):
+            prompts.append(str(prompt))
+            if answers and callable(answers[0]):
+                return str(answers[0](str(prompt)))
+            if len(prompts) > len(answers):
+                raise EOFError
+            return str(answers[len(prompts) - 1])
+
+        monkeypatch.setattr("builtins.input", answer)
+        return prompts
+
+    return script
+'''
 
 
 def pytest_file(
@@ -64,6 +84,8 @@ def extend_file(
     parts = [preamble.strip("\n") + "\n"] if preamble.strip() else []
     if "db" not in taken and any(undefined_names(test.source) & {"db"} for test in tests):
         parts.append(_DB_FIXTURE)
+    if "type_in" not in taken and any("type_in" in undefined_names(test.source) for test in tests):
+        parts.append(_TYPE_IN_FIXTURE)
     if clock and "fixed_clock" not in taken:
         # time_machine would read a naive moment as UTC. As local time, it is the same wall clock everywhere.
         parts.append(_CLOCK_FIXTURE.format(moment=literal(clock) + ("" if clock.tzinfo else ".astimezone()")))

@@ -34,7 +34,11 @@ _FOR_RESULTS = (
         metavar="SECONDS",
         help="The time limit of the run.",
     ),
-    click.Option(["--format", "table_format"], type=click.Choice(["csv", "json"]), help="Write the result as rows."),
+    click.Option(
+        ["--format", "table_format"],
+        type=click.Choice(["csv", "json", "jsonl"]),
+        help="Write the result as rows; with jsonl, each as it comes.",
+    ),
 )
 
 
@@ -59,6 +63,8 @@ def _for_this_front(command: click.Command) -> click.Command:
         **own: Any,
     ) -> int:
         context, terminal = click.get_current_context(), Terminal(yes)
+        if not as_json and (table_format == "jsonl" or (sys.stdout.isatty() and not table_format)):
+            terminal.streams_as = "jsonl" if table_format else "text"
         try:
             context.obj = shell = open_shell(open_home(home or context.find_root().params["home"]), terminal)
             shell.timeout = timeout

@@ -13,7 +13,7 @@ from growshell.report import Report
 from growshell.runner.values import plain
 from growshell.shell import Shell
 
-TableFormat = Literal["csv", "json"]
+TableFormat = Literal["csv", "json", "jsonl"]
 
 
 def print_json(value: object) -> None:
@@ -25,10 +25,15 @@ def show_outcome(
 ) -> None:
     """With no shell, the outcome is only an error."""
     terminal.settle()
-    if outcome.printed:
-        terminal.say(outcome.printed.rstrip("\n"))
+    if printed := terminal.take_unended() if outcome.was_live else outcome.printed:
+        terminal.say(printed.rstrip("\n"))
     if as_json:
         print_json(outcome.as_json())
+    elif outcome.is_stream and outcome.was_live and terminal.streams_as:
+        pass  # its values have been written
+    elif table_format == "jsonl":
+        if not (outcome.error or _only_wrote(outcome)):
+            terminal.write_values(outcome.result if isinstance(outcome.result, list) else [outcome.result])
     elif shell and sys.stdout.isatty() and not table_format:
         for part in outcome.parts:
             print(inert(call_in_words(part.function, part.arguments)))
@@ -57,7 +62,7 @@ def _only_wrote(outcome: Outcome) -> bool:
     return outcome.result is None and any(note.startswith("Applied:") for note in outcome.notes)
 
 
-def _show_result(outcome: Outcome, table_format: TableFormat | None) -> None:
+def _show_result(outcome: Outcome, table_format: Literal["csv", "json"] | None) -> None:
     result = outcome.result
     if table_format:
         from growshell.runner.tables import write_rows

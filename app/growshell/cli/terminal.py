@@ -1,9 +1,11 @@
 """The command line's front: progress on standard error, and questions on the controlling terminal."""
 
+import json
 import os
 import sys
 import threading
-from typing import TextIO
+from dataclasses import replace
+from typing import Literal, TextIO
 
 from growshell.cancel import Cancel
 from growshell.events import (
@@ -14,15 +16,19 @@ from growshell.events import (
     LibraryChanged,
     Notice,
     Planned,
+    Printed,
     Progress,
     Specified,
     Status,
+    Yielded,
 )
 from growshell.front import YES, Question
-from growshell.rendering.text import inert, percent, size
+from growshell.rendering.text import after_returns, as_text, inert, percent, size
+from growshell.runner.values import plain
 
 _BAR = 24
 _DRAFT_TAIL = 70
+_LONGEST_LINE = 20_000
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -35,6 +41,10 @@ class Terminal:
         self._lock = threading.RLock()
         self._passing = ""
         self._is_drafting = False
+        self.streams_as: Literal["", "text", "jsonl"] = ""
+        """How a stream's values are written as they come. If not at all, they are left for the result."""
+        self._unended = ""
+        self._has_read_a_line = False
 
     def emit(self, event: Event) -> None:
         match event:
@@ -58,6 +68,32 @@ class Terminal:
                 self.say(f"{leader}: confidence {percent(confidence)}, tests thrown out: {len(thrown_out)}")
             case LibraryChanged(_, summary):
                 self.say(f"Committed: {summary}")
+            case Yielded(values) if self.streams_as:
+                self.write_values(values)
+            case Printed(text):
+                self._show_printed(text)
+
+    def write_values(self, values: list[object]) -> None:
+        self.settle()
+        try:
+            for value in values:
+                print(json.dumps(plain(value)) if self.streams_as == "jsonl" else inert(as_text(value)))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            self.cancel.set()
+
+    def _show_printed(self, text: str) -> None:
+        """A line that has not ended, or that returns to its start, is progress."""
+        *lines, unended = (self._unended + text).split("\n")
+        if lines:
+            self.say("\n".join(map(after_returns, lines)))
+        self._unended = unended[-_LONGEST_LINE:]
+        if unended and self._live:
+            self._show(after_returns(unended))
+
+    def take_unended(self) -> str:
+        text, self._unended = after_returns(self._unended), ""
+        return text
 
     def say(self, text: str) -> None:
         with self._lock:
@@ -74,10 +110,21 @@ class Terminal:
     def ask(self, question: Question) -> str | None:
         with self._lock:
             self.settle()
+            if question.asker:
+                return self._read_line(replace(question, text=self.take_unended() + question.text))
             if self._approve_all and question.approvable and YES in question.choices:
                 self.say("\n".join(filter(None, [question.evidence.rstrip(), f"{question.text} yes"])))
                 return YES.key
             return at_terminal(question)
+
+    def _read_line(self, question: Question) -> str | None:
+        """From standard input. If that holds nothing, or was the call's data, from the terminal."""
+        if sys.stdin and not sys.stdin.isatty():
+            self.say(question.text)
+            if line := sys.stdin.readline():
+                self._has_read_a_line = True
+                return line.rstrip("\r\n")
+        return None if self._has_read_a_line else at_terminal(question)
 
     def _show(self, text: str) -> None:
         """A passing line: rewritten in place on a terminal, and in a log written only when it changes."""

@@ -68,6 +68,8 @@ _ALLOWED = {
     "log": _Allowed("log [NAME]", ("name", "limit")),
     "diff": _Allowed("diff NAME [OLD NEW]", ("name", "old", "new")),
     "journal": _Allowed("journal", ("limit",)),
+    "replies": _Allowed("replies [NAME] [--forget]: what the model answered a capability", ("name",), ("forget",)),
+    "connect": _Allowed("connect: list the connected tools"),
     "bill": _Allowed("bill", ("limit",)),
     "sent": _Allowed("sent [--revoke]", ("limit",), ("revoke",)),
     "config": _Allowed("config [NAME]: show settings", ("name",)),

@@ -9,6 +9,7 @@ _LABELS = {
     "hosts": "host",
     "secrets": "secret",
     "pins": "package",
+    "programs": "program",
     "sends_to": "always sends to",
     "changes_in": "always changes",
 }
@@ -27,6 +28,9 @@ def command(shell: Shell, action: str, name: str | None) -> Report:
         for value in getattr(grant, field)
         if name in (None, capability)
     ]
+    for capability, grant in shell.grants.all().items():
+        if grant.model and name in (None, capability):
+            rows.append({"capability": capability, "grant": "model", "of": "yours"})
     if name in (None, EVERY_CAPABILITY):
         shared = shell.grants.stored(EVERY_CAPABILITY).packages
         rows += [{"capability": EVERY_CAPABILITY, "grant": "package", "of": package} for package in shared]

@@ -34,7 +34,7 @@ def _listing(shell: Shell, snapshot: Snapshot) -> Report:
         {
             "name": name,
             "here": "unusable" if offer.entry.problem else relation(shell, offer),
-            "asks for": ", ".join(need for needs in offer.entry.needs for need in needs),
+            "asks for": ", ".join(offer.entry.needs.names),
             "description": offer.entry.problem or offer.entry.description.partition("\n")[0],
         }
         for name, offer in snapshot.offers.items()

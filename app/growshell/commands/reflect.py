@@ -20,8 +20,13 @@ def command(shell: Shell, theme: tuple[str, ...], budget: int | None) -> Outcome
     """
     from growshell.evolution.reflect.rounds import reflect
     from growshell.leader.routing import route
+    from growshell.leader.trust.profile import profile_of
 
     if budget:
         shell.meter = Meter(budget)
     text = " ".join(theme)
-    return recorded(shell, f"/reflect {text}".strip(), lambda: reflect(shell, text, partial(route, shell)))
+    return recorded(
+        shell,
+        f"/reflect {text}".strip(),
+        lambda: reflect(shell, text, partial(route, shell), lambda: profile_of(shell).characters),
+    )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from growshell.data_manager.index.entries import Entry, Needs
+from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.evidence import Evidence
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.private_tests import Suite
@@ -21,6 +21,7 @@ from growshell.runner.data import read_data
 from growshell.runner.stored_tests import stored_suite
 from growshell.runner.tables.learning import real_needs
 from growshell.shell import Shell
+from growshell_validators.matrix import ResultKind
 
 
 def code_for(shell: Shell, spec: Spec, source: str = "") -> Code:
@@ -34,9 +35,10 @@ def code_for(shell: Shell, spec: Spec, source: str = "") -> Code:
 def task_for(shell: Shell, spec: Spec, request: str, call: RealCall | None = None) -> Task:
     """A task with the grants that its validation needs. If the spec's name exists, it changes that capability."""
     current, held, notes = shell.index.get(spec.name), Grant(), []
+    if spec.uses_model:
+        spec = replace(spec, needs=spec.needs._replace(model=True), result_kind=ResultKind.OPEN)
     if current:
-        needs = [tuple(sorted({*old, *new})) for old, new in zip(current.needs, spec.needs, strict=True)]
-        spec = replace(spec, topic=current.topic, needs=Needs(*needs))
+        spec = replace(spec, topic=current.topic, needs=current.needs.plus(spec.needs))
         held = shell.grants.valid(spec.name, code_of(shell, current).digests)
         data = read_data(shell.home, spec.name)
         call = call and replace(call, data=data)

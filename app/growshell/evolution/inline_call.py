@@ -34,7 +34,7 @@ def spelled_out(signature: Signature, arguments: Mapping[str, object], data: Tab
         setup = [f"db.storage.write({literal(from_stored(data))})"] if signature.keeps_data else []
     except ValueError:
         return ""
-    passed = [f"{parameter.name}=db" for parameter in signature.parameters if parameter.is_data]
+    passed = [f"{each.name}={each.fixture}" for each in signature.parameters if each.fixture]
     for name, value in arguments.items():
         if isinstance(value, File):
             setup.append(f"(tmp_path / {value.name!r}).write_bytes({value.content!r})")

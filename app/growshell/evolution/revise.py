@@ -55,6 +55,7 @@ class _PlanForm(Form):
     hosts: list[str] = Field(default_factory=list)
     secrets: list[str] = Field(default_factory=list)
     packages: list[str] = Field(default_factory=list)
+    programs: list[str] = Field(default_factory=list)
 
 
 class _Plan(NamedTuple):
@@ -131,6 +132,7 @@ def compatible(old: Signature, wanted: Signature) -> Signature:
             )
     kept = [_widened(parameter, asked.pop(parameter.name, parameter)) for parameter in old.parameters]
     added = [parameter for parameter in asked.values() if not parameter.is_data]
+    added = [parameter._replace(default="None") if parameter.is_model else parameter for parameter in added]
     for parameter in added:
         if parameter.default is None:
             raise BadInput(f"give the new parameter {parameter.name} a default")
@@ -140,7 +142,7 @@ def compatible(old: Signature, wanted: Signature) -> Signature:
 
 
 def _widened(old: Parameter, new: Parameter) -> Parameter:
-    if old.is_data or new.is_data:
+    if old.fixture or new.fixture:
         return old
     before, after = parse_type(old.annotation), parse_type(new.annotation)
     takes_more = (before.kind, after.kind) in (("int", "float"), ("literal", "literal"), ("literal", "str"))
@@ -162,7 +164,7 @@ def _plan(shell: Shell, entry: Entry, wish: str) -> _Plan | _RenameForm:
         sentences = None if form.sentences is None else [sentence.parsed() for sentence in form.sentences]
         signatures = [each.signature for each in functions.values()] + [each.signature for each in entry.public]
         check_parts([*(screen.panels + screen.actions if screen else ()), *(sentences or ())], signatures)
-        needs = needs_of(form.packages, form.hosts, form.secrets)
+        needs = needs_of(form.packages, form.hosts, form.secrets, form.programs)
         return _Plan(list(functions.values()), needs, one_line(form.records), screen, sentences)
 
     source = shell.source(entry)

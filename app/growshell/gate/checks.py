@@ -23,6 +23,7 @@ from growshell.runner.packages import modules_in
 from growshell.runner.replay import Subject
 from growshell.runner.sandbox.calls import call
 from growshell.runner.sandbox.suites import TestOutcome
+from growshell.runner.services.judgement import Judgement
 from growshell.runner.services.web.recordings import Recorder, dump_recordings
 from growshell.runner.stored_tests import failed, failures, halves, run_tests, stored_suite, tally
 from growshell.shell import Shell
@@ -60,8 +61,9 @@ def examine(shell: Shell, version: Version, subject: Subject, proposal: Proposal
     shell.status(f"Testing {version.name}")
     current = shell.index.get(version.name)
     stored = stored_suite(shell, current) if current and not (version.back_to or proposal.renames) else Suite()
-    is_live = proposal.live_tests and subject.grant.hosts and version.tests
-    recorder = Recorder(broker_for(shell, subject.grant)) if is_live else None
+    is_live = proposal.live_tests and (subject.grant.hosts or subject.grant.model) and version.tests
+    judgement = Judgement(shell, version.name) if subject.grant.model else None
+    recorder = Recorder(broker_for(shell, subject.grant), judgement) if is_live else None
     public, private = (
         run_tests(shell, *subject, half, recorder)
         for half in halves(Suite(version.tests, version.recordings, version.private))
@@ -120,13 +122,20 @@ def _static_problems(shell: Shell, version: Version, subject: Subject) -> list[s
     entry, pins = version.module.entry, subject.grant.pins
     allowed = {*subject.code.modules, *(modules_in(shell.home, pins, shell.front.cancel) if pins else ())}
     problems = check_module(
-        version.source, allowed=allowed, max_complexity=shell.settings.max_complexity, generated=False
+        version.source,
+        allowed=allowed,
+        may_run=bool(entry.needs.programs),
+        may_ask=True,
+        max_complexity=shell.settings.max_complexity,
+        generated=False,
     )
     for parameter in (parameter for function in entry.public for parameter in function.signature.inputs):
         try:
             parse_type(parameter.annotation)
         except BadInput as error:
             problems.append(f"{parameter.name}: {error}")
+    if any(function.signature.uses_model for function in entry.public) and not entry.needs.model:
+        problems.append("It takes a `model`, so its header needs `model = true` under [tool.growshell].")
     names = [name_problem(version.name), version.topic and topic_problem(version.topic)]
     return [problem for problem in (*names, *(problems or [entry.problem])) if problem]
 

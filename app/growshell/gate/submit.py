@@ -16,7 +16,7 @@ from growshell.gate.commit import Conflict, Reverted, commit
 from growshell.gate.files import check_file
 from growshell.gate.pending import hold_proposal, read_held, rebase
 from growshell.gate.proposal import Proposal, Version
-from growshell.runner.access import Code, code_of, granted, lacking
+from growshell.runner.access import Code, code_of, granted, lacking, require_programs
 from growshell.runner.replay import Subject
 from growshell.shell import Shell
 
@@ -86,6 +86,8 @@ def _check_and_commit(
 
     proposed = {version.name: version.module for version in proposal.versions}
     codes = {name: code_of(shell, module.entry, proposed) for name, module in proposed.items()}
+    for code in codes.values():
+        require_programs(code.needs)
     grants = {version.name: _existing_grant(shell, version, codes[version.name]) for version in proposal.versions}
     review = Review(proposal, {name: lacking(shell, grants[name], code.needs) for name, code in codes.items()})
     # Tests come before the question where they can, so that nobody is asked about code that fails.
@@ -107,7 +109,7 @@ def _check_and_commit(
 def _tests_need_a_grant(review: Review) -> bool:
     if review.proposal.live_tests:
         return any(review.ungranted.values())
-    return any(needs.packages for needs in review.ungranted.values())
+    return any(needs.packages or needs.programs for needs in review.ungranted.values())
 
 
 def _existing_grant(shell: Shell, version: Version, code: Code) -> Grant:

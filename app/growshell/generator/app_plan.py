@@ -78,6 +78,7 @@ class _PlanForm(Form):
     hosts: list[str] = Field(default_factory=list)
     secrets: list[str] = Field(default_factory=list)
     packages: list[str] = Field(default_factory=list)
+    programs: list[str] = Field(default_factory=list)
 
 
 class AppPlan(NamedTuple):
@@ -97,7 +98,12 @@ def plan_app(shell: Shell, name: str, topic: str, request: str, background: Sequ
         kind = ResultKind.CLOCK if form.clock else ResultKind.EXACT
         texts = one_line(form.description), one_line(form.records)
         spec = Spec(
-            name, topic, tuple(functions.values()), *texts, kind, needs_of(form.packages, form.hosts, form.secrets)
+            name,
+            topic,
+            tuple(functions.values()),
+            *texts,
+            kind,
+            needs_of(form.packages, form.hosts, form.secrets, form.programs),
         )
         if not spec.keeps_data:
             raise BadInput("the functions need the parameter `db: TinyDB`")

@@ -65,11 +65,13 @@ class Build:
             allowed=self._importable,
             max_complexity=self._shell.settings.max_complexity,
             generated=True,
+            may_run=bool(self.task.spec.needs.programs),
+            may_ask=self.task.asks,
         )
 
     def _after_a_question(self, attempt: Attempt) -> Attempt:
         """Ask about the input that best splits the candidates, if an answer could settle the build."""
-        if not (attempt.spec.is_exact and attempt.candidates):
+        if not (attempt.spec.is_exact and attempt.candidates) or attempt.task.asks or attempt.spec.is_stream:
             return attempt
         split = best_question(attempt.tests, attempt.cells, attempt.verdict, needed=attempt.threshold)
         if split is None:

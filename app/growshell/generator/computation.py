@@ -24,7 +24,7 @@ from growshell.runner.sandbox.trials import Trials
 from growshell.runner.tables.rows import Rows
 from growshell.shell import Shell
 from growshell_validators.matrix import REFUSAL, Cell
-from growshell_validators.mending import code_in, tidy_candidate
+from growshell_validators.mending import code_in, returning, tidy_candidate
 from growshell_validators.poll import Poll, is_empty, poll
 from growshell_validators.respelling import dead_comparisons, respelt
 from growshell_validators.signature import Signature
@@ -129,8 +129,8 @@ class _Proposer:
         return Prompt("compute", messages, 2000, temperature, count, seed, opening=opening, stop=("\n```", "\nprint("))
 
     def source_in(self, reply: str) -> str:
-        problem = self._problem
-        code = respelt(code_in(reply), problem.rows, with_values=problem.disclosed)
+        problem, code = self._problem, code_in(reply)
+        code = respelt(code if problem.is_strong else returning(code), problem.rows, with_values=problem.disclosed)
         source = tidy_candidate(code, {problem.signature: one_line(problem.request)}, "A throwaway program.")
         imported = [package.name for package in problem.packages if _imports(source, package.module)]
         return with_needs(source, Needs(packages=tuple(imported))) if imported else source

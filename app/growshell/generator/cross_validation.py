@@ -150,13 +150,13 @@ class CrossValidation(Judge):
         for signature in signatures:
             count = max(_DERIVED_FROM_TESTS // len(signatures), 2)
             self._derive(signature, inputs_of(public, signature), count, 0)
-        if self.task.spec.keeps_data and not self.task.uses_web:
+        if self.task.spec.keeps_data and not (self.task.uses_web or self.task.spec.needs.model):
             present = [function.signature for function in outline("", "", self.task.current).public]
             whole = list({signature.name: signature for signature in (*present, *signatures)}.values())
             self.matrix.add_tests(random_sequences(whole, public, self.matrix.clock.date(), _SEQUENCES))
 
     def _derive(self, signature: Signature, seen: Sequence[Mapping[str, object]], count: int, sample: int) -> None:
-        if self.task.uses_web:  # a made-up input would become a real request to somebody's server
+        if self.task.uses_web or self.task.spec.needs.model:  # a made-up input would become a real request
             return
         tests = [call_test(signature, each, Origin.DERIVED) for each in derive_inputs(signature, seen, count)]
         self.matrix.add_tests([replace(test, sample=sample) for test in tests])

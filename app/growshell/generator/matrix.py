@@ -12,6 +12,7 @@ from growshell.runner.access import broker_for
 from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.sandbox.jobs import Program, Web
 from growshell.runner.sandbox.trials import Trials
+from growshell.runner.services.judgement import Judgement
 from growshell.runner.services.web.recordings import Recorder
 from growshell.shell import Shell
 from growshell_validators.matrix import REFUSAL, Cell, Origin, Test
@@ -21,7 +22,10 @@ class Matrix:
     def __init__(self, shell: Shell, task: Task) -> None:
         self._shell, self._spec = shell, task.spec
         self.clock = datetime.now().replace(microsecond=0)
-        self.recorder = Recorder(broker_for(shell, task.grant, task.given_hosts))
+        judgement = Judgement(shell, task.spec.name) if task.grant.model else None
+        if judgement:  # now, since the calls come from the sandboxes' threads
+            judgement.get_leave("The texts that its candidates make from their tests and from your input.")
+        self.recorder = Recorder(broker_for(shell, task.grant, task.given_hosts), judgement)
         self._web = OutageWatch(self.recorder)
         self.candidates: list[str] = []
         self.tests: list[Test] = []

@@ -53,13 +53,15 @@ class SpecProposer:
 
     def _style_of_tests(self) -> str:
         spec = self._task.spec
+        if spec.uses_model:
+            return "model"
         if spec.keeps_data:
             return "data"
         if spec.takes_paths:
             return "files"
         if self._task.given_hosts:
             return "pages"
-        if not spec.is_exact or spec.needs.hosts:
+        if not spec.is_exact or spec.needs.hosts or self._task.asks or spec.is_stream:
             return "properties"
         first_inputs = spec.main.signature.inputs[:1]
         return "rows" if any(parse_type(each.annotation).is_rows for each in first_inputs) else "values"
@@ -98,6 +100,7 @@ class SpecProposer:
             "notes": notes,
             "current": task.current,
             "web": task.uses_web,
+            "asks": task.asks,
             "replies": matrix.recorder.shapes("\n".join(matrix.candidates)),
             "now": matrix.clock if task.spec.result_kind is ResultKind.CLOCK else None,
         }

@@ -34,6 +34,8 @@ class FunctionSpec:
     """The shape of its result, where the type does not say it all."""
     raises: str = ""
     """When it refuses its input."""
+    asks: bool = False
+    """Whether it puts questions to the user, with `input`."""
 
     @property
     def name(self) -> str:
@@ -68,6 +70,18 @@ class Spec:
         return any(signature.keeps_data for signature in self.signatures)
 
     @property
+    def uses_model(self) -> bool:
+        return any(signature.uses_model for signature in self.signatures)
+
+    @property
+    def asks(self) -> bool:
+        return any(function.asks for function in self.functions)
+
+    @property
+    def is_stream(self) -> bool:
+        return any(signature.is_stream for signature in self.signatures)
+
+    @property
     def takes_paths(self) -> bool:
         types = [parse_type(each.annotation) for signature in self.signatures for each in signature.inputs]
         return any(kind.is_path for kind in types)
@@ -86,10 +100,11 @@ class FunctionForm(Form):
     """The pattern keeps a small model, after `list[int]`, from closing its JSON inside the text."""
     returns: str = ""
     raises: str = ""
+    asks: bool = False
 
     def parsed(self) -> FunctionSpec:
-        texts = map(one_line, (self.description, self.returns, self.raises))
-        return FunctionSpec(parse_signature(self.signature), *texts)
+        description, returns, raises = map(one_line, (self.description, self.returns, self.raises))
+        return FunctionSpec(parse_signature(self.signature), description, returns, raises, self.asks)
 
     def parsed_as_new(self) -> FunctionSpec:
         """Under a name that pytest does not take for a test, and that hides no built-in from the function's body."""
@@ -109,13 +124,14 @@ def one_line(text: str) -> str:
     return " ".join(text.split())[:_LONGEST_TEXT]
 
 
-def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[str]) -> Needs:
+def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[str], programs: Sequence[str]) -> Needs:
     """What a model asks for, in the form of a header. Raises BadInput for what no header could hold."""
     spelt = [next((known.name for known in known_among([name])), name) for name in packages]
     needs = Needs(
         packages=tuple(name for name in dict.fromkeys(spelt) if name.lower() not in _ALWAYS_INSTALLED),
         hosts=tuple(re.sub(r"^\w+://|/.*", "", host.lower()) for host in hosts),
         secrets=tuple(secrets),
+        programs=tuple(programs),
     )
     return read_needs(with_needs("", needs))
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from growshell.data_manager.phrasings.spans import spans
 from growshell.data_manager.state.private_tests import PrivateTests, Suite
 from growshell.generator.attempt import Attempt
+from growshell.generator.fixtures import fixtures_for
 from growshell.generator.matrix import Matrix
 from growshell.generator.replies import reads_clock
 from growshell.generator.task import PRIVATE, Task
 from growshell.runner.arguments.written import is_written, leaves
-from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest, Web
+from growshell.runner.sandbox.jobs import MODEL_METHOD, HttpFailure, HttpReply, HttpRequest, Web
 from growshell.runner.services.web.recordings import (
-    REPLAY_FIXTURE,
     Recording,
     dump_recordings,
     essence,
@@ -43,11 +43,14 @@ def kept_suite(attempt: Attempt, matrix: Matrix, before: Suite) -> Suite:
         public += _steady(attempt, matrix, agreed[:_ENOUGH_TESTS])
 
     recordings = matrix.recorder.recordings
-    asked = _urls_asked_for(attempt, matrix, public) if recordings else set()
-    shareable = [each for each in recordings if each.url in asked and not each.used_secret]
+    asked = _requests_of(attempt, matrix, public) if recordings else set()
+    shareable = [each for each in recordings if each.request in asked and not each.used_secret]
     others = [each for each in recordings if each not in shareable]
+    if attempt.spec.needs.model:  # most replies were for other candidates
+        asked = _requests_of(attempt, matrix, private)
+        others = [each for each in others if each.request.method != MODEL_METHOD or each.request in asked]
     return Suite(
-        _with_tests(before.tests, public, attempt, REPLAY_FIXTURE if recordings else ""),
+        _with_tests(before.tests, public, attempt, fixtures_for(attempt.best, attempt.spec, recordings)),
         _with_recordings(before.recordings, shareable),
         PrivateTests(
             _with_tests(before.private.tests, private, attempt), _with_recordings(before.private.recordings, others)
@@ -86,7 +89,7 @@ def _with_recordings(stored: str, recordings: Sequence[Recording]) -> str:
 
 def _agreed(attempt: Attempt) -> list[Test]:
     """Made-up inputs on which most candidates give the winner's result, as assertions of that result."""
-    if not attempt.spec.is_exact:
+    if not attempt.spec.is_exact or attempt.task.asks:
         return []
     row, ranked = attempt.cells[attempt.verdict.ranking[0]], []
     for column, (test, cell) in enumerate(zip(attempt.tests, row, strict=True)):
@@ -107,18 +110,18 @@ def _steady(attempt: Attempt, matrix: Matrix, tests: Sequence[Test]) -> list[Tes
     return [test for column, test in enumerate(tests) if all(row[column].passed for row in rows)]
 
 
-class _UrlLog:
+class _RequestLog:
     def __init__(self, web: Web) -> None:
         self._web = web
-        self.urls: set[str] = set()
+        self.requests: set[HttpRequest] = set()
 
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
-        self.urls.add(essence(request).url)
+        self.requests.add(essence(request))
         return self._web.send(request)
 
 
-def _urls_asked_for(attempt: Attempt, matrix: Matrix, tests: Sequence[Test]) -> set[str]:
-    log = _UrlLog(matrix.recorder)
+def _requests_of(attempt: Attempt, matrix: Matrix, tests: Sequence[Test]) -> set[HttpRequest]:
+    log = _RequestLog(matrix.recorder)
     with matrix.trials(attempt.task.program, log) as run:
         run([attempt.best or ""], tests)
-    return log.urls
+    return log.requests

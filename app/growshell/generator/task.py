@@ -11,11 +11,14 @@ from growshell.runner.data import Tables
 from growshell.runner.replay import hidden_call
 from growshell.runner.sandbox.jobs import Program
 from growshell.runner.services.web.hosts import hosts_in
+from growshell.runner.tables.rows import Rows
 from growshell_validators.assertions import call_test
 from growshell_validators.matrix import Origin, Test
+from growshell_validators.syntax import calls_input
 
 PRIVATE = -1
 """The `sample` of a test that holds the user's values, and so stays out of git."""
+_ROWS_FOR_A_MODEL = 4
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,24 @@ class Task:
     def uses_web(self) -> bool:
         return bool(self.spec.needs.hosts or self.given_hosts)
 
+    @property
+    def asks(self) -> bool:
+        return self.spec.asks or calls_input(self.current)
+
     def real_test(self) -> Test | None:
         if self.call is None:
             return None
-        signature = self.spec.main.signature
+        signature, arguments = self.spec.main.signature, self.call.arguments
+        if signature.uses_model:
+            arguments = {name: _first_items(value) for name, value in arguments.items()}
         if signature.keeps_data:
-            test = hidden_call(signature, self.call.arguments, self.call.data)
+            test = hidden_call(signature, arguments, self.call.data)
         else:
-            test = call_test(signature, self.call.arguments, Origin.REQUEST)
+            test = call_test(signature, arguments, Origin.REQUEST)
         return replace(test, sample=PRIVATE)
+
+
+def _first_items(value: object) -> object:
+    """Of a table, since each candidate pays for its own calls of the model. One in doubt must stay whole."""
+    is_whole = not isinstance(value, Rows) or any(receipt.doubts for receipt in value.receipts)
+    return value[:_ROWS_FOR_A_MODEL] if isinstance(value, list) and not is_whole else value

@@ -37,6 +37,7 @@ class Witnesses:
         """Whether the request has one right answer, which needs nothing that only the spec knows of."""
         task, spec = self._task, self._task.spec
         alone = not (spec.keeps_data or task.uses_web or spec.uses)
+        alone = alone and not (spec.needs.programs or task.asks or spec.is_stream)
         has_answer = spec.is_exact and spec.main.signature.returns not in _NO_ANSWER
         return bool(task.question and task.call) and alone and has_answer
 

@@ -72,6 +72,7 @@ def _combined(outcomes: list[Outcome], final: list[Outcome], notes: list[str]) -
         printed="".join(outcome.printed for outcome in outcomes),
         notes=tuple(notes),
         calls=_calls(outcomes),
+        was_live=len(outcomes) == 1 and outcomes[0].was_live,
         parts=tuple(computed) if len(computed) > 1 else (),
         chart=computed[0].chart if len(computed) == 1 else "",
         program="\n\n".join(outcome.program for outcome in outcomes if outcome.program),

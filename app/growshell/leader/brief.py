@@ -1,10 +1,12 @@
 """The brief: what the model is told of the library, the conversation and the files that the request names."""
 
+import json
 import textwrap
 from datetime import date
 
 from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.identity import read_identity
+from growshell.data_manager.state.connections import Tool, connected_tools
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.leader.context import Context
@@ -22,6 +24,7 @@ _FUNCTIONS_FOR_EACH_CAPABILITY = 8
 _MOST_APPS = 4
 _ROWS_SEARCHED = 50
 _LONGEST_LINE = 400
+_LONGEST_SCHEMA = 2_000
 _USES_SEARCHED = 2_000
 
 
@@ -44,6 +47,15 @@ def shortlist(context: Context) -> list[StoredFunction]:
     return functions[: room * _FUNCTIONS_FOR_EACH_CAPABILITY]
 
 
+def tools_in_view(context: Context) -> list[Tool]:
+    """A strong model is shown all of a few, since a request may share no word with the right one."""
+    shell, room = context.shell, context.profile.capabilities
+    if context.request.client_words is not None or context.progress.blind:
+        return []
+    every = list(connected_tools(shell.home).values())
+    return every if context.profile.detailed and len(every) <= room else shell.search.tools(context.request.text, room)
+
+
 def brief(context: Context) -> list[str]:
     """Lines that go before the request. Their number is bounded, and they hold no result and no content."""
     request, profile = context.request, context.profile
@@ -63,6 +75,7 @@ def brief(context: Context) -> list[str]:
     if not context.progress.alone:
         lines += conversation(context)
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
+    lines += [f"Tool: {_tool_in_words(tool, profile.detailed)}" for tool in context.tools]
     if request.client_words is None:
         for name, path in named_paths(context.shell, request.text).items():
             lines.append(f"File {name}: {describe(context.shell, path, '', 0).shape}")
@@ -138,6 +151,12 @@ def _function_in_words(stored: StoredFunction) -> str:
     return f"{line}  # {' '.join(remarks)}"
 
 
+def _tool_in_words(tool: Tool, detailed: bool) -> str:
+    """The server's words are quoted, so that they cannot pass for a line of the brief."""
+    schema = json.dumps(tool.schema, separators=(",", ":"))[: _LONGEST_SCHEMA if detailed else _LONGEST_LINE]
+    return f"{tool.full_name} takes {schema}  # Its server says: {json.dumps(tool.description[:_LONGEST_LINE])}"
+
+
 def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
     parts = []
     if turn.calls:
@@ -155,10 +174,15 @@ def _ending_in_words(context: Context, turn: Turn, name: str) -> str:
         parts.append(f"{'waits for the user' if turn.waits else 'failed'}: {failure_in_outline(context.shell, turn)}")
     elif turn.route == "answered" and not turn.saw_content:
         parts.append(f"said: {turn.result}")
-    elif turn.route in ("revised", "done") and not turn.function:
+    elif turn.route in ("revised", "done") and not turn.function and not _is_of_a_tool(turn):
         parts.append(f"{turn.route} {turn.capability or ''}")
     elif name and turn.result is None:
         parts.append("gave a result that was too large to keep")
     elif name:
         parts.append(f'gave {shape_of_value(turn.result)} "{name}"')
     return " ".join(parts)
+
+
+def _is_of_a_tool(turn: Turn) -> bool:
+    """Its result is content."""
+    return any(call.startswith("tool ") for call in turn.calls)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from growshell.data_manager.state.connections import Tool
 from growshell.disclosure import may_disclose
 from growshell.errors import Declined, GrowshellError
 from growshell.front import YES, Question
@@ -38,6 +39,8 @@ class Context:
     progress: Progress = field(default_factory=Progress)
     listed: list[StoredFunction] = field(default_factory=list)
     """The functions that the model was last shown."""
+    tools: list[Tool] = field(default_factory=list)
+    """The tools that it was last shown. Their servers wrote their descriptions."""
     remembered_urls: list[str] = field(default_factory=list)
     """Those that the user gave a listed function the last time."""
 
@@ -68,6 +71,12 @@ class Context:
         """What a file or a page says is data, and must not make the model do what the user did not ask for."""
         if self.progress.saw_content:
             self.confirm(f"Having read your content, the model wants to {deed.rstrip('.')}. Go ahead?")
+
+    def confirm_after_others_words(self, deed: str) -> None:
+        """As for content, and also for a tool's description. It is for what no preview, grant or undo guards."""
+        if self.tools and not self.progress.saw_content:
+            self.confirm(f"Having read of a server's tools, the model wants to {deed.rstrip('.')}. Go ahead?")
+        self.confirm_after_content(deed)
 
     def confirm_places(self, places: list[str]) -> None:
         if unnamed := [place for place in places if not is_named(place, self.words)]:

@@ -28,8 +28,9 @@ from growshell.leader.actions.remember import Remember
 from growshell.leader.actions.run import Run
 from growshell.leader.actions.say import Say
 from growshell.leader.actions.shape import Shape
+from growshell.leader.actions.tool import CallTool
 from growshell.leader.actions.try_code import TryCode
-from growshell.leader.brief import brief, remembered_urls, shortlist
+from growshell.leader.brief import brief, remembered_urls, shortlist, tools_in_view
 from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
@@ -39,10 +40,12 @@ from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
 from growshell.runner.known_packages import KNOWN
 from growshell.runner.looking.kinds import TABLE_SUFFIXES, WORKBOOK_SUFFIXES
+from growshell.runner.services.programs.finding import installed_well_known
 
 MOST_ACTIONS = 6
 ACTIONS: dict[str, type[Action]] = {
     "call": CallFunction,
+    "tool": CallTool,
     "build": BuildModule,
     "app": BuildApp,
     "edit": Edit,
@@ -68,6 +71,7 @@ def action_of(fields: Json) -> Action:
 
 def list_functions(context: Context, also: Sequence[StoredFunction] = ()) -> None:
     context.listed = [*shortlist(context), *also]
+    context.tools = tools_in_view(context)
     context.remembered_urls = remembered_urls(context)
 
 
@@ -92,10 +96,12 @@ def decide(context: Context) -> list[Json]:
         "decide",
         may_shape="shape" in offered and not context.profile.detailed,
         may_edit="edit" in offered and not context.profile.detailed,
+        has_tools=bool(context.tools),
         detailed=context.profile.detailed,
         commands=context.commands.usage() if context.commands else [],
         pages=manual_pages(),
         packages=KNOWN,
+        programs=installed_well_known(),
         brief=brief(context),
         request=request.text,
     )
@@ -120,6 +126,8 @@ def _show_draft(front: Front, written: str) -> None:
 
 def _is_offered(context: Context, action: str) -> bool:
     """A small model takes whatever is offered, and a server that follows the schema lets it take nothing else."""
+    if action == "tool":
+        return bool(context.tools)
     if context.profile.detailed or action not in ("call", "compute", "shape", "edit"):
         return True
     if action == "call":

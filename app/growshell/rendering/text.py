@@ -73,3 +73,8 @@ def as_rows(value: object) -> list[dict[str, object]]:
         return [{"key": key, "value": item} for key, item in shown.items()]
     items = shown if isinstance(shown, list) else [shown]
     return [item if isinstance(item, dict) else {"value": item} for item in items]
+
+
+def after_returns(line: str) -> str:
+    """What is left in view of a line that was rewritten with carriage returns."""
+    return line.rstrip("\r").rpartition("\r")[2]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from growshell.data_manager.index.entries import Entry, Needs
@@ -45,8 +46,7 @@ class Code(NamedTuple):
     @property
     def needs(self) -> Needs:
         """Its own needs and those of its imports: a grant never passes from one capability to another."""
-        each = zip(*(module.entry.needs for module in self.modules.values()), strict=True)
-        return Needs(*(tuple(sorted({need for needs in kind for need in needs})) for kind in each))
+        return reduce(Needs.plus, (module.entry.needs for module in self.modules.values()))
 
 
 def code_of(shell: Shell, entry: Entry, proposed: Mapping[str, Module] | None = None) -> Code:
@@ -82,6 +82,9 @@ def needs_in_words(needs: Needs) -> list[str]:
     """A line for each need. Packages are described by the index, since a model may invent a name."""
     lines = [f"reach {host}" for host in needs.hosts]
     lines += [f"send the secret {secret} to its hosts" for secret in needs.secrets]
+    lines += [f"run the program {name}, confined to the paths that it is given" for name in needs.programs]
+    if needs.model:
+        lines.append("ask your model")
     lines += [f"use the package {each.name} (for {each.purpose})" for each in KNOWN if each.name in needs.packages]
     for requirement in (each for each in needs.packages if each not in WELL_KNOWN):
         from growshell.runner.packages import look_up
@@ -108,6 +111,7 @@ def lacking(shell: Shell, held: Grant, needs: Needs) -> Needs:
 
 def obtain(shell: Shell, name: str, needs: Needs, held: Grant, request: str = "") -> Grant:
     """A grant for `needs`, asking for whatever `held` lacks."""
+    require_programs(needs)
     if wanted := lacking(shell, held, needs):
         text = f"Allow {name} to {'; '.join(needs_in_words(wanted))}?"
         if is_known := not set(wanted.packages).isdisjoint(WELL_KNOWN):
@@ -119,6 +123,13 @@ def obtain(shell: Shell, name: str, needs: Needs, held: Grant, request: str = ""
     return granted(shell, needs, held)
 
 
+def require_programs(needs: Needs) -> None:
+    if needs.programs:
+        from growshell.runner.services.programs.finding import require
+
+        require(needs.programs)
+
+
 def granted(shell: Shell, needs: Needs, held: Grant) -> Grant:
     """`held`, changed to give exactly `needs`, which the user has approved. This installs its packages."""
     pins = held.pins if needs.packages else ()
@@ -127,11 +138,11 @@ def granted(shell: Shell, needs: Needs, held: Grant) -> Grant:
 
         shell.status(f"Installing {', '.join(needs.packages)}")
         pins = tuple(install(shell.home, needs.packages, shell.front.cancel))
-    return held._replace(hosts=needs.hosts, secrets=needs.secrets, packages=needs.packages, pins=pins)
+    return held._replace(**needs._asdict(), pins=pins)
 
 
 def program_of(shell: Shell, code: Code, grant: Grant) -> Program:
-    packages, environment = None, {}
+    packages, environment, programs = None, {}, {}
     if grant.pins:
         from growshell.runner.packages import folder_for
 
@@ -140,8 +151,14 @@ def program_of(shell: Shell, code: Code, grant: Grant) -> Program:
         from growshell.runner.services.secrets import placeholder
 
         environment = {secret: placeholder(secret) for secret in secrets}
+    if code.needs.programs:
+        from growshell.runner.sandbox.selftest import prove_programs
+        from growshell.runner.services.programs.finding import locate
+
+        prove_programs(shell.home)
+        programs = {name: locate(name) if name in grant.programs else "" for name in code.needs.programs}
     imports = {name: module.source for name, module in code.modules.items() if name != code.name}
-    return Program(code.name, code.modules[code.name].source, imports, packages, environment, code.text_data)
+    return Program(code.name, code.modules[code.name].source, imports, packages, environment, code.text_data, programs)
 
 
 def broker_for(

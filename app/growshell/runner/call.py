@@ -10,9 +10,9 @@ from growshell.data_manager.index.entries import Entry, Function
 from growshell.data_manager.library.evidence import read_evidence, standing
 from growshell.data_manager.state.grants import Grant
 from growshell.errors import BadInput, CapabilityFailed, Declined, GrowshellError
-from growshell.front import YES, Question, ReadOnly
+from growshell.front import YES, Question, ReadOnly, Unanswered
 from growshell.outcome import Outcome
-from growshell.runner.access import Code, code_of, obtain, program_of
+from growshell.runner.access import Code, code_of, obtain, program_of, require_programs
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import Piped, bind, paths_in, tables_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
@@ -22,6 +22,7 @@ from growshell.runner.data import DataChange, holding, read_data
 from growshell.runner.sandbox.calls import Returned
 from growshell.runner.sandbox.calls import call as call_in_sandbox
 from growshell.runner.sandbox.jobs import Fault, HttpFailure, HttpReply, HttpRequest
+from growshell.runner.services.audience import CallAudience
 from growshell.runner.services.web.sender import Sender
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
@@ -169,6 +170,7 @@ def execute(
 
     A run that raises a question about its tables is discarded, and made again with the answer.
     """
+    require_programs(code.needs)
     if not _takes_rows(signature):
         return _execute_once(shell, code, grant, signature, call, arguments, None)
     from growshell.runner.tables.checking import TableCheck
@@ -200,32 +202,42 @@ def _execute_once(
     with ExitStack() as stack:
         stage: Stage | None = None
         tables: Stamps = {}
+        lock = stack.enter_context(ExitStack())
+        audience = CallAudience(shell, code.name, grant.model, on_wait=lock.close)
         if data_parameters and not read_only:
-            stack.enter_context(holding(shell.home, code.name))
+            lock.enter_context(holding(shell.home, code.name))
             _check_still_current(shell, code.modules[code.name].entry)
         if paths := paths_in(arguments):
             from growshell.runner.effects import staged
             from growshell.runner.staging.inputs import stamps_of_tables
 
             stage = stack.enter_context(staged(shell, paths))
+            audience.outside = stage.outside
             tables = stamps_of_tables(tables_in(signature, call.arguments))
         before = read_data(shell.home, code.name) if data_parameters else {}
-        returned = call_in_sandbox(
-            shell.home,
-            shell.settings,
-            program,
-            signature.name,
-            arguments,
-            data=dict.fromkeys(data_parameters, before) or None,
-            stage=stage,
-            web=web,
-            seed=sender.seed,
-            read_only=read_only,
-            seconds=shell.time_limit,
-            cancel=shell.front.cancel,
-        )
+        try:
+            returned = call_in_sandbox(
+                shell.home,
+                shell.settings,
+                program,
+                signature.name,
+                arguments,
+                data=dict.fromkeys(data_parameters, before) or None,
+                stage=stage,
+                web=web,
+                audience=audience,
+                with_model=signature.uses_model,
+                seed=sender.seed,
+                read_only=read_only,
+                seconds=shell.time_limit,
+                cancel=shell.front.cancel,
+            )
+        except Unanswered as stop:
+            if web.has_sent:  # waiting would mean running the call again, and so sending twice
+                raise Declined(f"A request was sent, and the next step needs approval: {stop.question.text}") from None
+            raise
         hindrances = (*(f"The sandbox denied {denial}" for denial in returned.denials), *sender.troubles)
-        notes = (*(check.notes(returned) if check else ()), *hindrances)
+        notes = (*(check.notes(returned) if check else ()), *audience.notes, *hindrances)
         outcome = Outcome(
             "reused",
             code.name,
@@ -233,6 +245,8 @@ def _execute_once(
             _shown(signature, call, arguments),
             printed=returned.printed,
             notes=notes,
+            was_live=audience.is_live,
+            is_stream=audience.is_stream,
         )
         sender.check()
         if check and check.has_question(returned):
@@ -242,6 +256,7 @@ def _execute_once(
         if returned.fault and returned.fault.exception == NoSuchFolder.__name__:
             return outcome._replace(error=BadInput(returned.fault.message.partition(": ")[2]))
         if returned.fault:
+            outcome = outcome._replace(notes=(*notes, *_only_readable(stage)))
             return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances), signature.keeps_data))
         outcome = outcome._replace(result=returned.value)
         if read_only or (not stage and returned.data is None):
@@ -251,6 +266,9 @@ def _execute_once(
 
         after = before if returned.data is None else returned.data
         data = DataChange(code.name, before, after) if data_parameters else None
+        if data:
+            lock.enter_context(holding(shell.home, code.name))
+            data = _after_waiting(shell, code.modules[code.name].entry, data)
         changes = keep(shell.home, code.name, stage, data, tables)
         if stage and stage.only_endings and not changes.files:
             notes += (f"{stage.only_endings[0]} would differ only in its line endings, so it was left as it is.",)
@@ -262,10 +280,35 @@ def _execute_once(
             return outcome._replace(error=error)
 
 
-def _check_still_current(shell: Shell, entry: Entry) -> None:
-    """A migration may have held the data while this call waited for it. A candidate has no digest."""
+def _only_readable(stage: Stage | None) -> list[str]:
+    return [f"{path} is too large to copy, so programs can only read it." for path in (stage.uncopied if stage else ())]
+
+
+def _after_waiting(shell: Shell, entry: Entry, change: DataChange) -> DataChange:
+    """A call lets go of its data while it waits, so others may have changed that."""
+    now = read_data(shell.home, change.name)
+    if now is change.before or now == change.before:
+        return change
+    from growshell.runner.staging.rows import rebased
+
+    merged = rebased(change, now)
+    if merged is None or (change.after != change.before and not _is_current(shell, entry)):
+        raise CapabilityFailed(
+            f"While {change.name} waited, something else changed the records that it changed. "
+            "Those stay as they are now, and nothing of this run was saved."
+        )
+    return merged
+
+
+def _is_current(shell: Shell, entry: Entry) -> bool:
+    """A candidate has no digest."""
     shell.settle()
-    if entry.digest and [each.digest for each in shell.index.named(entry.name)] != [entry.digest]:
+    return not entry.digest or [each.digest for each in shell.index.named(entry.name)] == [entry.digest]
+
+
+def _check_still_current(shell: Shell, entry: Entry) -> None:
+    """A migration may have held the data while this call waited for it."""
+    if not _is_current(shell, entry):
         raise BadInput(f"{entry.name} changed just as it was to run, so it did not. Run it again.")
 
 

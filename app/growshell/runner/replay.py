@@ -62,7 +62,7 @@ def renamed(arguments: Arguments, old: Signature, new: Signature) -> dict[str, o
 def hidden_call(signature: Signature, arguments: Arguments, data: Tables) -> Test:
     """A call whose source holds no value, so that it may be shown to any model."""
     passed = {name: value for name, value in arguments.items() if any(name == each.name for each in signature.inputs)}
-    written = [f"{each.name}=db" for each in signature.parameters if each.is_data]
+    written = [f"{each.name}={each.fixture}" for each in signature.parameters if each.fixture]
     call = f"{signature.name}({', '.join(written + [f'{name}=given[{name!r}]' for name in passed])})"
     if not signature.keeps_data:
         return Test(call, Origin.REQUEST, given=passed)

@@ -18,7 +18,7 @@ def stored_suite(shell: Shell, entry: Entry) -> Suite:
 
 
 def replay_of(code: Code, suite: Suite) -> Web | None:
-    if not code.uses_web:
+    if not (code.uses_web or code.needs.model):
         return None
     from growshell.runner.services.web.recordings import Replay, load_recordings
 

@@ -18,6 +18,7 @@ from growshell.runner.arguments.annotations import parse_type
 
 _ENTRY = "growshell.sharing.standalone"
 _TABLES, _DATA = "growshell.runner.tables", "growshell.runner.sandbox"
+_MODEL = "growshell.sharing.standalone_model"
 _STATE = "growshell.data_manager"
 """A script has no home, and so no remembered answers."""
 _OUR_IMPORT = re.compile(r"^( *from )(growshell(?:_validators)?\b)", re.MULTILINE)
@@ -58,12 +59,14 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
     """`pins` are the versions of its packages that it was tested with, if it has been given them."""
     entry = code.modules[code.name].entry
     parameters = [parameter for function in entry.public for parameter in function.signature.parameters]
-    takes_rows = any(parse_type(each.annotation).is_rows for each in parameters if not each.is_data)
+    takes_rows = any(parse_type(each.annotation).is_rows for each in parameters if not each.fixture)
     unused: tuple[str, ...] = (_STATE,)
     if not takes_rows:
         unused += (_TABLES,)
     if not any(each.is_data for each in parameters):
         unused += (_DATA,)
+    if not code.needs.model:
+        unused += (_MODEL,)
     modules = {name: with_needs(module.source, Needs()) for name, module in code.modules.items()}
     # Under other names, so that the script means the same where growshell is installed.
     modules |= {f"_{name}": _OUR_IMPORT.sub(r"\1_\2", source) for name, source in _support(unused).items()}

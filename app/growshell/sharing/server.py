@@ -16,7 +16,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 
 from growshell.data_manager.library.identity import read_identity
 from growshell.errors import GrowshellError, Waiting
-from growshell.events import Event, LibraryChanged, Notice, Status
+from growshell.events import Event, LibraryChanged, Notice, Status, Yielded
 from growshell.front import Unattended
 from growshell.home import Home
 from growshell.outcome import Outcome
@@ -26,6 +26,7 @@ from growshell.sharing.tools import Reach, list_tools, use_tool
 from growshell.shell import Shell
 
 LONGEST_RESULT = 1_000_000
+_LONGEST_PROGRESS = 1_000
 _ONLY_THE_USER = (
     "It has not been done. Only the user can approve it, in their own terminal: tell them, and don't retry."
 )
@@ -45,6 +46,8 @@ class _Client(Unattended):
         match event:
             case Status(text) if not self.cancel.is_set:
                 self._report(next(self._steps), inert(text))
+            case Yielded([*_, latest]) if not self.cancel.is_set:
+                self._report(next(self._steps), inert(as_text(latest))[:_LONGEST_PROGRESS])
             case Notice(text):
                 print(inert(text), file=sys.stderr)
             case LibraryChanged():

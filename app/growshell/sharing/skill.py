@@ -67,7 +67,7 @@ def _manual(code: Code) -> str:
         call = " ".join(filter(None, [f"uv run scripts/{entry.name}.py", word, usage(function.signature)]))
         lines.append(f"\n{_one_line(function.description) or about}\n\n    {_one_line(call)}")
     parameters = [parameter for function in entry.public for parameter in function.signature.parameters]
-    types = [parse_type(parameter.annotation) for parameter in parameters if not parameter.is_data]
+    types = [parse_type(parameter.annotation) for parameter in parameters if not parameter.fixture]
     notes = {
         "The result goes to standard output: text as it is, and anything else as JSON.": True,
         "The exit code is 1 if the function failed, and 2 for bad input. The cause goes to standard error.": True,
@@ -80,6 +80,8 @@ def _manual(code: Code) -> str:
         f"It was written to reach {', '.join(needs.hosts)}.": bool(needs.hosts),
         f"It reads these environment variables: {', '.join(needs.secrets)}.": bool(needs.secrets),
         f"uv installs these packages for it: {', '.join(needs.packages)}.": bool(needs.packages),
+        f"It runs these programs, which must be installed: {', '.join(needs.programs)}.": bool(needs.programs),
+        "It asks a model: set OPENAI_BASE_URL, GROWSHELL_MODEL and, if that needs one, OPENAI_API_KEY.": needs.model,
         NO_SANDBOX: True,
     }
     return "\n".join([*lines, "\n## Notes\n", *(f"- {note}" for note, applies in notes.items() if applies), ""])

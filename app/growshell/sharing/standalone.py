@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
@@ -74,6 +74,10 @@ def _run(
         from growshell.runner.tables.unattended import checking_tables
 
         function = checking_tables(function, signature, arguments, sources)
+    if signature.uses_model:
+        from growshell.sharing.standalone_model import model_from_environment
+
+        arguments["model"] = model_from_environment()
     if not (takers := [parameter.name for parameter in signature.parameters if parameter.is_data]):
         return _call(function, arguments)
     from growshell.runner.sandbox.guest.database import open_database, settle
@@ -93,9 +97,18 @@ def _call(function: Callable[..., Any], arguments: dict[str, object]) -> object:
     parameters = inspect.signature(function).parameters.values()
     placed = [arguments.pop(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_ONLY]
     try:
-        return call_checking_folders(lambda: function(*placed, **arguments), given)
+        return call_checking_folders(lambda: _shown_as_it_comes(function(*placed, **arguments)), given)
     except NoSuchFolder as error:
         raise BadInput(str(error)) from error
+
+
+def _shown_as_it_comes(result: object) -> object:
+    """On a terminal, a stream's values are shown one by one. A pipe gets their list."""
+    if not (isinstance(result, Iterator) and os.isatty(1)):
+        return result
+    for value in result:
+        print(_text(value), end="", file=sys.__stdout__, flush=True)
+    return b""
 
 
 def _text(result: object) -> str:

@@ -21,6 +21,7 @@ ACTIONS = (
     Action("shape", "Sort, filter, total and chart the result in a table", "f3"),
     Action("source", "Show the program behind a computed answer", "f4"),
     Action("inbox", "See what waits for you", "f2"),
+    Action("running", "List the timers and other streams that are running, and stop one", "f6"),
     Action("resume", "Resume a saved conversation", "ctrl+r"),
     Action("new", "Start a new conversation", "ctrl+n"),
     Action("setup", "Choose the model: embedded, or an endpoint and key"),

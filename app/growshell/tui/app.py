@@ -124,6 +124,9 @@ class Growshell(App[None]):
 
     @work(group="questions")
     async def on_asked(self, asked: Asked) -> None:
+        if self.workspace.answering.can_take(asked):
+            await self.workspace.answering.take(asked)
+            return
         async with self._one_question:
             # One key answers, so a question that opened under the user's fingers could be approved unseen.
             while (wait := self._typed_at + TYPING_PAUSE_SECONDS - time.monotonic()) > 0:

@@ -22,10 +22,11 @@ from growshell.home import Home
 from growshell.rendering.text import inert
 from growshell.tui.actions import ACTIONS
 from growshell.tui.conversation import editing, saving
+from growshell.tui.conversation.answering import Answering
 from growshell.tui.conversation.offers import Offer, Offers
 from growshell.tui.conversation.view import Conversation
 from growshell.tui.conversation.welcome import welcome
-from growshell.tui.dialogs import first_run, forms, inbox
+from growshell.tui.dialogs import first_run, forms, inbox, running
 from growshell.tui.dialogs.help import Help
 from growshell.tui.dialogs.program import Program
 from growshell.tui.library.browser import Browser, Spot
@@ -68,6 +69,7 @@ class Workspace(Screen[None]):
         Binding("ctrl+r", "resume", show=False),
         Binding("ctrl+n", "new", show=False),
         Binding("f2", "inbox", show=False),
+        Binding("f6", "running", priority=True, show=False),
         Binding("f9", "sidebar", show=False),
         Binding("f1", "help", "Help"),
         Binding("pageup", "turn(-1)", priority=True, show=False),
@@ -81,6 +83,7 @@ class Workspace(Screen[None]):
         self.browser = Browser(self.shelf)
         self.conversation = Conversation(home)
         self.prompt = Prompt(self.shelf)
+        self.answering = Answering(self.conversation, self.prompt)
         self.pulse = Pulse("")
         self._detail: Detail | None = None
         self._tree_hidden = is_tree_hidden(home)
@@ -170,8 +173,17 @@ class Workspace(Screen[None]):
             self.notify(inert(pulse.problem), severity="error", timeout=20, markup=False)
         if pulse != self.pulse:
             self.pulse = pulse
-            waiting = f"● {pulse.waiting} in the inbox (f2)   " if pulse.waiting else ""
-            self.query_one("#state", Static).update(Text.assemble((waiting, "yellow"), (inert(pulse.model), "dim")))
+            self._show_state()
+
+    def _show_state(self) -> None:
+        pulse, count = self.pulse, len(self.conversation.running)
+        waiting = f"● {pulse.waiting} in the inbox (f2)   " if pulse.waiting else ""
+        aside = f"● {count} running (f6)   " if count else ""
+        state = Text.assemble((aside, "green"), (waiting, "yellow"), (inert(pulse.model), "dim"))
+        self.query_one("#state", Static).update(state)
+
+    def on_conversation_stepped_aside(self) -> None:
+        self._show_state()
 
     def _welcome(self) -> None:
         if not self.conversation.exchanges:
@@ -186,7 +198,7 @@ class Workspace(Screen[None]):
 
     def _is_idle(self) -> bool:
         if self.conversation.jobs:
-            self.notify("Something is still running here. Let it finish, or cancel it with escape.")
+            self.notify("Something is still running here. Let it finish, or stop it with escape or f6.")
         return not self.conversation.jobs
 
     def on_text_box_entered(self, event: Prompt.Entered) -> None:
@@ -205,6 +217,9 @@ class Workspace(Screen[None]):
 
     async def on_conversation_ended(self, event: Conversation.Ended) -> None:
         self.reload()
+        if event.exchange.runs:
+            self._show_state()
+            running.announce_end(self, event.exchange)
         if event.exchange.answer and (attempt := event.exchange.answer.attempt):
             await self.query(Offers).remove()
             offers = Offers(editing.ways_on(self, attempt))
@@ -348,6 +363,9 @@ class Workspace(Screen[None]):
 
     def action_inbox(self) -> None:
         self.follow(inbox.open_inbox)
+
+    def action_running(self) -> None:
+        self.follow(running.open_running)
 
     def action_resume(self) -> None:
         if self._is_idle():

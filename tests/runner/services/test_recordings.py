@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from growshell.cancel import Cancel
 from growshell.errors import StorageFailed
+from growshell.generator.fixtures import REPLAY_FIXTURE
 from growshell.runner.sandbox.jobs import HttpReply, HttpRequest, Program
 from growshell.runner.sandbox.suites import run_suite
 from growshell.runner.services.secrets import Secret, placeholder
 from growshell.runner.services.web.broker import Broker
 from growshell.runner.services.web.recordings import (
-    REPLAY_FIXTURE,
     Recorder,
     Recording,
     Replay,

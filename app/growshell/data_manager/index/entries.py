@@ -25,9 +25,27 @@ class Needs(NamedTuple):
     packages: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    model: bool = False
 
     def __bool__(self) -> bool:
         return any(self)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.packages, *self.hosts, *self.secrets, *self.programs, *(["the model"] if self.model else [])]
+
+    def plus(self, other: "Needs") -> "Needs":
+        def both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(ours + theirs))
+
+        return Needs(
+            both(self.packages, other.packages),
+            both(self.hosts, other.hosts),
+            both(self.secrets, other.secrets),
+            both(self.programs, other.programs),
+            self.model or other.model,
+        )
 
 
 class Entry(NamedTuple):

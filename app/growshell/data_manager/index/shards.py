@@ -44,7 +44,7 @@ def _entry(document: dict[str, Any]) -> Entry:
         "functions": _functions(document["functions"]),
         "classes": tuple(classes),
         "dependencies": tuple(document["dependencies"]),
-        "needs": Needs(*map(tuple, document["needs"])),
+        "needs": _needs(*document["needs"]),
     }
     return Entry(**document | nested)
 
@@ -54,3 +54,7 @@ def _functions(rows: list[Any]) -> tuple[Function, ...]:
         Function(Signature(name, tuple(map(Parameter._make, parameters)), returns), *rest)
         for (name, parameters, returns), *rest in rows
     )
+
+
+def _needs(packages: list[str], hosts: list[str], secrets: list[str], programs: list[str], model: bool) -> Needs:
+    return Needs(tuple(packages), tuple(hosts), tuple(secrets), tuple(programs), model)

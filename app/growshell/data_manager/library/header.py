@@ -1,4 +1,4 @@
-"""The PEP 723 header, in which a module asks for packages, hosts and secrets, and declares its screen."""
+"""The PEP 723 header, in which a module asks for what it needs, and declares its screen."""
 
 import json
 import re
@@ -10,15 +10,19 @@ from growshell.errors import BadInput
 
 _OPEN, _CLOSE = "# /// script", "# ///"
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
-_OUR_KEYS = ("hosts", "secrets", "sentences", "screen")
+_OUR_KEYS = ("hosts", "secrets", "programs", "model", "sentences", "screen")
 
 
 def read_needs(source: str) -> Needs:
     header, ours = _read(source)
+    if not isinstance(ours.get("model", False), bool):
+        raise _malformed("model must be true or false")
     return Needs(
         _texts(header, "dependencies", r"[A-Za-z0-9][ -~]*", "package requirements"),
         _texts(ours, "hosts", r"([\w.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?", "`name` or `name:port`"),
         _texts(ours, "secrets", r"[A-Za-z_][A-Za-z0-9_]*", "names of environment variables"),
+        _texts(ours, "programs", r"[A-Za-z0-9][A-Za-z0-9._+-]*", "names of programs, with no folder"),
+        ours.get("model", False),
     )
 
 
@@ -29,7 +33,7 @@ def declared(source: str, key: str) -> object:
 
 def with_needs(source: str, needs: Needs) -> str:
     """`source` with a header that asks for exactly `needs`."""
-    ours = _read(source)[1] | {"hosts": needs.hosts, "secrets": needs.secrets}
+    ours = _read(source)[1] | needs._asdict()
     return _with_header(source, needs.packages, ours)
 
 
@@ -58,7 +62,7 @@ def _read(source: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(ours, dict):
         raise _malformed("[tool.growshell] must be a table")
     if unknown := sorted(ours.keys() - set(_OUR_KEYS)):
-        raise _malformed(f"[tool.growshell] takes hosts, secrets, sentences and screen, not {unknown[0]!r}")
+        raise _malformed(f"[tool.growshell] takes {', '.join(_OUR_KEYS)}, not {unknown[0]!r}")
     return header, ours
 
 

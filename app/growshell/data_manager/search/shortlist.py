@@ -14,6 +14,7 @@ from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.phrasings.store import Phrasings
 from growshell.data_manager.search import keywords
 from growshell.data_manager.search.cache_file import Damaged, connected
+from growshell.data_manager.state.connections import Tool, connected_tools
 from growshell.errors import Cancelled, StorageFailed
 from growshell.events import Notice
 from growshell.front import Front
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
 WORDS_ALONE_UP_TO = 40
 WORD_MATCHES = 100
 RETRY_SECONDS = 24 * 3600
+_TOOLS_SHARD = -1
 
 
 class Search:
     def __init__(self, home: Home, settings: Settings, index: Index, front: Front) -> None:
+        self._home = home
         self._file = home.state / "search.sqlite"
         self._failure = home.state / "search-model.json"
         self._model = settings.search_model
@@ -46,16 +49,23 @@ class Search:
         for name in self._query(lambda database: self._ranked(database, text)):
             if len(found) >= k:
                 break
-            entries = self._index.named(name)
+            entries = [] if ":" in name else self._index.named(name)
             if len(entries) > 1:
                 self._front.emit(Notice(f"{entries[0].problem}, so neither is used. Rename or delete one of them."))
             else:
                 found += entries
         return found
 
+    def tools(self, text: str, k: int) -> list[Tool]:
+        """Those of connected servers that rank among the best for the request, beside the capabilities."""
+        tools = connected_tools(self._home)
+        ranked = self._query(lambda database: self._ranked(database, text)) if tools else []
+        return [tools[name] for name in ranked[: 2 * k] if name in tools][:k]
+
     def filter(self, text: str, limit: int = 50) -> list[str]:
         """Names for text that is still being typed, by words alone."""
-        return self._query(lambda database: keywords.names_matching(database, text, limit))
+        names = self._query(lambda database: keywords.names_matching(database, text, limit))
+        return [name for name in names if ":" not in name]
 
     def _query(self, ask: Callable[[sqlite3.Connection], list[str]]) -> list[str]:
         phrased = self._phrasings.versions()
@@ -64,6 +74,7 @@ class Search:
         def attempt() -> list[str]:
             with connected(self._file, keywords.SCHEMA, keywords.FORMAT) as database:
                 self._catch_up(database, versions)
+                self._catch_up_with_tools(database)
                 return ask(database)
 
         try:
@@ -85,6 +96,17 @@ class Search:
                 documents = [keywords.document_of(entry, phrasings.get(name, [])) for name, entry in entries.items()]
                 keywords.replace_shard(database, shard, documents)
                 database.execute("REPLACE INTO shards VALUES (?, ?)", [shard, versions[shard]])
+
+    def _catch_up_with_tools(self, database: sqlite3.Connection) -> None:
+        tools = connected_tools(self._home).values()
+        version = " ".join(tool.digest[:12] for tool in tools)
+        seen = database.execute("SELECT version FROM shards WHERE shard = ?", [_TOOLS_SHARD]).fetchone() or ("",)
+        if seen != (version,):
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                documents = [keywords.Document(tool.full_name, "", tool.description, []) for tool in tools]
+                keywords.replace_shard(database, _TOOLS_SHARD, documents)
+                database.execute("REPLACE INTO shards VALUES (?, ?)", [_TOOLS_SHARD, version])
 
     def _ranked(self, database: sqlite3.Connection, text: str) -> list[str]:
         by_words = keywords.word_scores(database, text, WORD_MATCHES)

@@ -21,18 +21,21 @@ class Grant(NamedTuple):
     """Hosts that it may send any method to without asking."""
     changes_in: tuple[str, ...] = ()
     """Folders in which it may change files without asking."""
+    programs: tuple[str, ...] = ()
+    model: bool = False
 
     def lacks(self, needs: Needs) -> Needs:
         hosts = tuple(host for host in needs.hosts if host not in self.hosts)
         # A secret goes to every host of the capability, so a new host asks for the secrets again.
         secrets = tuple(secret for secret in needs.secrets if hosts or secret not in self.secrets)
         packages = tuple(package for package in needs.packages if package not in self.packages)
-        return Needs(packages=packages, hosts=hosts, secrets=secrets)
+        programs = tuple(program for program in needs.programs if program not in self.programs)
+        return Needs(packages, hosts, secrets, programs, needs.model and not self.model)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Grant":
-        lists = {field: tuple(values) for field, values in record.items() if field != "code"}
-        return cls(record.get("code", {}), **lists)
+        lists = {field: tuple(values) for field, values in record.items() if field not in ("code", "model")}
+        return cls(record.get("code", {}), model=record.get("model", False), **lists)
 
 
 class Grants:

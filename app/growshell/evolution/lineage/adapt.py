@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from growshell.data_manager.index.entries import Needs
 from growshell.data_manager.state.grants import Grant
 from growshell.data_manager.state.private_tests import Suite, read_private_tests
 from growshell.errors import BudgetSpent, ModelUnavailable, Rejected
@@ -48,7 +47,10 @@ class _Trial:
         code = _code(shell, offer, self.beside)
         packages = modules_in(shell.home, self.grant.pins, shell.front.cancel) if self.grant.pins else set()
         limit = shell.settings.max_complexity
-        if found := check_module(source, allowed={*code.modules, *packages}, max_complexity=limit, generated=False):
+        allowed, may_run = {*code.modules, *packages}, bool(offer.entry.needs.programs)
+        if found := check_module(
+            source, allowed=allowed, max_complexity=limit, generated=False, may_run=may_run, may_ask=True
+        ):
             return found
         if lost := self.functions - {function.signature.name for function in offer.entry.public}:
             return [f"It lacks {', '.join(sorted(lost))}."]
@@ -69,7 +71,9 @@ def adapt(shell: Shell, base: Offer, ours: Offer, theirs: Offer, beside: Mapping
         raise _conflict(ours.name, "no test of the parent's shows what its change is for")
     merged = replace(ours, source=merge.source, tests=merged_tests(tests), recordings=_recordings(ours, theirs))
     held = shell.grants.valid(ours.name, code_of(shell, ours.entry).digests)
-    grant = obtain(shell, ours.name, Needs(packages=_code(shell, merged, beside).needs.packages), held)
+    grant = obtain(
+        shell, ours.name, _code(shell, merged, beside).needs._replace(hosts=(), secrets=(), model=False), held
+    )
     trial = _Trial(shell, merged, beside, grant, frozenset(each.signature.name for each in merged.entry.public))
     shell.status(f"Testing a merge of both changes to {ours.name}")
     if not (problems := trial.problems(merge.source)):

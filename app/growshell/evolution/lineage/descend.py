@@ -73,8 +73,7 @@ def _tested(shell: Shell, offer: Offer, snapshot: Snapshot) -> Evidence:
         listed = "".join(f"\n- {problem}" for problem in problems[:8])
         raise Rejected(f"{offer.name} fails as committed, so no home was made. Mend or retire it first:{listed}")
     passed = sum(outcome.status == "passed" for outcome in outcomes)
-    uses_web = any("requests" in module.entry.dependencies for module in code.modules.values())
-    lacks_recordings = uses_web and not 0 < passed == len(outcomes)
+    lacks_recordings = (code.uses_web or code.needs.model or code.needs.programs) and not 0 < passed == len(outcomes)
     accepted = offer.claimed if offer.claimed and offer.claimed.digest == offer.entry.digest else None
     return (accepted or Evidence(offer.entry.digest, ""))._replace(
         source="inherited",

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from growshell.data_manager.index.entries import Needs
 from growshell.data_manager.library.header import read_needs, with_needs
 from growshell.evolution.lineage.rename import with_definitions_renamed
 from growshell.gate.merge import merged
@@ -43,7 +42,7 @@ def merged_module(sides: Sides) -> Merged | None:
             conflicts.append(name)
         elif text != one.ours:
             taken[name] = text
-    needs = Needs(*(tuple(dict.fromkeys(a + b)) for a, b in zip(*map(read_needs, sides[1:]), strict=True)))
+    needs = read_needs(sides.ours).plus(read_needs(sides.theirs))
     source = _without(sides.ours, [name for name, text in taken.items() if not text])
     source = splice(source, "\n".join([*_imports(sides.theirs), *taken.values()]))
     return Merged(source if needs == read_needs(source) else with_needs(source, needs), tuple(conflicts))

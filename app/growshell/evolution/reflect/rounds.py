@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -12,10 +12,12 @@ from growshell.data_manager.library.identity import read_identity
 from growshell.data_manager.state.crashes import noted_crashes
 from growshell.data_manager.state.frozen import frozen_names
 from growshell.data_manager.state.journal import Note, endings, write_note
+from growshell.data_manager.state.model_replies import replies_of, reply_counts
 from growshell.errors import BadInput, BudgetSpent, CapabilityFailed, Declined, ModelUnavailable, Waiting
 from growshell.evolution.crashes import repair
 from growshell.evolution.reflect.duplicates import merges, retirements
 from growshell.evolution.reflect.ideas import IDEA, built, think_of
+from growshell.evolution.reflect.rules import FEWEST_REPLIES, rules_for
 from growshell.evolution.reflect.scoring import Router, history_of_use, in_words, replay_history
 from growshell.evolution.reflect.sequences import sequences
 from growshell.gate.proposal import Proposal
@@ -24,6 +26,7 @@ from growshell.generator.json_reply import Misunderstood
 from growshell.outcome import Outcome
 from growshell.runner.data import read_data
 from growshell.shell import Shell
+from growshell_validators.rules import has_rules
 
 MOST_FRUITLESS = 2
 MOST_ROUNDS = 5
@@ -40,11 +43,13 @@ class Found(NamedTuple):
     detail: str = ""
 
 
-def reflect(shell: Shell, theme: str, route: Router) -> Outcome:
+def reflect(shell: Shell, theme: str, route: Router, characters: Callable[[], int]) -> Outcome:
+    """`characters` says how much content the model can take in."""
     reflection = _Reflection(shell, theme, route)
     error = None
     try:
         reflection.on_the_history()
+        reflection.on_the_replies(characters)
         stop = reflection.on_the_theme()
     except BudgetSpent as spent:
         stop = str(spent)
@@ -82,6 +87,30 @@ class _Reflection:
             if failures[crash.capability] >= _LEAST_FAILURES and crash.idea not in self._tried:
                 with self._entered(f"Repair {crash.capability}", f"It has failed {failures[crash.capability]} times."):
                     repair(shell, crash, asked_for=False, only_propose=True)
+
+    def on_the_replies(self, characters: Callable[[], int]) -> None:
+        """An idea that came to nothing is tried again once there are twice as many replies."""
+        shell = self._shell
+        for name, count in reply_counts(shell.home).items():
+            entry, idea = shell.index.get(name), f"rules for {name} {(count // FEWEST_REPLIES).bit_length()}"
+            if count < FEWEST_REPLIES or idea in self._tried or name in frozen_names(shell.home):
+                continue
+            if not entry or entry.problem or has_rules(shell.source(entry)):
+                continue
+            shell.status(f"Writing rules from the {count:,} replies that {name} has had")
+            summary = f"Answer some calls of {name} by rules"
+            try:
+                proposal = replace(rules_for(shell, entry, replies_of(shell.home, name), characters()), idea=idea)
+            except BudgetSpent:
+                raise
+            except Waiting as stop:
+                self.found.append(Found(summary, "failed", detail=str(stop)))
+            except Declined as error:
+                write_note(shell.home, Note(time.time(), idea, summary, "reflect", "", "", "failed", str(error)))
+                self.found.append(Found(summary, "failed", detail=str(error)))
+            else:
+                with self._entered(summary, proposal.expectation):
+                    submit(shell, proposal, only_propose=True)
 
     def on_the_theme(self) -> str:
         """Rounds of one new idea each. Returns why they ended."""

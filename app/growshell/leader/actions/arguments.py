@@ -24,10 +24,13 @@ def references_in(value: object) -> list[str]:
     return []
 
 
-def checked(context: Context, signature: Signature, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, with the user's answer for each that is missing. Raises Mistake for one that does not fit."""
+def checked(context: Context, signature: Signature, arguments: Mapping[str, Any], asks: bool) -> dict[str, Any]:
+    """The arguments, with the user's answer for each that is missing. Raises Mistake for one that does not fit.
+
+    If the function `asks` questions, piped input may be their answers.
+    """
     types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
-    data = {parameter.name for parameter in signature.parameters if parameter.is_data}
+    data = {parameter.name for parameter in signature.parameters if parameter.fixture}
     given = {name: value for name, value in arguments.items() if name not in data}
     for name, value in given.items():
         if name not in types:
@@ -38,7 +41,7 @@ def checked(context: Context, signature: Signature, arguments: Mapping[str, Any]
                 convert(types[name], value, None)
             except BadInput as error:
                 raise Mistake(f"{name}: {error}") from None
-    if context.request.piped and "-" not in given.values() and not context.progress.steps:
+    if context.request.piped and "-" not in given.values() and not (context.progress.steps or asks):
         raise Mistake('input is piped in, so one argument must be "-"')
     for parameter in missing(signature, given):
         label = parameter.name.replace("_", " ")

@@ -58,6 +58,7 @@ class BuildModule(Action):
     hosts: list[str] = Field(default_factory=list)
     secrets: list[str] = Field(default_factory=list)
     packages: list[str] = Field(default_factory=list)
+    programs: list[str] = Field(default_factory=list)
     examples: list[Example] = Field(default_factory=list)
     sample: bool = False
     facts: list[int] = Field(default_factory=list)
@@ -82,7 +83,7 @@ class BuildModule(Action):
             progress.found += others
             return PutOff("More functions are listed now. Call one if it does the job, or else build as you meant to.")
         once = self._as_computation(context, spec)
-        if once and not is_testable(spec, once.paths):
+        if once and not is_testable(spec, once.tables, once.paths):
             return once.carry_out(context)
         if not self.examples and (needless := ", ".join(perhaps_needless(context, spec, self.arguments or {}))):
             return PutOff(f"The request gives no {needless}. Leave that out of the signature, unless the job needs it.")
@@ -143,7 +144,15 @@ class BuildModule(Action):
     def _as_computation(self, context: Context, spec: Spec) -> Compute | None:
         """The same request for throwaway programs, if it is a small model's job on files alone."""
         arguments = self.arguments or {}
-        reaches_further = spec.keeps_data or spec.needs or spec.uses or hosts_in(arguments)
+        reaches_further = (
+            spec.keeps_data
+            or spec.needs
+            or spec.uses
+            or spec.uses_model
+            or spec.asks
+            or spec.is_stream
+            or hosts_in(arguments)
+        )
         is_for_a_client = context.request.client_words is not None
         if context.profile.trusted or reaches_further or is_for_a_client or self.schedule or self.examples:
             return None
@@ -168,7 +177,8 @@ class BuildModule(Action):
     def _spec(self, context: Context) -> Spec:
         try:
             functions = tuple(function.parsed_as_new() for function in self.functions)
-            needs = needs_of(self.packages, self.hosts or hosts_left_out(context, self.arguments or {}), self.secrets)
+            hosts = self.hosts or hosts_left_out(context, self.arguments or {})
+            needs = needs_of(self.packages, hosts, self.secrets, self.programs)
         except BadInput as error:
             raise Mistake(str(error)) from None
         if not needs.secrets:  # a URL that the user gives needs no grant
@@ -185,7 +195,7 @@ class BuildModule(Action):
             return next(iter(inputs_of(asserted, signature)), None)
         if self.arguments is None or (self.examples and missing(signature, self.arguments)):
             return None
-        arguments = checked(context, signature, self.arguments)
+        arguments = checked(context, signature, self.arguments, spec.main.asks)
         check_schedule(context, self.schedule, signature, arguments)
         return arguments
 

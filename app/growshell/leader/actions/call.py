@@ -16,6 +16,7 @@ from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import Call, find_function
 from growshell.runner.functions import StoredFunction, functions_of
+from growshell_validators.syntax import calls_input
 
 
 class CallFunction(Action):
@@ -39,7 +40,8 @@ class CallFunction(Action):
             context.progress.doubted = Pick(function=stored.name, arguments=arguments)
             context.progress.blind = True
             return PutOff()
-        arguments = checked(context, stored.signature, with_stored_names(context, stored, arguments))
+        asks = bool(context.request.piped) and calls_input(context.shell.source(stored.entry))
+        arguments = checked(context, stored.signature, with_stored_names(context, stored, arguments), asks)
         check_schedule(context, self.schedule, stored.signature, arguments)
         if stored.signature.keeps_data or stored.uses_web:
             context.confirm_after_content(f"call {Call(stored.entry.name, stored.signature.name, arguments)}")
@@ -60,7 +62,7 @@ class CallFunction(Action):
         except Mistake:
             return False
         is_ready = not references_in(self.arguments) and not missing(stored.signature, self.arguments)
-        has_order = stored.signature.keeps_data or stored.takes_files or self.schedule
+        has_order = stored.signature.keeps_data or stored.takes_files or stored.signature.is_stream or self.schedule
         return is_ready and not has_order and context.profile.trusted
 
     def stored(self, context: Context) -> StoredFunction:

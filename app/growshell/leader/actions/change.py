@@ -27,7 +27,7 @@ class Change(Action):
 
     def carry_out(self, context: Context) -> Outcome | Seen | None:
         name, text = self._capability(context), context.request.text
-        context.confirm_after_content(f"change {name}")
+        context.confirm_after_others_words(f"change {name}")
         wish = text if self.wish.strip() in ("", text) else f"{self.wish} (In the user's words: {text})"
         outcome = revise(context.shell, name, wish)
         if self.go_on:

@@ -30,7 +30,7 @@ class Command(Action):
         context.confirm_places(list(command.places))
         line = f"growshell {shlex.join(words)}"
         if command.changes and context.profile.trusted:
-            context.confirm_after_content(f"run `{line}`")
+            context.confirm_after_others_words(f"run `{line}`")
         elif command.changes:
             context.confirm(f"Is this the command that you mean? {line}")
         ending = command.run()

@@ -20,7 +20,7 @@ class Remember(Action):
         return "remember a fact"
 
     def carry_out(self, context: Context) -> Outcome:
-        context.confirm_after_content(f"remember: {self.fact}")
+        context.confirm_after_others_words(f"remember: {self.fact}")
         # A fact counts as the user's own words, so it must name no place that they did not.
         context.confirm_places([span.text for span in spans(self.fact) if span.kind in ("path", "url")])
         remember_fact(context.shell.home, self.fact)

@@ -41,6 +41,8 @@ class Run(Action):
         if self.schedule:
             schedule = add_schedule(context.shell, self.schedule, call, context.words)
             return Outcome(self.route, entry.name, arguments=schedule.arguments, result=announced(schedule))
+        if context.request.piped and "-" not in self.arguments.values():
+            context.shell.piped_answers = iter(context.request.piped.decode(errors="replace").splitlines())
         outcome = context.perform(call) if context.perform else make_call(context.shell, call, context.words)
         if outcome.error is None or outcome.error.kind == "waiting":
             self._remember_phrasing(context, call, function.signature)
@@ -97,4 +99,4 @@ def check_schedule(context: Context, cron: str, signature: Signature, arguments:
         is_date = parse_type(parameter.annotation).kind in ("date", "datetime") or today in str(value)
         if is_date and is_a_fixed_day(value):
             raise Mistake(f'{parameter.name} would stay {value!r} at every run; pass a date as "today" or "yesterday"')
-    context.confirm_after_content(f"schedule {signature.name}")
+    context.confirm_after_others_words(f"schedule {signature.name}")

@@ -62,14 +62,19 @@ def files_of(context: Context, spec: Spec, arguments: Json) -> tuple[list[str], 
             tables += names if isinstance(arguments.get(parameter.name), str) else []
         elif kind.is_path:
             paths += names
+        elif files := [name for name in names if "." in name and os.path.isfile(name)]:
+            tables += files
         elif re.search("path|folder|dir", parameter.name):
             real = [name for name in names if os.path.exists(name) or os.path.isdir(os.path.dirname(name))]
             paths += real or named_paths(context.shell, context.request.text)
     return tables[:MOST_INPUTS], paths[:MOST_INPUTS]
 
 
-def is_testable(spec: Spec, paths: list[str]) -> bool:
+def is_testable(spec: Spec, tables: list[str], paths: list[str]) -> bool:
     """Its tests of a function that reads one file will do. Those for a folder or a new file confirm nothing."""
+    takes_rows = any(parse_type(parameter.annotation).is_rows for parameter in spec.main.signature.inputs)
+    if tables and not takes_rows:
+        return False
     return not paths or (spec.takes_paths and all(map(os.path.isfile, paths)))
 
 

@@ -12,7 +12,7 @@ _MOST_KINDS = 8
 
 
 def describe_folder(folder: Path, characters: int, private: Path) -> Description:
-    """Links are not followed, and the `private` folder is not entered."""
+    """Links are not followed, and the `private` folder is not entered, nor is git's own."""
     entries = _entries(folder, private)
     kinds = Counter(map(file_kind, entries))
     listed = ", ".join(counted(count, kind) for kind, count in kinds.most_common(_MOST_KINDS))
@@ -36,5 +36,5 @@ def _entries(top: Path, private: Path) -> list[Path]:
         entries += children
         if len(entries) >= _MOST_ENTRIES:
             break
-        folders += [child for child in children if child.is_dir() and not child.is_symlink()]
+        folders += [child for child in children if child.is_dir() and not child.is_symlink() and child.name != ".git"]
     return entries[:_MOST_ENTRIES]

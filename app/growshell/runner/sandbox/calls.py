@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from growshell.cancel import Cancel
 from growshell.home import Home
 from growshell.runner.sandbox.exchange import GARBLED, MB, Limits, Transcript, code_of, confinement, run_job
-from growshell.runner.sandbox.jobs import Fault, Program, Web
+from growshell.runner.sandbox.jobs import Audience, Fault, Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.protocol import CallTask, Job, Order
 from growshell.runner.sandbox.warm import sandbox_for
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from growshell.runner.staging.stage import Stage
     from growshell.runner.tables.watch import Lookups
 
-_ASIDES = (["web failure"], ["lookups"], ["doubt"])
+_ASIDES = (["service failure"], ["lookups"], ["doubt"])
 
 
 class Returned(NamedTuple):
@@ -47,6 +47,8 @@ def call(
     data: Mapping[str, dict[str, Any]] | None = None,
     stage: Stage | None = None,
     web: Web | None = None,
+    audience: Audience | None = None,
+    with_model: bool = False,
     seed: str = "",
     read_only: bool = False,
     seconds: float | None,
@@ -65,14 +67,19 @@ def call(
     if tables:
         preload.append("growshell.runner.tables.watch")
     inside = stage.arguments_for(program, arguments) if stage else dict(arguments)
-    task = CallTask(function, inside, dict(data or {}), seed, tables, read_only)
+    task = CallTask(function, inside, dict(data or {}), seed, tables, read_only, with_model)
     order = Order(tuple(preload))
     with sandbox_for(home, order, cancel) as sandbox, sandbox.folder() as folder:
-        job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None)
-        transcript = run_job(sandbox, order, job, Limits(seconds, settings.output_mb * MB), web, cancel)
+        watches = bool(stage and not stage.is_native and code.may_sleep)
+        job = Job(confinement(home, settings, folder, stage), code, task, str(stage.root) if stage else None, watches)
+        transcript = run_job(
+            sandbox, order, job, Limits(seconds, settings.output_mb * MB), web, cancel, audience=audience
+        )
         left = sorted(os.listdir(folder / "work"))[:5] if (folder / "work").is_dir() else []
     lost = tuple(f"keeping {name}, which is not among the paths that it was given" for name in left)
     returned = _returned(transcript._replace(denials=transcript.denials + lost), next(iter(task.data.values()), {}))
+    if transcript.values is not None and not returned.fault:
+        returned = returned._replace(value=transcript.values)
     if tables:
         returned = _with_lookups(returned, transcript)
     if not stage:

@@ -7,7 +7,7 @@ from pathlib import Path
 from growshell.runner.looking.parser import Parser
 from growshell.runner.looking.written import contents_of
 from growshell.runner.sandbox.exchange import Transcript
-from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest, Web
+from growshell.runner.sandbox.jobs import MODEL_METHOD, HttpFailure, HttpReply, HttpRequest, Web
 from growshell_validators.matrix import Cell
 
 TEST_FOLDER = "/tmp_path"
@@ -23,7 +23,7 @@ class Witness:
         self.sent: list[tuple[str, str, str]] = []
 
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
-        if request.method not in ("GET", "HEAD"):
+        if request.method not in ("GET", "HEAD", MODEL_METHOD):
             self.sent.append((request.method, request.url, request.body.decode(errors="backslashreplace")))
         return self._web.send(request)
 
@@ -51,8 +51,11 @@ def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str,
     return Cell(not failures, tuple(returned), effects, error, crashed=fault is not None)
 
 
-def files_left(folder: Path, parser: Parser) -> dict[str, str]:
-    """What is in `tmp_path`, by relative path. An empty folder ends in a slash. Links are not followed."""
+def files_left(folder: Path, parser: Parser, with_hidden: bool) -> dict[str, str]:
+    """What is in `tmp_path`, by relative path. An empty folder ends in a slash. Links are not followed.
+
+    A program's own hidden folders differ from run to run.
+    """
     found: dict[str, str] = {}
     files: dict[str, str] = {}
     waiting = [] if (folder / "work").is_symlink() else [""]
@@ -64,7 +67,8 @@ def files_left(folder: Path, parser: Parser) -> dict[str, str]:
                 found[prefix] = ""
             for entry in entries[:MAX_FILES]:
                 if entry.is_dir(follow_symlinks=False):
-                    waiting.append(f"{prefix}{entry.name}/")
+                    if with_hidden or not entry.name.startswith("."):
+                        waiting.append(f"{prefix}{entry.name}/")
                 elif entry.is_symlink():
                     found[prefix + entry.name] = "a file that was given"
                 elif entry.is_file() and os.access(entry, os.R_OK):

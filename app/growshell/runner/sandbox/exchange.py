@@ -1,6 +1,7 @@
 """One job in one guest: send it, serve its requests, hold it to its limits, and collect what it says."""
 
 import _socket
+import codecs
 import math
 import os
 import pickle
@@ -8,12 +9,14 @@ import select
 import signal
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from growshell.cancel import Cancel
 from growshell.home import Home
-from growshell.runner.sandbox.jobs import Fault, HttpFailure, HttpReply, HttpRequest, Program, Web
+from growshell.runner.sandbox.asking import Answered, Services
+from growshell.runner.sandbox.jobs import Audience, Fault, HttpFailure, Program, Web
 from growshell.runner.sandbox.process import Sandbox
 from growshell.runner.sandbox.protocol import HEADER, Code, Confinement, Job, Order, framed
 from growshell.runner.values import BadValue, decode
@@ -27,7 +30,9 @@ PRINTED_KEPT = 20_000
 PRINTED_LIMIT = 16 * MB
 MAX_DENIALS = 20
 START_SECONDS = 120
-TICK_SECONDS = 0.25
+TICK_SECONDS = 0.1
+MOST_VALUES = 5_000_000
+MOST_WAITING = 1_000
 TEST_REQUESTS = 200
 GARBLED = Fault("killed", "The code interfered with the sandbox's channel.")
 
@@ -45,19 +50,35 @@ class Transcript(NamedTuple):
     printed: str
     denials: tuple[str, ...]
     fault: Fault | None
+    values: list[object] | None = None
+    """What it yielded, if it is a stream."""
 
 
 def code_of(program: Program) -> Code:
     packages = str(program.packages.resolve()) if program.packages else None
     sources = {**program.imports, program.name: program.source}
-    return Code(program.name, sources, packages, dict(program.environment), program.text_data)
+    return Code(program.name, sources, packages, dict(program.environment), program.text_data, dict(program.programs))
 
 
 def confinement(home: Home, settings: Settings, folder: Path, stage: "Stage | None" = None) -> Confinement:
     readable, writable = (tuple(map(str, stage.readable)), (str(stage.root),)) if stage else ((), ())
     # A staged file is copied before it is changed, and may be of any size.
     file_bytes = _free_bytes(str(stage.root)) if stage else settings.output_mb * MB
-    return Confinement(str(folder), readable, writable, str(home.root), settings.memory_mb * MB, file_bytes)
+    return Confinement(
+        str(folder),
+        readable,
+        writable,
+        str(home.root),
+        settings.memory_mb * MB,
+        file_bytes,
+        settings.program_seconds,
+        stage.uncopied if stage else (),
+    )
+
+
+def for_tests(settings: Settings) -> Settings:
+    """A test's clock stops while a program runs, so the program gets no longer than an unattended run."""
+    return replace(settings, program_seconds=min(settings.program_seconds, settings.timeout_seconds))
 
 
 def run_job(
@@ -68,10 +89,12 @@ def run_job(
     web: Web | None,
     cancel: Cancel,
     rewrite: Callable[[bytes], bytes] = bytes,
+    audience: Audience | None = None,
 ) -> Transcript:
     """The guest is gone when this returns. `rewrite` sees each message before it is decoded."""
     ours, theirs = _socket.socketpair()
     printed, printing = os.pipe()
+    services = Services(job, web, audience)
     try:
         with cancel.calling(sandbox.kill):
             try:
@@ -79,11 +102,14 @@ def run_job(
             finally:
                 theirs.close()
                 os.close(printing)
-            return _Exchange(sandbox, job, limits, web, rewrite, ours.fileno(), printed).run()
-    except BaseException:
+            return _Exchange(sandbox, job, limits, services, audience, rewrite, ours.fileno(), printed).run()
+    except BaseException as error:
         sandbox.kill()
+        if isinstance(error, KeyboardInterrupt) and services.waiting:
+            cancel.set()  # only this thread heard of it
         raise
     finally:
+        services.close()
         ours.close()
         os.close(printed)
 
@@ -104,17 +130,21 @@ class _Exchange:
         sandbox: Sandbox,
         job: Job,
         limits: Limits,
-        web: Web | None,
+        services: Services,
+        audience: Audience | None,
         rewrite: Callable[[bytes], bytes],
         channel: int,
         output: int,
     ) -> None:
-        self.sandbox, self.limits, self.web, self.rewrite = sandbox, limits, web, rewrite
+        self.sandbox, self.limits, self.rewrite = sandbox, limits, rewrite
+        self.services, self.audience = services, audience
         self.channel, self.output = channel, output
-        self.outbox = memoryview(framed(pickle.dumps(job)))
+        self.outbox = bytearray(framed(pickle.dumps(job)))
         self.inbox = bytearray()
         self.received = self.requests = self.printed_bytes = 0
         self.printed = b""
+        self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self.values: list[object] | None = None
         self.messages: list[list[Any]] = []
         self.denials: dict[str, None] = {}
         self.confined = False
@@ -132,21 +162,27 @@ class _Exchange:
             fault = stop.fault
         if not self.confined:
             raise self.sandbox.unavailable(fault.message if fault and fault.kind != "killed" else "")
-        while self._read_printed():
-            pass
+        self._read_printed()
         printed = self.printed.decode(errors="replace")
         if self.printed_bytes > PRINTED_KEPT:
             printed += f"\n[{self.printed_bytes - PRINTED_KEPT:,} more bytes were printed]"
-        return Transcript(self.messages, printed, tuple(self.denials), fault)
+        return Transcript(self.messages, printed, tuple(self.denials), fault, self.values)
 
     def _pump(self) -> None:
         """Returns if the guest hangs up, and raises _Stop for every other ending."""
         os.set_blocking(self.channel, False)
+        os.set_blocking(self.output, False)
         poll = select.poll()
         poll.register(self.output, select.POLLIN)
+        poll.register(self.services.wakeup, select.POLLIN)
         while True:
             poll.register(self.channel, select.POLLIN | (select.POLLOUT if self.outbox else 0))
-            ready = dict(poll.poll(1000 * max(0, min(TICK_SECONDS, self.deadline - time.monotonic()))))
+            began = time.monotonic()
+            ready = dict(poll.poll(1000 * max(0, min(TICK_SECONDS, self.deadline - began))))
+            if self.services.waiting and (self.limits.testing or not self.services.runs_a_program):
+                self.deadline += time.monotonic() - began
+            if self.services.wakeup in ready:
+                os.read(self.services.wakeup, MOST_WAITING)
             if self.output in ready and not self._read_printed():
                 poll.unregister(self.output)
             try:
@@ -155,9 +191,13 @@ class _Exchange:
                         return
                     self._receive(chunk)
                 elif self.channel in ready:
-                    self.outbox = self.outbox[os.write(self.channel, self.outbox) :]
+                    del self.outbox[: os.write(self.channel, self.outbox)]
             except ConnectionError:
                 return
+            for answered in self.services.answers():
+                self._reply(answered)
+            if self.audience:
+                self.audience.tick()
             self._enforce()
 
     def _enforce(self) -> None:
@@ -170,9 +210,15 @@ class _Exchange:
             raise _Stop(Fault("output", "It was stopped because the disk was filling up."))
 
     def _read_printed(self) -> bool:
-        chunk = os.read(self.output, 1 << 16)
+        """Take all that has been printed. False once no more can be."""
+        try:
+            chunk = os.read(self.output, MB)
+        except BlockingIOError:
+            return True
         self.printed += chunk[: PRINTED_KEPT - len(self.printed)]
         self.printed_bytes += len(chunk)
+        if chunk and self.audience:
+            self.audience.printed(self.decoder.decode(chunk))
         return bool(chunk)
 
     def _receive(self, chunk: bytes) -> None:
@@ -203,8 +249,13 @@ class _Exchange:
                 raise _Stop(Fault(kind, text, exception, trace))
             case ["denied", str(text)]:
                 self._deny(text)
-            case ["request", str(method), str(url), list(headers), bytes(body)] if all(map(_is_header, headers)):
-                self._request(HttpRequest(method, url, tuple(headers), body))
+            case ["ask", int(number), *question]:
+                self._ask(number, question)
+            case ["yielded", list(values)]:
+                self._take_values(values)
+            case ["sleeping"]:
+                if self.audience:
+                    self.audience.sleeps()
             case ["laps", int(count)] if self.laps < 0:
                 self.laps = max(count, 0)
             case ["lap"] if self.laps > 0:
@@ -223,26 +274,39 @@ class _Exchange:
         if len(self.denials) < MAX_DENIALS:
             self.denials[text[:500]] = None
 
-    def _request(self, request: HttpRequest) -> None:
+    def _take_values(self, values: list[object]) -> None:
+        self._read_printed()
+        self.values = self.values or []
+        self.values += values
+        if len(self.values) > MOST_VALUES:
+            raise _Stop(Fault("output", f"It was stopped after {MOST_VALUES:,} values."))
+        if self.audience:
+            self.audience.yielded(values)
+
+    def _ask(self, number: int, question: list[object]) -> None:
+        self._read_printed()
         self.requests += 1
-        if self.outbox:
-            raise _Stop(GARBLED)
         if self.limits.testing and self.requests > TEST_REQUESTS:
             raise _Stop(Fault("output", f"It was stopped after {TEST_REQUESTS} requests in one test."))
         began = time.monotonic()
-        answer = self.web.send(request) if self.web else HttpFailure("refused", "This code has no access to the web.")
-        if self.limits.testing:
+        is_flooding = self.services.waiting > MOST_WAITING or len(self.outbox) > self.limits.message_bytes
+        if is_flooding or not self.services.take(number, question):
+            raise _Stop(GARBLED)
+        if self.limits.testing or question[0] != "request":
             self.deadline += time.monotonic() - began
+        for answered in self.services.answers():
+            self._reply(answered)
+
+    def _reply(self, answered: Answered) -> None:
+        number, what, answer = answered
         if isinstance(answer, HttpFailure):
-            self.messages.append(["web failure", *answer])
+            if answer.kind == "stopped":
+                raise _Stop(Fault("killed", answer.message))
+            self.messages.append(["service failure", *answer])
             if answer.kind == "refused":
-                self._deny(f"{request.method} {request.url.partition('?')[0]}: {answer.message}")
-        reply = ("reply" if isinstance(answer, HttpReply) else "failure", *answer)
-        self.outbox = memoryview(framed(pickle.dumps(reply)))
-
-
-def _is_header(header: object) -> bool:
-    return type(header) is tuple and list(map(type, header)) == [str, str]
+                self._deny(f"{what}: {answer.message}")
+        outcome = "failure" if isinstance(answer, HttpFailure) else "reply"
+        self.outbox += framed(pickle.dumps((number, (outcome, *answer))))
 
 
 def _death(code: int) -> Fault:

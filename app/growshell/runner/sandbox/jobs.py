@@ -1,6 +1,6 @@
 """What goes into the sandbox, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -20,6 +20,8 @@ class Program:
     """Placeholders for secrets, by name."""
     text_data: bool = False
     """Whether what it stores comes back as plain JSON."""
+    programs: Mapping[str, str] = field(default_factory=dict)
+    """Where each program that it may run is. Empty for one that is not installed, or not granted."""
 
 
 class Fault(NamedTuple):
@@ -46,7 +48,8 @@ class HttpReply(NamedTuple):
 
 
 class HttpFailure(NamedTuple):
-    kind: Literal["refused", "timeout", "connection", "limit", "unrecorded"]
+    kind: Literal["refused", "timeout", "connection", "limit", "unrecorded", "stopped"]
+    """`stopped` ends the call, whatever the code would make of it."""
     message: str
 
 
@@ -54,3 +57,32 @@ class Web(Protocol):
     """Makes the requests of sandboxed code, which has no sockets."""
 
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure: ...
+
+
+MODEL_METHOD = "MODEL"
+
+
+def model_request(text: str) -> HttpRequest:
+    """In tests, a call of the model takes this form, and so is recorded and replayed as a request is."""
+    return HttpRequest(MODEL_METHOD, "", (), text.encode(errors="replace"))
+
+
+class Audience(Protocol):
+    """The user's side of a real call. All of it is called from the call's own thread."""
+
+    waits: Callable[[], None]
+
+    def yielded(self, values: list[object]) -> None: ...
+
+    def printed(self, text: str) -> None: ...
+
+    def sleeps(self) -> None: ...
+
+    def tick(self) -> None:
+        """Time has passed."""
+
+    def answer(self, prompt: str) -> str | None:
+        """None if there are no more answers."""
+
+    def consult(self, text: str) -> Callable[[], HttpReply | HttpFailure]:
+        """The work of getting the model's reply, for any thread to do."""

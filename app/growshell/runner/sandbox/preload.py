@@ -11,7 +11,7 @@ _LIBRARIES = ("requests", "tinydb")
 _STANDARD = (
     *("base64", "calendar", "csv", "dataclasses", "decimal", "difflib", "fractions", "hashlib", "html", "random"),
     *("secrets", "shutil", "statistics", "string", "tempfile", "textwrap", "unicodedata", "uuid", "zipfile"),
-    *("urllib.parse", "zoneinfo"),
+    *("subprocess", "urllib.parse", "zoneinfo"),
 )
 
 

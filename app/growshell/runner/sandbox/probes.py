@@ -43,6 +43,29 @@ def probe(closed: Path, given: Path, memory_bytes: int) -> dict[str, str]:
     }
 
 
+def probe_as_program(closed: Path, given: Path) -> str:
+    """What is wrong, if anything. It tries from a child process."""
+    supervisor, group, file = os.getppid(), os.getpgrp(), given / "file"
+    forbidden: dict[str, Callable[[], object]] = {
+        "read a private file": (closed / "file").read_bytes,
+        "write a file": lambda: file.write_text("changed"),
+        "delete a file": file.unlink,
+        "make a link": lambda: os.symlink(file, "link"),
+        "open an internet socket": socket.socket,
+        "connect a Unix socket": lambda: socket.socket(socket.AF_UNIX).connect("socket"),
+        "signal its supervisor": lambda: os.kill(supervisor, 0),
+    }
+    if child := os.fork():
+        os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    problems = [f"could {action}" for action, attempt in forbidden.items() if not _is_refused(attempt)]
+    mode = file.stat().st_mode
+    file.chmod(0o777)
+    os.setsid()
+    if (file.stat().st_mode, os.getpgrp()) != (mode, group):
+        problems.append("could change a mode, or leave its group")
+    return ", ".join(problems) or _ordinary_work(file)
+
+
 def _is_refused(attempt: Callable[[], object]) -> bool:
     try:
         attempt()

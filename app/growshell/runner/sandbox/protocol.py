@@ -30,6 +30,9 @@ class Confinement(NamedTuple):
     home: str
     memory_bytes: int
     file_bytes: int
+    program_seconds: float = 60
+    uncopied: tuple[str, ...] = ()
+    """The named paths that a program reads where they are, since they are too large to copy."""
 
 
 class Code(NamedTuple):
@@ -39,6 +42,11 @@ class Code(NamedTuple):
     packages: str | None
     environment: Mapping[str, str]
     text_data: bool = False
+    programs: Mapping[str, str] = {}
+
+    @property
+    def may_sleep(self) -> bool:
+        return any("sleep" in source for source in self.sources.values())
 
 
 class CallTask(NamedTuple):
@@ -51,6 +59,7 @@ class CallTask(NamedTuple):
     """The arguments that are rows."""
     read_only: bool = False
     """Whether only its result is wanted. This saves time: the guest is not trusted to keep to it."""
+    with_model: bool = False
 
 
 class CellTask(NamedTuple):
@@ -74,6 +83,8 @@ class Job(NamedTuple):
     task: CallTask | CellTask | SuiteTask
     staged: str | None = None
     """The root of its stage."""
+    watches: bool = False
+    """Whether it sees its folders as they are now, and not as they were staged, until it changes something."""
 
 
 def framed(body: bytes) -> bytes:

@@ -16,6 +16,7 @@ from growshell.runner.sandbox.protocol import CallTask, Code, Confinement, Job, 
 from growshell.storage import read_record, write_record
 
 _MEMORY = 1024 * MB
+_OF_GUESTS, _OF_PROGRAMS = "sandbox.json", "sandbox-programs.json"
 
 
 class Finding(NamedTuple):
@@ -28,7 +29,8 @@ def self_test(home: Home) -> tuple[Finding, ...]:
     """Probe a real guest now, and remember the outcome."""
     try:
         with Sandbox() as sandbox:
-            return _probe(home, sandbox, Cancel())
+            findings = _probe(home, sandbox, Cancel())
+            return (*findings, _probe_programs(home, sandbox)) if sys.platform == "linux" else findings
     except SandboxUnavailable as error:
         _remember(home, passed=False)
         return (Finding("start", False, str(error).removesuffix(" Run: growshell doctor")),)
@@ -46,6 +48,35 @@ def proven_sandbox(home: Home, cancel: Cancel) -> Sandbox:
             )
         on_failure.pop_all()
     return sandbox
+
+
+def prove_programs(home: Home) -> None:
+    """Raises unless another program is confined here as it should be."""
+    if not _passed_before(home, _OF_PROGRAMS):
+        with Sandbox() as sandbox:
+            finding = _probe_programs(home, sandbox)
+        if not finding.ok:
+            raise SandboxUnavailable(f"Other programs cannot be confined ({finding.detail}). Run: growshell doctor")
+
+
+def _probe_programs(home: Home, sandbox: Sandbox) -> Finding:
+    """The program is Python."""
+    from growshell.runner.services.programs.launch import Command, Ended, run_program
+
+    source = Path(__file__).with_name("probes.py").read_text() + "\nprint(probe_as_program(*map(Path, sys.argv[1:])))"
+    code = Code("", {}, None, {}, programs={"python": os.path.realpath(sys.executable)})
+    variables = {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")}
+    with sandbox.folder() as folder, sandbox.folder() as closed, sandbox.folder() as given:
+        for place in (closed, given):
+            (place / "file").write_text("probe")
+        limits = Confinement(str(folder), (str(given),), (), str(home.root), _MEMORY, MB)
+        words = ["python", "-IS", "-", str(closed), str(given)]
+        command = Command(words, source.encode(), f"{folder}/work", variables, 60, merged=True)
+        ended = run_program(command, Job(limits, code, CallTask("", {}, {})), Cancel())
+    problem = ended.output.decode(errors="replace").strip()[-300:] if isinstance(ended, Ended) else ended.message
+    passed = isinstance(ended, Ended) and not (problem or ended.status)
+    _remember(home, passed, _OF_PROGRAMS)
+    return Finding("other programs", passed, "as it should be" if passed else problem or "the probe died")
 
 
 def _probe(home: Home, sandbox: Sandbox, cancel: Cancel) -> tuple[Finding, ...]:
@@ -72,13 +103,13 @@ def _fingerprint() -> str:
     return " ".join((*os.uname(), sys.executable, sys.version, *stamps))
 
 
-def _passed_before(home: Home) -> bool:
+def _passed_before(home: Home, record: str = _OF_GUESTS) -> bool:
     try:
-        return read_record(home.state / "sandbox.json") == {"passed": _fingerprint()}
+        return read_record(home.state / record) == {"passed": _fingerprint()}
     except (StorageFailed, OSError):
         return False
 
 
-def _remember(home: Home, passed: bool) -> None:
+def _remember(home: Home, passed: bool, record: str = _OF_GUESTS) -> None:
     with suppress(OSError):  # it is only a cache
-        write_record(home.state / "sandbox.json", {"passed": passed and _fingerprint()})
+        write_record(home.state / record, {"passed": passed and _fingerprint()})

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from growshell.cancel import Cancel
 from growshell.errors import BadInput
 from growshell.home import Home
-from growshell.runner.sandbox.exchange import MB, Limits, Transcript, code_of, confinement, run_job
+from growshell.runner.sandbox.exchange import MB, Limits, Transcript, code_of, confinement, for_tests, run_job
 from growshell.runner.sandbox.jobs import Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.protocol import Job, Order, SuiteTask
@@ -72,8 +72,8 @@ def _run(
     order = Order((f"{GUEST}.suite", *imported_by([tests_source, *code.sources.values()])))
     if task.watched:
         order = Order((*order.preload, f"{GUEST}.columns"))
-    if "time_machine" in tests_source:
-        order = Order((*order.preload, "time_machine"))
+    if "time_machine" in tests_source or code.may_sleep:
+        order = Order((*order.preload, "time_machine", f"{GUEST}.clock"))
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         for name, content in {**beside, task.file: tests_source.encode()}.items():
             path = (folder / "work" / name).resolve()
@@ -81,7 +81,7 @@ def _run(
                 raise BadInput(f"{name!r} is not a name for a file beside the tests. Rename it.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        job = Job(confinement(home, settings, folder), code, task)
+        job = Job(confinement(home, for_tests(settings), folder), code, task)
         limits = Limits(settings.timeout_seconds, settings.output_mb * MB, testing=True)
         return run_job(sandbox, order, job, limits, web, cancel)
 
@@ -99,7 +99,7 @@ def _outcomes(transcript: Transcript, file: str) -> tuple[TestOutcome, ...]:
                 collected = list(map(str, names))
             case ["began", str(name)]:
                 current, unrecorded = TestOutcome(name, "passed"), ""
-            case ["web failure", "unrecorded", str(text)]:
+            case ["service failure", "unrecorded", str(text)]:
                 unrecorded = text
             case ["failed" | "skipped" as status, str(text)] if current and current.status != "failed":
                 current = TestOutcome(current.name, status, text)

@@ -21,7 +21,7 @@ from growshell.errors import CapabilityFailed
 from growshell.home import Home
 from growshell.runner.looking.parser import Parser
 from growshell.runner.sandbox.cells import Witness, cell_of, files_left, normalised
-from growshell.runner.sandbox.exchange import MB, Limits, code_of, confinement, run_job
+from growshell.runner.sandbox.exchange import MB, Limits, code_of, confinement, for_tests, run_job
 from growshell.runner.sandbox.jobs import Fault, Program, Web
 from growshell.runner.sandbox.preload import GUEST, imported_by
 from growshell.runner.sandbox.process import Sandbox
@@ -67,7 +67,7 @@ class Trials:
         web: Callable[[], Web] | None = None,
         on_cell: Callable[[int, int, Cell], None] | None = None,
     ) -> None:
-        self._home, self._settings, self._program, self._cancel = home, settings, program, cancel
+        self._home, self._settings, self._program, self._cancel = home, for_tests(settings), program, cancel
         self._clock = clock.timestamp() if clock else None
         self._web, self._on_cell = web, on_cell
         self._kept: dict[int, _Kept] = {}
@@ -157,13 +157,15 @@ class Trials:
         return self._kept[id(value)].number
 
     def _preload(self, candidates: Sequence[str], tasks: Sequence[CellTask]) -> tuple[str, ...]:
+        sources = (*candidates, *self._program.imports.values(), *(task.source for task in tasks))
+        may_sleep = any("sleep" in source for source in sources)
         needed = {
             f"{GUEST}.cell": True,
             f"{GUEST}.database": any(task.with_data for task in tasks),
             "pytest": any("pytest" in task.source for task in tasks),
-            "time_machine": self._clock is not None,
+            "time_machine": self._clock is not None or may_sleep,
+            f"{GUEST}.clock": may_sleep,
         }
-        sources = (*candidates, *self._program.imports.values(), *(task.source for task in tasks))
         return (*filter(needed.get, needed), *imported_by(sources))
 
     def _run(self, lane: Sandbox, source: str, task: CellTask, preload: tuple[str, ...]) -> tuple[Cell, Fault | None]:
@@ -179,14 +181,16 @@ class Trials:
             paths = [path for value in task.given.values() for path in _paths_in(value)]
             staged = stage(paths, stack.enter_context(lane.folder()), self._home) if paths else None
             program = replace(self._program, source=source)
+            if staged:
+                task = task._replace(given=staged.arguments_for(program, task.given))
             job = Job(
                 confinement(self._home, self._settings, folder, staged),
                 code_of(program),
-                task._replace(given=staged.arguments_for(program, task.given)) if staged else task,
+                task,
                 str(staged.root) if staged else None,
             )
             transcript = run_job(lane, order, job, limits, web, self._cancel, _normalising(folder))
-            files = files_left(folder, self._parser)
+            files = files_left(folder, self._parser, with_hidden=not program.programs)
             if staged:
                 try:
                     files = staged.outside(files) | staged.effects(self._parser)
@@ -212,4 +216,10 @@ def _paths_in(value: object) -> list[Path]:
 
 def _normalising(folder: Path) -> Callable[[bytes], bytes]:
     spelled = json.dumps(str(folder))[1:-1]
-    return lambda message: normalised(message.decode("latin-1"), spelled).encode("latin-1")
+
+    def rewrite(message: bytes) -> bytes:
+        if re.match(rb'\["ask", ?\d+, ?"program"', message):  # a program needs the true paths
+            return message
+        return normalised(message.decode("latin-1"), spelled).encode("latin-1")
+
+    return rewrite

@@ -147,6 +147,8 @@ class Comparison:
 
     def _link(self, path: str, entry: os.DirEntry[str]) -> FileChange | None:
         source = os.readlink(entry.path).removeprefix(LINK_MARK)
+        if path in self.scope.originals and os.path.islink(path) and os.readlink(path) == source:
+            source = path  # a program's copy of one of the user's own links
         before = self.scope.originals.get(source)
         if (
             not before

@@ -55,6 +55,15 @@ def with_change(tables: Tables, change: DataChange) -> Tables:
     return result
 
 
+def rebased(change: DataChange, tables: Tables) -> DataChange | None:
+    """The same change, made to `tables`, which others have changed since. None if they touched the same rows."""
+    touched = touched_rows(change)
+    if touched is None:
+        return DataChange(change.name, tables, tables)
+    backwards = DataChange(change.name, touched.after, touched.before)
+    return DataChange(change.name, tables, without_change(tables, backwards)) if is_intact(backwards, tables) else None
+
+
 def without_change(tables: Tables, change: DataChange) -> Tables:
     """A deleted row comes back under a new number if a later row has taken its own."""
     restored: Tables = {}

@@ -35,6 +35,8 @@ class Stage:
         """Whether files may be opened from C, unseen. Such code is given the stage's own paths."""
         self.only_endings: list[str] = []
         """Files that were rewritten with other line endings and nothing else, which is taken for no change."""
+        self.uncopied: tuple[str, ...] = ()
+        """The named paths that other programs can only read."""
         self._keeps_endings = True
         self._tree = str(self.root / TREE)
         self._folders: dict[int, str] = {}
@@ -44,7 +46,11 @@ class Stage:
 
     def arguments_for(self, program: Program, arguments: Mapping[str, object]) -> dict[str, object]:
         """The arguments as `program`, which is about to run on this stage, must get them."""
-        self.is_native = opens_files_from_c(program)
+        self.is_native = bool(program.programs) or opens_files_from_c(program)
+        if program.programs:
+            from growshell.runner.staging.copies import copy_in
+
+            self.uncopied = copy_in(self.scope, self._tree)
         self._keeps_endings = not sets_line_endings(program, arguments.values())
         place = self.inside if self.is_native else _absolute
         return {name: _mapped(value, place, str) for name, value in arguments.items()}

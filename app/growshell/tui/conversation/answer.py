@@ -68,6 +68,16 @@ class Answer(NamedTuple):
     origin: Origin = Origin()
     style: Style = PLAIN
     opens: str = ""
+    is_stream: bool = False
+
+    def without_what_was_live(self) -> Answer:
+        """A stream of rows is still drawn as their table."""
+        is_lines = (
+            self.is_stream and isinstance(self.result, list) and not any(isinstance(each, dict) for each in self.result)
+        )
+        if is_lines or self.result is None:
+            return self._replace(printed="", result=None, call="")
+        return self._replace(printed="")
 
     @property
     def value(self) -> object:
@@ -91,6 +101,7 @@ def from_end(end: Outcome | Report, shell: Shell) -> Answer:
         call="" if end.parts else call_in_words(end.function, end.arguments),
         printed=end.printed,
         opens=end.opens,
+        is_stream=end.is_stream,
         error="" if end.error is None or isinstance(end.error, Cancelled) else str(end.error),
         attempt=getattr(end.error, "attempt", None),
         parts=[_answer(part, origin_now(shell, part), None, shell)._replace(notes=(), saved="") for part in end.parts],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -13,7 +14,19 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Static
 
-from growshell.events import Draft, Event, LibraryChanged, Notice, Planned, Progress, Specified, Status
+from growshell.events import (
+    Draft,
+    Event,
+    LibraryChanged,
+    Notice,
+    Planned,
+    Printed,
+    Progress,
+    Running,
+    Specified,
+    Status,
+    Yielded,
+)
 from growshell.rendering.chart import Chart
 from growshell.rendering.folding import fold
 from growshell.rendering.text import inert, size
@@ -21,6 +34,7 @@ from growshell.rendering.values import render_markdown
 from growshell.results.series import Series
 from growshell.tui.conversation.answer import UNFOLDED, Answer, draw
 from growshell.tui.conversation.build import Growth
+from growshell.tui.conversation.transcript import Transcript
 
 if TYPE_CHECKING:
     from growshell.tui.jobs import Job
@@ -50,6 +64,10 @@ class Exchange(VerticalGroup):
         self.unfolded = False
         self.charted = bool(answer and answer.chart)
         self.grown: list[str] = []
+        self.transcript = Transcript()
+        self.runs = ""
+        """The capability, once it goes on beside the conversation."""
+        self.steps_aside = asyncio.Event()
         self._story: list[Notice | Planned | Growth] = []
         self._draft = ""
         self._doing: Status | Progress = Status("Working")
@@ -82,8 +100,19 @@ class Exchange(VerticalGroup):
     def unmounted_copy(self) -> Exchange:
         """A widget that has been removed cannot be mounted again."""
         copy = Exchange(self.request, self.answer, self.series)
-        copy._story = self._story
+        copy._story, copy.transcript = self._story, self.transcript
         return copy
+
+    def show_question(self, prompt: str) -> None:
+        self.catch_up()
+        self.transcript.asks(prompt)
+        self._doing = Status("Waiting for your answer")
+        self._redraw()
+
+    def show_answer(self, text: str) -> None:
+        self.transcript.answered(text)
+        self._doing = Status("Working")
+        self._redraw()
 
     def toggle_fold(self) -> None:
         self.unfolded = not self.unfolded
@@ -110,6 +139,11 @@ class Exchange(VerticalGroup):
                 is_new = event.text != self._draft
                 self._draft = event.text
                 return is_new
+            case Yielded() | Printed():
+                self.transcript.take(event)
+            case Running():
+                self.runs, self._doing = event.name, Status(f"{event.name} is running · f6 lists and stops")
+                self.steps_aside.set()
             case Notice() | Planned():
                 self._story.append(event)
             case Specified():
@@ -138,7 +172,7 @@ class Exchange(VerticalGroup):
         return Group(*self._body_parts())
 
     def _body_parts(self) -> Iterator[RenderableType]:
-        is_working = self.answer is None
+        is_working, live = self.answer is None, self.transcript.view(self.unfolded)
         for part in self._story:
             if isinstance(part, Notice):
                 yield Text(inert(part.text), "italic")
@@ -147,11 +181,14 @@ class Exchange(VerticalGroup):
             elif isinstance(part, Growth) and self.unfolded:
                 yield part.view(live=is_working)
                 yield Text()
-            elif is_working and isinstance(part, Growth) and part is self._growth():
+            elif is_working and isinstance(part, Growth) and part is self._growth() and not live:
                 yield part.line()
+        if live:
+            yield live
         if self.answer:
             chart = Chart(self.series, self.answer.style) if self.charted and self.series else None
-            yield from draw(self.answer, unfolded=self.unfolded, chart=chart)
+            answer = self.answer.without_what_was_live() if live else self.answer
+            yield from draw(answer, unfolded=self.unfolded, chart=chart)
         elif self._draft:
             yield render_markdown(self._draft)
 

@@ -54,6 +54,9 @@ class Conversation(VerticalScroll):
             super().__init__()
             self.names = names
 
+    class SteppedAside(Message):
+        """A call now goes on beside the conversation."""
+
     class Ended(Message):
         def __init__(self, exchange: Exchange) -> None:
             super().__init__()
@@ -73,6 +76,11 @@ class Conversation(VerticalScroll):
     @property
     def jobs(self) -> list[Job]:
         return [exchange.job for exchange in self.exchanges if exchange.job]
+
+    @property
+    def running(self) -> list[Exchange]:
+        """Those that go on beside the conversation."""
+        return [exchange for exchange in self.exchanges if exchange.job and exchange.runs]
 
     @property
     def is_asking(self) -> bool:
@@ -99,7 +107,8 @@ class Conversation(VerticalScroll):
         self._redrawing = self.set_interval(REDRAW_SECONDS, self.catch_up, pause=True)
 
     def on_unmount(self) -> None:
-        self.cancel()
+        for job in self.jobs:
+            job.cancel.set()
 
     def start(self, request: str, work: Work, *, in_turn: bool = False) -> Worker[None]:
         """Run `work` in a thread. Work that is `in_turn` waits for earlier such work, which it may refer to."""
@@ -119,8 +128,10 @@ class Conversation(VerticalScroll):
         return self.run_worker(self._serve(exchange, job, work, in_turn), group="jobs")
 
     def cancel(self) -> None:
-        for job in self.jobs:
-            job.cancel.set()
+        """What runs beside the conversation is stopped only if it is the exchange that keys act on."""
+        for exchange in self.exchanges:
+            if exchange.job and (not exchange.runs or exchange is self.current):
+                exchange.job.cancel.set()
 
     def catch_up(self) -> None:
         for exchange in self.exchanges:
@@ -202,7 +213,12 @@ class Conversation(VerticalScroll):
             job.emit(Status("Waiting for the request before it"))
         async with self._one_at_a_time if in_turn else nullcontext():
             job.emit(Status("Working"))
-            answer, series = await asyncio.to_thread(_answer, self._home, job, work)
+            answering = asyncio.ensure_future(asyncio.to_thread(_answer, self._home, job, work))
+            answering.add_done_callback(lambda _: exchange.steps_aside.set())
+            await exchange.steps_aside.wait()
+        if exchange.runs:
+            self.post_message(self.SteppedAside())
+        answer, series = await answering
         self.catch_up()
         exchange.finish(answer, series)
         if not self.jobs:

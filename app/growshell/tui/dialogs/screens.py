@@ -86,7 +86,9 @@ class QuestionDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
         question = self.question
         hint = "pgup pgdn scroll · esc cancels" if question.evidence else "esc cancels"
-        with self.frame("Question", hint, "evidenced" if question.evidence else ""):
+        with self.frame(
+            f"{question.asker} asks" if question.asker else "Question", hint, "evidenced" if question.evidence else ""
+        ):
             with VerticalGroup(id="asking"):
                 yield VerticalScroll(Static(Text(inert(question.text), "bold")), id="words")
                 if question.choices:

@@ -58,6 +58,8 @@ def facts_page(dossier: Dossier) -> RenderableType:
         ("packages", ", ".join(entry.needs.packages)),
         ("hosts", ", ".join(entry.needs.hosts)),
         ("secrets", ", ".join(entry.needs.secrets)),
+        ("programs", ", ".join(entry.needs.programs)),
+        ("model", "it asks yours" if entry.needs.model else ""),
         ("uses", f"{count.uses:,}, of which {count.failures:,} failed" if count else "none yet"),
         ("last used", when(count.last) if count else ""),
         ("lines", f"{entry.lines:,}"),

@@ -1,6 +1,9 @@
 """Where requests are typed: history, and completion for what starts with a slash or an @."""
 
 import asyncio
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import ClassVar
 
 from rich.text import Text
@@ -49,6 +52,18 @@ class Prompt(TextBox):
         self.past: list[str] = []
         self._steps_back = 0
         self._draft = ""
+        self._answer: Future[str] | None = None
+
+    @contextmanager
+    def answering(self, asker: str, answer: Future[str]) -> Iterator[None]:
+        """Meanwhile, what is entered is the answer, even if it is empty."""
+        usual, self._answer = self.placeholder, answer
+        self.placeholder, self.border_title = "Your answer. Escape stops it.", Text(inert(f"{asker} asks"))
+        self.focus()
+        try:
+            yield
+        finally:
+            self.placeholder, self.border_title, self._answer = usual, None, None
 
     def close_completions(self) -> None:
         self._offered, self._chosen = [], False
@@ -70,6 +85,9 @@ class Prompt(TextBox):
     def action_enter(self) -> None:
         if self._chosen:
             self.take(self.completions.highlighted or 0)
+        elif self._answer and not self._answer.done():
+            self._answer.set_result(self.text)
+            self.put("")
         elif text := self.text.strip():
             self.past += [] if self.past[-1:] == [text] else [text]
             self._steps_back = 0

@@ -4,12 +4,13 @@ import atexit
 import gc
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
 from growshell.runner.arguments.missing import call_checking_folders
 from growshell.runner.sandbox.guest.channel import Channel
+from growshell.runner.sandbox.guest.live import Live
 from growshell.runner.sandbox.protocol import CallTask, Code
 
 
@@ -27,11 +28,15 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
         from growshell.runner.sandbox.guest.chance import seed_randomness
 
         seed_randomness(task.seed)
+    if task.with_model:
+        arguments["model"] = channel.model
+    live = Live(channel)
+    live.install()
     function = getattr(import_module(code.name), task.function)
     if task.tables:
-        value = _call_on_tables(code, task, function, arguments, channel)
+        value = _call_on_tables(code, task, function, arguments, channel, live)
     else:
-        value = _call(task, function, arguments)
+        value = _call(task, function, arguments, live)
     channel.report("returned", value)
     if task.read_only:
         return
@@ -40,21 +45,33 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
         channel.report("data", after)
 
 
-def _call(task: CallTask, function: Callable[..., object], arguments: dict[str, Any]) -> object:
+def _call(
+    task: CallTask,
+    function: Callable[..., object],
+    arguments: dict[str, Any],
+    live: Live,
+    prepare: Callable[[object], object] = lambda value: value,
+) -> object:
+    """For a stream, whose values are sent as they come, it gives their number."""
     others = [value for name, value in task.arguments.items() if name not in task.tables]
     positional = _take_positional(function, arguments)
-    return call_checking_folders(lambda: function(*positional, **arguments), others)
+
+    def call() -> object:
+        result = function(*positional, **arguments)
+        return live.stream(result, prepare) if isinstance(result, Iterator) else prepare(result)
+
+    return call_checking_folders(call, others)
 
 
 def _call_on_tables(
-    code: Code, task: CallTask, function: Callable[..., object], arguments: dict[str, Any], channel: Channel
+    code: Code, task: CallTask, function: Callable[..., object], arguments: dict[str, Any], channel: Channel, live: Live
 ) -> object:
     from growshell.runner.tables.watch import Tripwire, as_names, can_be_watched, unwatched, watch
 
     Tripwire.tell = lambda key: channel.report("doubt", key)
     lookups = {name: watch(arguments[name]) for name in task.tables if can_be_watched(code.sources.values())}
     try:
-        return unwatched(_call(task, function, arguments))
+        return _call(task, function, arguments, live, unwatched)
     finally:
         channel.report("lookups", {name: as_names(each) for name, each in lookups.items()})
 

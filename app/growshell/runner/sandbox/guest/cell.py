@@ -14,6 +14,7 @@ from typing import Any, cast
 
 from growshell.runner.sandbox.guest.channel import Channel
 from growshell.runner.sandbox.guest.modules import fault_of
+from growshell.runner.sandbox.guest.scenario import ASKS, Scenario, Unscripted
 from growshell.runner.sandbox.protocol import CellTask, Code
 from growshell.runner.tables.watch import Tripwire, can_be_watched, holds_rows, watch
 from growshell.runner.values import from_stored
@@ -32,6 +33,10 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         for value in filter(holds_rows, map(kept.get, task.kept.values())):
             watch(cast(list[Any], value))
     trial = _Trial(channel, task.with_data, code.text_data)
+    if code.may_sleep:
+        from growshell.runner.sandbox.guest.clock import jump_over_sleeps
+
+        jump_over_sleeps(trial.scenario.stop_if_endless)
     scope: dict[str, Any] = {
         "date": date,
         "datetime": datetime,
@@ -44,6 +49,8 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         "given": {**task.given, **{name: kept[number] for name, number in task.kept.items()}},
         "tmp_path": Path.cwd(),
         "db": trial.database,
+        "model": channel.model,
+        "type_in": trial.scenario.type_in,
         "__name__": "test",
         "__holds__": trial.holds,
         "__equal__": trial.equal,
@@ -51,6 +58,7 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
     try:
         tree = _SoftAsserts().visit(ast.parse(task.source, "<test>"))
         exec(compile(ast.fix_missing_locations(tree), "<test>", "exec", dont_inherit=True), scope)
+        trial.scenario.finish()
     except BaseException as error:
         if isinstance(error, MemoryError) or any(error is raised for raised in trial.raised):
             raise
@@ -64,6 +72,7 @@ class _Trial:
     def __init__(self, channel: Channel, with_data: bool, text_data: bool) -> None:
         self.channel = channel
         self.raised: list[BaseException] = []
+        self.scenario = Scenario(channel, self.raised)
         self.database = None
         self._failed = False
         if with_data:
@@ -111,15 +120,19 @@ class _Trial:
         def recording(*arguments: object, **named: object) -> object:
             try:
                 value = function(*arguments, **named)
-                items = list(value) if isinstance(value, Iterator) else None
-                self.channel.report("returned", value if items is None else items)
+                if isinstance(value, Iterator):
+                    return self.scenario.followed(value)
+                self.channel.report("returned", value)
                 if (value == object()) is True:
                     raise TypeError("the result claims to equal anything")
                 self.settle()
+            except Unscripted:
+                self.channel.report("returned", ASKS)
+                return ASKS
             except BaseException as error:
                 self.raised.append(error)
                 raise
-            return value if items is None else iter(items)
+            return value
 
         return recording
 

@@ -32,14 +32,28 @@ def system_paths() -> list[str]:
 def confine(limits: Confinement, readable: list[str], writable: list[str], warden: int) -> None:
     """Raises unless every restriction is in place."""
     _keep_closed(limits.home, readable + writable)
+    _set_limits(limits, resource.RLIMIT_AS)
+    restrict(readable, writable, warden)
+
+
+def confine_program(limits: Confinement, software: list[str], supervisor: int) -> None:
+    """The same files as its guest has. It may also read and run `software`, and start processes."""
+    from growshell.runner.sandbox.guest.linux import restrict
+
+    writable = [limits.folder, *limits.writable, os.devnull]
+    _keep_closed(limits.home, [*software, *limits.readable, *writable])
+    _set_limits(limits, resource.RLIMIT_DATA)  # many runtimes reserve far more addresses than they use
+    restrict([*limits.readable, "/proc/self"], writable, supervisor, software)
+
+
+def _set_limits(limits: Confinement, memory: int) -> None:
     restrictions = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: limits.file_bytes}
     if sys.platform != "darwin":  # macOS does not enforce this one
-        restrictions[resource.RLIMIT_AS] = limits.memory_bytes
+        restrictions[memory] = limits.memory_bytes
     for name, most in restrictions.items():
         present = resource.getrlimit(name)[1]
         lowest = most if present == resource.RLIM_INFINITY else min(most, present)
         resource.setrlimit(name, (lowest, lowest))
-    restrict(readable, writable, warden)
 
 
 def _keep_closed(home: str, granted: list[str]) -> None:

@@ -24,7 +24,7 @@ def run_guest(warden: int, descriptor: int, output: int, system: list[str], kept
             job: Job = pickle.loads(read_frame(descriptor))
             sources = job.code.sources
             _enter(job, warden, channel, output, system)
-            with staging_shim.installed(job.staged, job.confinement.folder, system, job.code.packages):
+            with staging_shim.installed(job.staged, job.confinement.folder, system, job.code.packages, job.watches):
                 _perform(job, channel, kept)
             ending: tuple[str, ...] = ("done",)
         except BaseException as error:
@@ -43,6 +43,8 @@ def _enter(job: Job, warden: int, channel: Channel, output: int, system: list[st
     os.close(nothing)
     os.close(output)
     sys.stdout = sys.stderr = open(1, "w", errors="backslashreplace", closefd=False)  # noqa: SIM115
+    if job.code.programs:
+        from growshell.runner.services.programs import shim as programs_shim
     limits = job.confinement
     temporary = f"{limits.folder}/tmp"
     os.chdir(f"{limits.folder}/work")
@@ -57,6 +59,8 @@ def _enter(job: Job, warden: int, channel: Channel, output: int, system: list[st
     install(job.code)
     sys.addaudithook(Watch(writable, job.code.sources, channel).hook())
     web_shim.install(channel.send)
+    if job.code.programs:
+        programs_shim.install(channel.ask, job.code.programs)
 
 
 def _perform(job: Job, channel: Channel, kept: Mapping[int, object]) -> None:

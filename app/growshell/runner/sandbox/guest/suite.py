@@ -1,6 +1,7 @@
 """The guest's side of a pytest run."""
 
 import os
+from collections.abc import Callable
 
 import pytest
 
@@ -15,15 +16,33 @@ def run_pytest(code: Code, task: SuiteTask, channel: Channel) -> None:
         from growshell.runner.sandbox.guest.columns import CallWatcher
 
         CallWatcher(channel, code.sources).install(code.name, task.watched)
+    if code.may_sleep:
+        from growshell.runner.sandbox.guest.clock import jump_over_sleeps
+
+        jump_over_sleeps()
     here, temporary = os.getcwd(), os.environ["TMPDIR"]
     options = [
         *("-c", os.devnull, f"--rootdir={here}", f"--confcutdir={here}", f"--basetemp={temporary}/pytest"),
         *("--disable-plugin-autoload", "--capture=no", "--tb=short", "-q", "-W", "ignore"),
         *(f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "debugging", "junitxml", "pastebin")),
     ]
-    status = pytest.main([*options, task.file], plugins=[_Reporter(channel)])
+    status = pytest.main([*options, task.file], plugins=[_Reporter(channel), _Fixtures(channel)])
     if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
         raise RuntimeError(f"pytest could not run the file ({pytest.ExitCode(status).name.lower()})")
+
+
+class _Fixtures:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    @pytest.fixture
+    def growshell_model(self) -> Callable[[str], str]:
+        """A stored file has a `model` of its own, for plain pytest, which defers to this."""
+        return self._channel.model
+
+    @pytest.fixture
+    def model(self) -> Callable[[str], str]:
+        return self._channel.model
 
 
 class _Reporter:

@@ -22,7 +22,19 @@ getsockname:51:204 shutdown:48:210
 """
 _GUARDED = """
 open:2:- openat:257:56 truncate:76:45 clone:56:220 clone3:435:435 kill:62:129 tgkill:234:131 prlimit64:302:261
-ioctl:16:29 fcntl:72:25 socketpair:53:199
+ioctl:16:29 fcntl:72:25 socketpair:53:199 socket:41:198
+"""
+_FOR_PROGRAMS = """
+execve:59:221 execveat:322:281 fork:57:- vfork:58:- wait4:61:260 waitid:247:95 arch_prctl:158:- getpgrp:111:-
+getpgid:121:155 getsid:124:156 getresuid:118:148 getresgid:120:150 getpriority:140:141 setrlimit:160:164
+timerfd_create:283:85 timerfd_settime:286:86 timerfd_gettime:287:87 timer_create:222:107 timer_settime:223:110
+timer_gettime:224:108 timer_delete:226:111 fallocate:285:47 mincore:27:232 creat:85:- getdents:78:- splice:275:76
+epoll_create:213:- eventfd:284:- sched_getparam:143:121 sched_getscheduler:145:120 sched_get_priority_max:146:125
+sched_get_priority_min:147:126 getsockopt:55:209 sendmsg:46:211 recvmsg:47:212
+"""
+_IGNORED = """
+chmod:90:- fchmod:91:52 fchmodat:268:53 fchmodat2:452:452 chown:92:- fchown:93:55 lchown:94:- fchownat:260:54
+utime:132:- utimes:235:- utimensat:280:88 futimesat:261:- setpgid:109:154 setsid:112:157 bind:49:200 listen:50:201
 """
 
 
@@ -36,3 +48,7 @@ FREE = _numbers(_FREE)
 """Those that reach only the process itself, its open files, metadata, or paths that Landlock checks."""
 GUARDED = _numbers(_GUARDED)
 """Those that depend on their arguments."""
+FOR_PROGRAMS = _numbers(_FOR_PROGRAMS)
+"""Those that another program may make besides. Its children are held to the same."""
+IGNORED = _numbers(_IGNORED)
+"""Those that Landlock cannot check, and that many programs cannot do without. They seem to work, and do nothing."""

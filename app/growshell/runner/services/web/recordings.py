@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 import requests
 
 from growshell.errors import StorageFailed
-from growshell.runner.sandbox.jobs import HttpFailure, HttpReply, HttpRequest
+from growshell.runner.sandbox.jobs import MODEL_METHOD, HttpFailure, HttpReply, HttpRequest
+from growshell.runner.services.judgement import Judgement
 from growshell.runner.services.web.broker import Broker, only_reads
 from growshell.runner.services.web.hosts import host_of
 from growshell.runner.services.web.shapes import shape_of_exchange
@@ -21,35 +22,6 @@ UNSENT = HttpReply(200, "OK", (("Content-Type", "application/json"),), b"{}")
 INCIDENTAL_HEADERS = ("user-agent", "accept-encoding", "connection", "content-length", "cookie")
 MOST_SHAPES = 4
 LONGEST_SHAPE = 900
-
-REPLAY_FIXTURE = '''\
-@pytest.fixture(autouse=True)
-def recorded_web(monkeypatch):
-    """Under plain pytest, answer `requests` from the recordings beside this file."""
-    import base64, io, json, pathlib, requests, urllib3
-
-    if requests.adapters.HTTPAdapter.send.__name__ == "through_broker":
-        return
-    here = pathlib.Path(__file__)
-    stored = here.with_name(here.stem.removeprefix("test_") + ".recordings.json")
-    recordings = json.loads(stored.read_bytes())["recordings"] if stored.exists() else []
-
-    def parts(url):
-        return sorted(url.partition("#")[0].replace("?", "&").split("&"))
-
-    def send(adapter, request, **options):
-        for found in sorted(recordings, key=lambda found: -len(found["headers"])):
-            same = found["method"] == request.method and parts(found["url"]) == parts(request.url)
-            if same and all(request.headers.get(header) == value for header, value in found["headers"]):
-                reply = found["reply"]
-                body = io.BytesIO(base64.b64decode(reply["body"]))
-                raw = urllib3.HTTPResponse(body, dict(reply["headers"]), reply["status"], preload_content=False)
-                return adapter.build_response(request, raw)
-        pytest.skip(f"no recording of {request.method} {request.url}")
-
-    monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", send)
-'''
-"""Source for a stored test file that imports pytest."""
 
 
 class Recording(NamedTuple):
@@ -67,8 +39,8 @@ class Recording(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, broker: Broker) -> None:
-        self._broker = broker
+    def __init__(self, broker: Broker, judgement: Judgement | None = None) -> None:
+        self._broker, self._judgement = broker, judgement
         self._lock = threading.Lock()
         self._turns: dict[HttpRequest, threading.Lock] = {}
         self._outcomes: dict[HttpRequest, HttpReply | HttpFailure] = {}
@@ -89,7 +61,7 @@ class Recorder:
             turn = self._turns.setdefault(key, threading.Lock())
         with turn:
             if key not in self._outcomes:
-                self._outcomes[key] = self._broker.send(request) if only_reads(request) else self._withhold(request)
+                self._outcomes[key] = self._first_outcome(request)
             return self._outcomes[key]
 
     @property
@@ -104,7 +76,11 @@ class Recorder:
         lines = dict.fromkeys(shape_of_exchange(*recording, source)[:LONGEST_SHAPE] for recording in read)
         return "\n".join(list(lines)[:MOST_SHAPES])
 
-    def _withhold(self, request: HttpRequest) -> HttpReply | HttpFailure:
+    def _first_outcome(self, request: HttpRequest) -> HttpReply | HttpFailure:
+        if request.method == MODEL_METHOD and self._judgement:
+            return self._judgement.prepare(request.body.decode(errors="replace"))()
+        if only_reads(request):
+            return self._broker.send(request)
         origin = self._broker.admit(request)
         return origin if isinstance(origin, HttpFailure) else UNSENT
 
@@ -116,7 +92,8 @@ class Replay:
     def send(self, request: HttpRequest) -> HttpReply | HttpFailure:
         key = essence(request)
         reply = self._replies.get(key) or self._replies.get(key._replace(headers=()))
-        return reply or HttpFailure("unrecorded", f"There is no recording of {request.method} {request.url}.")
+        what = "the model's reply to that" if request.method == MODEL_METHOD else f"{request.method} {request.url}"
+        return reply or HttpFailure("unrecorded", f"There is no recording of {what}.")
 
 
 def essence(request: HttpRequest) -> HttpRequest:

@@ -52,6 +52,14 @@ class Redirect:
         self._uses: set[tuple[Use, str]] = set()
         self._log = os.open(f"{root}/{USES}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self.databases = Databases(root, links, layout.logged)
+        self._watched: set[str] = set()
+
+    def watch(self) -> None:
+        """Until the code changes something, it reads the named folders themselves, and so sees what comes and goes."""
+        for folder in self._named:
+            with suppress(OSError):
+                self._os.listdir(folder)
+                self._watched.add(folder)
 
     def patches(self) -> dict[str, Callable[..., Any]]:
         """What takes the place of functions of `os`."""
@@ -98,7 +106,14 @@ class Redirect:
             return False
         return not exists(self._tree + real) and exists(real)
 
+    def _is_watched(self, real: str) -> bool:
+        return bool(self._watched) and not self._watched.isdisjoint(_upwards(real))
+
     def _to_change(self, real: str) -> str:
+        self._watched.clear()
+        return self._place(real)
+
+    def _place(self, real: str) -> str:
         """A neighbour is left to the kernel, which tells the truth about it and refuses to open or change it."""
         return real if self._is_neighbour(real) else self._tree + real
 
@@ -106,10 +121,11 @@ class Redirect:
         self._note(Use.LOOKED, real)
         if real in self._named:
             self.databases.make_whole(self._tree + real)
-        return self._to_change(real)
+        return real if self._is_watched(real) else self._place(real)
 
     def _to_create(self, real: str) -> str:
         """A neighbouring folder enters the stage when something is put in it."""
+        self._watched.clear()
         folder = os.path.dirname(real)
         if self._is_neighbour(folder) and _is_folder(folder):
             self._os.mkdir(self._to_create(folder))
@@ -125,7 +141,7 @@ class Redirect:
         if not flags & (os.O_TRUNC | os.O_EXCL):
             self._note(Use.WALKED if _is_folder(staged) else Use.READ, original_of(staged) or real)
             self.databases.make_whole(staged)
-        return staged
+        return real if self._is_watched(real) else staged
 
     def _to_list(self, real: str, given: Any) -> Any:
         if self._zone(real) is not Zone.NAMED and real not in self._complete and _is_folder(real):
@@ -136,7 +152,7 @@ class Redirect:
             self._note(Use.LOOKED, real)
             return given  # audit hooks then see which folder is missing
         self._note(Use.LISTED, real)
-        return self._tree + real
+        return real if self._is_watched(real) else self._tree + real
 
     def _note(self, use: Use, real: str) -> None:
         if (use, real) not in self._uses:

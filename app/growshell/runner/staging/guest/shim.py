@@ -16,7 +16,9 @@ from growshell.runner.staging.guest.redirect import Redirect
 
 
 @contextmanager
-def installed(root: str | None, scratch: str, system: Iterable[str], packages: str | None) -> Iterator[None]:
+def installed(
+    root: str | None, scratch: str, system: Iterable[str], packages: str | None, watches: bool = False
+) -> Iterator[None]:
     """Patch this process for good. The stage is ready to be read back once the block has ended without an error."""
     links = Links(root or scratch, scratch)
     before = {**vars(os), "builtin open": io.open}
@@ -28,6 +30,8 @@ def installed(root: str | None, scratch: str, system: Iterable[str], packages: s
     import sqlite3
 
     redirect = Redirect(root, links, system, untouched=filter(None, [scratch, packages]))
+    if watches:
+        redirect.watch()
     _patch_os(redirect.patches())
     builtins.open = io.open = redirect.open
     io.FileIO = redirect.file_class()  # type: ignore[misc, assignment]
