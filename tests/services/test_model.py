@@ -57,7 +57,8 @@ def test_each_text_is_paid_for_once_and_the_result_says_whose_judgement_it_is(cl
     assert first["result"] == ["fruit", "tool", "fruit"] and first["usage"]["calls"] == 2
     second = kinds("saw", "apple", approve=()).json
     assert second["usage"]["calls"] == 0 and "A model's judgement" in second["notes"][0]
-    assert len(cli("sent", "--json").json) == 2 and '"calls": 2' in cli("bill", "--json").out
+    assert len(cli("replies", "kinds", "--json").json) == 2 and "kinds" in cli("sent").out
+    assert '"calls": 2' in cli("bill", "--json").out
     cli("replies", "kinds", "--forget")
     assert kinds("saw").json["usage"]["calls"] == 1
 

@@ -11,11 +11,14 @@ from growshell.generator.task import Task
 from growshell.runner.access import broker_for
 from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.sandbox.jobs import Program, Web
-from growshell.runner.sandbox.trials import Trials
+from growshell.runner.sandbox.trials import LANES, Trials
 from growshell.runner.services.judgement import Judgement
 from growshell.runner.services.web.recordings import Recorder
 from growshell.shell import Shell
 from growshell_validators.matrix import REFUSAL, Cell, Origin, Test
+
+_LANES_THAT_WAIT = 6
+"""Tests that call the model spend their time waiting for it."""
 
 
 class Matrix:
@@ -46,8 +49,15 @@ class Matrix:
     def trials(self, program: Program, web: Web | None = None) -> Trials:
         """A sandbox with this build's clock and web replies."""
         shell = self._shell
+        lanes = _LANES_THAT_WAIT if self._spec.needs.model else LANES
         return Trials(
-            shell.home, shell.settings, program, shell.front.cancel, clock=self.clock, web=lambda: web or self._web
+            shell.home,
+            shell.settings,
+            program,
+            shell.front.cancel,
+            clock=self.clock,
+            web=lambda: web or self._web,
+            lanes=lanes,
         )
 
     def refuse(self, source: str, problem: str) -> None:

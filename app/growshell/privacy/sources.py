@@ -14,6 +14,7 @@ from growshell.data_manager.state.database import Records
 from growshell.data_manager.state.facts import facts
 from growshell.data_manager.state.journal import read_notes
 from growshell.data_manager.state.ledger import Ledger
+from growshell.data_manager.state.model_replies import replies_of, reply_counts
 from growshell.data_manager.state.private_tests import read_private_tests
 from growshell.data_manager.state.schedules import read_schedules
 from growshell.disclosure import shown
@@ -52,6 +53,8 @@ def private_sources(home: Home) -> Iterator[Source]:
     yield from _data(home)
     for content in shown(home):
         yield Source(f"{content.what}, which a model was shown", Kind.REQUEST, [content.text])
+    for capability in reply_counts(home):
+        yield Source(f"what {capability} asked the model", Kind.REQUEST, list(replies_of(home, capability)))
     for record in _found(home).all().values():
         yield Source(record["origin"], Kind.FOUND, [record["text"]], record["path"])
 

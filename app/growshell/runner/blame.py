@@ -13,7 +13,7 @@ Blame = Literal["code", "input", "surroundings"]
 
 _OF_THE_SURROUNDINGS = re.compile(
     r"Connection|Timeout|HTTPError|SSLError|ProxyError|Redirects|RequestException|PermissionError|OSError"
-    r"|ChunkedEncoding|ZoneInfoNotFound"
+    r"|ChunkedEncoding|ZoneInfoNotFound|EOFError"
 )
 _OF_THE_INPUT = re.compile(r"FileNotFound|FileExists|[IN]\w+ADirectory|UnicodeDecode|JSONDecode|Bad\w+File|ParseError")
 _ON_PURPOSE = re.compile(r"\.py:\d+: (.*: )?(raise|assert)\b.*\Z")

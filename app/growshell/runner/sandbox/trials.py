@@ -66,10 +66,11 @@ class Trials:
         clock: datetime | None = None,
         web: Callable[[], Web] | None = None,
         on_cell: Callable[[int, int, Cell], None] | None = None,
+        lanes: int = LANES,
     ) -> None:
         self._home, self._settings, self._program, self._cancel = home, for_tests(settings), program, cancel
         self._clock = clock.timestamp() if clock else None
-        self._web, self._on_cell = web, on_cell
+        self._web, self._on_cell, self._count = web, on_cell, lanes
         self._kept: dict[int, _Kept] = {}
         self._pickled: dict[int, bytes] = {}
         self._doubts: set[str] = set()
@@ -78,9 +79,9 @@ class Trials:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self._lanes = [stack.enter_context(proven_sandbox(self._home, self._cancel)) for _ in range(LANES)]
+            self._lanes = [stack.enter_context(proven_sandbox(self._home, self._cancel)) for _ in range(self._count)]
             self._parser = stack.enter_context(Parser(self._home, self._settings, self._cancel, math.inf))
-            self._pool = stack.enter_context(ThreadPoolExecutor(LANES))
+            self._pool = stack.enter_context(ThreadPoolExecutor(self._count))
             self._stack = stack.pop_all()
         for lane in self._lanes:
             self._idle.put(lane)

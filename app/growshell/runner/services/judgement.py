@@ -25,6 +25,7 @@ class Judgement:
         self._turns: dict[str, threading.Lock] = {}
         self._used: set[str] = set()
         self._paid_for = 0
+        self._has_leave = False
 
     @cached_property
     def _model_name(self) -> str:
@@ -49,14 +50,17 @@ class Judgement:
             )
         text = text.encode(errors="replace").decode()
         with self._lock:
-            if text not in self._replies and text not in self._turns:
+            if text not in self._replies and not self._has_leave:
                 self.get_leave(text)
             turn = self._turns.setdefault(text, threading.Lock())
         return partial(self._reply, text, turn)
 
     def get_leave(self, text: str) -> None:
-        if not may_disclose(self._shell, f"what {self._capability} asks the model", text):
-            raise Declined(f"{self._capability} needs the model, and was not allowed to send it anything.")
+        """`text` stands for all that this run sends. Each is kept with its reply."""
+        name = self._capability
+        self._has_leave = may_disclose(self._shell, f"what {name} asks (`growshell replies {name}` lists it)", text)
+        if not self._has_leave:
+            raise Declined(f"{name} needs the model, and was not allowed to send it anything.")
 
     def _reply(self, text: str, turn: threading.Lock) -> HttpReply | HttpFailure:
         with turn:
