@@ -4,6 +4,7 @@ import ast
 
 import libcst as cst
 
+from growshell_validators.bundle import is_bundle, packed, unpacked
 from growshell_validators.imports import import_block, imports_in
 from growshell_validators.syntax import Function, names_bound, parsed
 
@@ -12,6 +13,9 @@ Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 
 def splice(current: str, changed: str) -> str:
     """`current` with the definitions and imports of `changed`. If either does not parse, `changed` as it is."""
+    if is_bundle(current):
+        main, files = unpacked(current)
+        return packed(splice(main, changed), files)
     old_tree, new_tree = parsed(current), parsed(changed)
     if old_tree is None or new_tree is None:
         return changed

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from radon.visitors import ComplexityVisitor
 
+from growshell_validators.bundle import is_bundle, modules_of, unpacked
 from growshell_validators.signature import Signature
 from growshell_validators.syntax import Function, called_name, parameters_of, parse, parsed, undefined_names
 
@@ -37,11 +38,14 @@ def check_module(
     generated: bool,
     may_run: bool = False,
     may_ask: bool = False,
+    in_package: bool = False,
 ) -> list[str]:
     """Every problem of the module, each as a sentence. `allowed` names further modules that it may import.
 
     `may_run` says that it has been given programs, and `may_ask` that it is meant to put questions to the user.
     """
+    if is_bundle(source):
+        return ["It holds the marks that tell a package's files apart."]
     if not source.strip():
         return ["There is no code."]
     try:
@@ -51,7 +55,7 @@ def check_module(
     functions = {node.name: node for node in tree.body if isinstance(node, Function)}
     public = [function for name, function in functions.items() if not name.startswith("_")]
     problems = [problem for signature in expected for problem in _mismatches(signature, functions.get(signature.name))]
-    if not public and not expected:
+    if not (public or expected or in_package):
         problems.append("It defines no public function.")
     if not generated and not ast.get_docstring(tree):
         problems.append("It has no module docstring. Say in one line what it does.")
@@ -61,7 +65,7 @@ def check_module(
             problems.append(f"{function.name} is async. Make it an ordinary function.")
         if stub := _stub(function):
             problems.append(f"{function.name} is a stub: {stub}.")
-    problems += _import_problems(tree, allowed)
+    problems += _import_problems(tree, allowed, in_package)
     problems += _program_problems(tree, may_run)
     if not may_ask and "input" not in _own_names(tree) and any(called_name(node) == "input" for node in ast.walk(tree)):
         problems.append("It calls input(), and nobody is there to answer. Take a parameter instead.")
@@ -73,6 +77,24 @@ def check_module(
         if score > max_complexity
     ]
     return list(dict.fromkeys(problems))
+
+
+def check_capability(name: str, source: str, allowed: Collection[str], max_complexity: int, may_run: bool) -> list[str]:
+    """Of a module or a package as it is stored. Only a package's `__init__.py` must be typed and described."""
+    problems = check_module(
+        unpacked(source).main,
+        allowed=allowed,
+        max_complexity=max_complexity,
+        generated=False,
+        may_run=may_run,
+        may_ask=True,
+        in_package=is_bundle(source),
+    )
+    for module, text in modules_of(name, source).items():
+        if module != name and (tree := parsed(text)):
+            found = [*_import_problems(tree, allowed, in_package=True), *_program_problems(tree, may_run)]
+            problems += [f"{module}: {problem}" for problem in found]
+    return problems
 
 
 @lru_cache(maxsize=256)
@@ -158,12 +180,13 @@ def _does_nothing(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom)
 
 
-def _import_problems(tree: ast.Module, allowed: Collection[str]) -> Iterator[str]:
+def _import_problems(tree: ast.Module, allowed: Collection[str], in_package: bool) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             modules = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.level:
-            yield "It has a relative import. Import other capabilities by name."
+            if not in_package:
+                yield "It has a relative import. Import other capabilities by name."
             continue
         elif isinstance(node, ast.ImportFrom):
             modules = [f"{node.module}.{alias.name}" for alias in node.names]

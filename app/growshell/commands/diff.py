@@ -1,5 +1,6 @@
 import click
 
+from growshell.data_manager.library.packages import folder_for
 from growshell.gate.history import edited_by_hand, history, numbered
 from growshell.report import Report, Section
 from growshell.shell import Shell
@@ -25,5 +26,6 @@ def command(shell: Shell, name: str, old: str | None, new: str | None) -> Report
         earlier = steps if entry and edited_by_hand(shell.library, entry) else steps[:-1]
         start = earlier[-1].commit if earlier else None
     paths = {path for step in steps for path in (step.entry.path, step.entry.tests_path)}
+    paths |= {folder_for(path) for path in paths if any(step.entry.is_package for step in steps)}
     text = shell.library.diff(start, new and numbered(steps, new, name).commit, sorted(paths)) if paths else ""
     return Report({"diff": text}, [Section(text, syntax="diff") if text else Section("There is no difference.")])

@@ -56,7 +56,7 @@ def _library(shell: Shell) -> str:
     if not shutil.which("git"):
         raise BadInput("git is not on the PATH. Install it.")
     entries = shell.index.entries()
-    if problems := [f"{entry.path}: {entry.problem}" for entry in entries if entry.problem]:
+    if problems := [f"{entry.location}: {entry.problem}" for entry in entries if entry.problem]:
         raise BadInput("; ".join(problems[:5]))
     return f"{len(entries)} capabilities, at commit {(shell.library.head() or 'none')[:8]}"
 

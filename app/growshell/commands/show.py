@@ -5,6 +5,7 @@ from growshell.rendering.text import percent
 from growshell.report import Report, Section
 from growshell.runner.arguments.binding import usage
 from growshell.shell import Shell
+from growshell_validators.bundle import readable
 
 
 @click.command("show")
@@ -16,7 +17,7 @@ def command(shell: Shell, name: str) -> Report:
     evidence, count = read_evidence(shell.library, entry), shell.ledger.counts().get(entry.name)
     facts = {
         "name": entry.name,
-        "path": str(shell.library.root / entry.path),
+        "path": str(shell.library.root / entry.location),
         "description": entry.description,
         "standing": standing(shell.library, entry),
         "problem": entry.problem,
@@ -41,7 +42,7 @@ def command(shell: Shell, name: str) -> Report:
         f"growshell run {entry.name}{f'.{each.signature.name}' * (len(entry.public) > 1)} {usage(each.signature)}"
         for each in entry.public
     ]
-    source, tests = shell.source(entry), shell.text(entry.tests_path)
+    source, tests = readable(shell.source(entry)), readable(shell.text(entry.tests_path))
     sections = [Section("\n".join(lines)), Section("\n".join(calls), "Use"), Section(source, "Source", "python")]
     value = facts | {
         "functions": [str(each.signature) for each in entry.public],

@@ -56,7 +56,7 @@ def changeable(shell: Shell, name: str) -> Entry:
     refuse_if_frozen(shell.home, entry.name)
     if entry.problem or not entry.public:
         problem = entry.problem or "it has no public function"
-        raise BadInput(f"{entry.name} cannot be read: {problem}. Mend {shell.library.root / entry.path} first.")
+        raise BadInput(f"{entry.name} cannot be read: {problem}. Mend {shell.library.root / entry.location} first.")
     return entry
 
 

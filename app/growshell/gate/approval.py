@@ -11,6 +11,7 @@ from growshell.gate.history import as_text, committed
 from growshell.gate.proposal import Proposal, Version
 from growshell.runner.access import names_packages, needs_in_words
 from growshell.shell import Shell
+from growshell_validators.bundle import readable
 
 PLAIN_REVIEW = ""
 """The concern of a proposal that has nothing against it, but that the user wants to see or did not ask for."""
@@ -89,7 +90,7 @@ def _diff_of_version(shell: Shell, version: Version) -> str:
     before = {path: shell.text(path) for path in after}
     if before == after:  # a hand edit that is being taken in
         before = {path: as_text(committed(shell.library, path)) for path in after}
-    files = "".join(unified(path, before[path], after[path]) for path in after)
+    files = "".join(unified(path, readable(before[path]), readable(after[path])) for path in after)
     return files + unified("migration of the stored rows", "", version.migration)
 
 

@@ -27,7 +27,7 @@ from growshell.runner.services.judgement import Judgement
 from growshell.runner.services.web.recordings import Recorder, dump_recordings
 from growshell.runner.stored_tests import failed, failures, halves, run_tests, stored_suite, tally
 from growshell.shell import Shell
-from growshell_validators.static import check_module
+from growshell_validators.static import check_capability
 from growshell_validators.testfile import test_sources, without_tests
 
 _MOST_LISTED = 8
@@ -121,14 +121,12 @@ def replaced_subject(shell: Shell, version: Version, current: Entry | None) -> S
 def _static_problems(shell: Shell, version: Version, subject: Subject) -> list[str]:
     entry, pins = version.module.entry, subject.grant.pins
     allowed = {*subject.code.modules, *(modules_in(shell.home, pins, shell.front.cancel) if pins else ())}
-    problems = check_module(
-        version.source,
-        allowed=allowed,
-        may_run=bool(entry.needs.programs),
-        may_ask=True,
-        max_complexity=shell.settings.max_complexity,
-        generated=False,
-    )
+    most, may_run = shell.settings.max_complexity, bool(entry.needs.programs)
+    problems = check_capability(version.name, version.source, allowed, most, may_run)
+    if entry.is_package and not (entry.public or entry.problem):
+        problems.append("Its __init__.py has no public function.")
+    if entry.is_package and (shell.library.root / entry.location).is_dir() and not shell.index.get(version.name):
+        problems.append(f"The library has a folder {entry.location} already. Choose another name or topic.")
     for parameter in (parameter for function in entry.public for parameter in function.signature.inputs):
         try:
             parse_type(parameter.annotation)

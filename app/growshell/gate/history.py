@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry
 from growshell.data_manager.library.marks import mark_in
+from growshell.data_manager.library.packages import TESTS, is_package
 from growshell.data_manager.library.repository import Library
 from growshell.errors import BadInput
 from growshell.shell import Shell
+from growshell_validators.bundle import INIT
 
 _BACK_TO = re.compile(r"^Back-to: ([0-9a-f]+)$", re.MULTILINE)
 _MODULE_PATH = re.compile(r"(?:^|/)(?!test_)(\w+)\.py$", re.MULTILINE)
@@ -37,6 +39,7 @@ class _Logged(NamedTuple):
     written: list[str]
     """The paths at which it added or changed the module."""
     deleted: bool
+    is_package: bool
 
 
 def steps_of(library: Library, name: str) -> list[Step]:
@@ -49,7 +52,7 @@ def steps_of(library: Library, name: str) -> list[Step]:
     versions = 0
     for logged in _commits_touching(library, name):
         if logged.written:
-            entry = Entry(name, logged.written[0].rpartition("/")[0])
+            entry = Entry(name, logged.written[0].rpartition("/")[0], is_package=logged.is_package)
             exists = True
         elif not exists:
             continue  # only its tests changed, while there was no module
@@ -68,6 +71,9 @@ def steps_of(library: Library, name: str) -> list[Step]:
 def _commits_touching(library: Library, name: str) -> list[_Logged]:
     """Those that changed the module or its tests, oldest first."""
     paths = [f":(glob)**/{name}.py", f":(glob)**/test_{name}.py"]
+    packages = _package_folders(library)
+    for folder in (each for each in packages if each.rpartition("/")[2] == name):
+        paths += [f"{folder}/", f"{folder}{TESTS}/"]
     options = ("--reverse", "--first-parent", "--no-renames", "--name-status", "--format=%x00%H %ct%n%B%x00")
     parts = library.git("--no-literal-pathspecs", "log", *options, "--", *paths).decode(errors="replace").split("\0")
     commits = []
@@ -75,10 +81,46 @@ def _commits_touching(library: Library, name: str) -> list[_Logged]:
         first_line, _, message = header.partition("\n")
         commit, time = first_line.split()
         rows = [line.split("\t") for line in changes.strip().splitlines()]
-        modules = {path: status for status, path in rows if path.rpartition("/")[2] == f"{name}.py"}
+        inits = {path: status for status, path in rows if path.removesuffix(INIT) in paths}
+        modules = {path: status for status, path in rows if _is_module(path, name, packages)}
+        modules |= {
+            path.replace(f"/{INIT}", ".py"): status for path, status in inits.items() if status != "D" or not modules
+        }
+        if not modules and all(path.endswith(f"/{name}.py") for _, path in rows):
+            continue  # a part of some package has this name
         written = [path for path, status in modules.items() if status != "D"]
-        commits.append(_Logged(commit, float(time), message, written, "D" in modules.values()))
+        commits.append(
+            _Logged(
+                commit,
+                float(time),
+                message,
+                written,
+                "D" in modules.values(),
+                any(each != "D" for each in inits.values()),
+            )
+        )
     return commits
+
+
+def _package_folders(library: Library) -> set[str]:
+    """Every folder that has been a package."""
+    added = library.git(
+        "--no-literal-pathspecs", "log", "--diff-filter=A", "--name-only", "--format=", "--", f":(glob)**/{INIT}"
+    )
+    folders = {path.removesuffix(f"/{INIT}") for path in added.decode(errors="replace").splitlines() if "/" in path}
+    topics = {
+        folder for folder in folders if (library.root / folder).is_dir() and not is_package(f"{library.root}/{folder}")
+    }
+    folders -= topics
+    return {folder for folder in folders if folder.rpartition("/")[0] not in folders and TESTS not in folder}
+
+
+def _is_module(path: str, name: str, packages: set[str]) -> bool:
+    return path.rpartition("/")[2] == f"{name}.py" and not _is_a_part(path, packages)
+
+
+def _is_a_part(path: str, packages: set[str]) -> bool:
+    return f"{TESTS}/" in path or any(path.startswith(f"{folder}/") for folder in packages)
 
 
 def history(shell: Shell, name: str) -> list[Step]:
@@ -110,7 +152,9 @@ def retired_names(shell: Shell) -> list[str]:
     if not shell.library.head():
         return []
     deleted = shell.library.git("log", "--diff-filter=D", "--no-renames", "--name-only", "--format=", "--")
-    names = set(_MODULE_PATH.findall(deleted.decode(errors="replace")))
+    packages = _package_folders(shell.library)
+    paths = [path for path in deleted.decode(errors="replace").splitlines() if not _is_a_part(path, packages)]
+    names = {*_MODULE_PATH.findall("\n".join(paths)), *(folder.rpartition("/")[2] for folder in packages)}
     return sorted(name for name in names if not shell.index.named(name))
 
 

@@ -17,7 +17,7 @@ _OF_THE_SURROUNDINGS = re.compile(
 )
 _OF_THE_INPUT = re.compile(r"FileNotFound|FileExists|[IN]\w+ADirectory|UnicodeDecode|JSONDecode|Bad\w+File|ParseError")
 _ON_PURPOSE = re.compile(r"\.py:\d+: (.*: )?(raise|assert)\b.*\Z")
-_FRAME = re.compile(r"[\w-]+\.py:\d+: ")
+_FRAME = re.compile(r"[\w.-]+\.py:\d+: ")
 
 
 def blame(fault: Fault, arguments: Mapping[str, object], hindered: bool = False) -> Blame:

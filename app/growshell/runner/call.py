@@ -88,7 +88,7 @@ def as_given(arguments: Mapping[str, object]) -> dict[str, Any]:
 def usable_entry(shell: Shell, name: str) -> Entry:
     entry = shell.entry(name)
     if entry.problem:
-        raise CapabilityFailed(f"{entry.name} cannot run: {entry.problem}. Mend {shell.library.root / entry.path}.")
+        raise CapabilityFailed(f"{entry.name} cannot run: {entry.problem}. Mend {shell.library.root / entry.location}.")
     return entry
 
 

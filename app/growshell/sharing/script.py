@@ -15,6 +15,7 @@ from growshell.data_manager.index.entries import Needs
 from growshell.data_manager.library.header import with_needs
 from growshell.runner.access import Code
 from growshell.runner.arguments.annotations import parse_type
+from growshell.runner.sandbox.jobs import Program
 
 _ENTRY = "growshell.sharing.standalone"
 _TABLES, _DATA = "growshell.runner.tables", "growshell.runner.sandbox"
@@ -38,7 +39,7 @@ class Bundled:
     """Imports the modules above."""
 
     def find_spec(self, name, path, target=None):
-        is_package = any(other.startswith(f"{name}.") for other in MODULES)
+        is_package = name in FOLDERS or any(other.startswith(f"{name}.") for other in MODULES)
         return ModuleSpec(name, self, is_package=is_package) if name in MODULES else None
 
     def create_module(self, spec):
@@ -67,7 +68,8 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
         unused += (_DATA,)
     if not code.needs.model:
         unused += (_MODEL,)
-    modules = {name: with_needs(module.source, Needs()) for name, module in code.modules.items()}
+    own = Program(code.name, code.modules[code.name].source, {name: each.source for name, each in code.modules.items()})
+    modules = {name: with_needs(source, Needs()) for name, source in own.sources.items()}
     # Under other names, so that the script means the same where growshell is installed.
     modules |= {f"_{name}": _OUR_IMPORT.sub(r"\1_\2", source) for name, source in _support(unused).items()}
     functions = {
@@ -95,6 +97,7 @@ def script_of(code: Code, pins: Sequence[str]) -> str:
         f"NAME = {code.name!r}",
         f"FUNCTIONS = {functions!r}",
         f"TEXT_DATA = {code.text_data}  # whether stored dates and the like come back as text",
+        f"FOLDERS = {sorted(own.all_folders)!r}",
         f"ENTRY = '_{_ENTRY}'",
         "MODULES = {}  # the capability, those that it imports, and then the command line",
         *(f"\nMODULES[{name!r}] = {as_literal(source)}" for name, source in modules.items()),

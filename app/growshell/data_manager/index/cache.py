@@ -47,7 +47,7 @@ class Index:
         groups, before = self._groups(), self._fingerprints()
         after = {}
         for shard, paths in enumerate(groups):
-            stamps = [stamp(f"{self._library.root}/{path}") for path in paths]
+            stamps = [each for path in paths for each in self._folders.stamps(path)]
             fingerprint = _fingerprint(paths, [*stamps, stamp(self._file(shard))])
             changed = fingerprint is None or fingerprint != before.get(str(shard))
             if changed and self._reconcile(shard, paths) != self.shard(shard):
@@ -123,7 +123,8 @@ class Index:
             with open(f"{self._library.root}/{path}", "rb") as file:
                 source = file.read()
         except FileNotFoundError:
-            return None
+            if not (source := self._library.read(path) or b""):
+                return None
         except OSError as error:
             return Entry(name, topic, problem=f"it cannot be read: {error.strerror}")
         if known and known.digest == hashlib.sha256(source).hexdigest():

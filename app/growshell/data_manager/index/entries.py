@@ -64,10 +64,17 @@ class Entry(NamedTuple):
     """The SHA-256 of the source bytes, in hex."""
     problem: str = ""
     """Why it cannot be used, such as a hand edit that doesn't parse."""
+    is_package: bool = False
 
     @property
     def path(self) -> str:
+        """What the library reads and commits it under, also if it is a package."""
         return self._beside(f"{self.name}.py")
+
+    @property
+    def location(self) -> str:
+        """Where the user finds it."""
+        return self._beside(f"{self.name}/") if self.is_package else self.path
 
     @property
     def tests_path(self) -> str:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from growshell.data_manager.library.packages import TESTS, files_beneath, is_package
+
 _SETTLING_NS = 50_000_000
 
 
@@ -35,15 +37,17 @@ class Folders:
         self._children: dict[str, tuple[str | None, list[str]]] = {}
 
     def modules(self) -> Iterator[str]:
-        """The path of every module."""
+        """The path of every module, and the one that stands for each package."""
         waiting = [""]
         while waiting:
             folder = waiting.pop()
             for item in self._list(folder):
                 if item.name.endswith(".py") and module_name(item.name) and item.is_file(follow_symlinks=False):
                     yield folder + item.name
-                elif _is_topic(item):
+                elif _is_folder(item) and not is_package(item.path):
                     waiting.append(f"{folder}{item.name}/")
+                elif _is_folder(item) and module_name(f"{item.name}.py"):
+                    yield f"{folder}{item.name}.py"
 
     def named(self, name: str) -> list[str]:
         """The paths of the modules called `name`. A folder is listed again only if it has changed."""
@@ -52,14 +56,23 @@ class Folders:
         folders = [""]
         for folder in folders:
             folders += self._subfolders(folder)
-        return [path for folder in folders if self._is_file(path := f"{folder}{name}.py", name)]
+        found = [folder for folder in folders if self._is_file(f"{folder}{name}.py", name)]
+        found += [folder for folder in folders if is_package(f"{self._root}{folder}{name}")]
+        return [f"{folder}{name}.py" for folder in found]
+
+    def stamps(self, path: str) -> list[str | None]:
+        """Of the module's file, or of each of the package's."""
+        if own := stamp(self._root + path):
+            return [own]
+        folder = self._root + path.removesuffix(".py")
+        return [own, *(stamp(f"{folder}/{each}") for each in files_beneath(folder))]
 
     def _subfolders(self, folder: str) -> list[str]:
         now, known = stamp(self._root + folder), self._children.get(folder)
         if now is None or known is None or known[0] != now:
-            known = now, [f"{folder}{item.name}/" for item in self._list(folder) if _is_topic(item)]
+            known = now, [f"{folder}{item.name}/" for item in self._list(folder) if _is_folder(item)]
             self._children[folder] = known
-        return known[1]
+        return [child for child in known[1] if not is_package(self._root + child)]
 
     def _is_file(self, path: str, name: str) -> bool:
         try:
@@ -78,5 +91,6 @@ class Folders:
             return
 
 
-def _is_topic(item: os.DirEntry[str]) -> bool:
-    return item.is_dir(follow_symlinks=False) and not item.name.startswith((".", "_"))
+def _is_folder(item: os.DirEntry[str]) -> bool:
+    """A topic or a package."""
+    return item.is_dir(follow_symlinks=False) and not item.name.startswith((".", "_")) and not item.name.endswith(TESTS)

@@ -13,9 +13,11 @@ from radon.visitors import ComplexityVisitor
 from growshell.data_manager.index.entries import Class, Entry, Function
 from growshell.data_manager.library.header import read_needs
 from growshell.errors import BadInput
+from growshell_validators.bundle import is_bundle, modules_of
 from growshell_validators.signature import Parameter, Signature
 
 MAX_BYTES = 1_000_000
+MAX_PACKAGE_BYTES = 20_000_000
 _PRINTER = cst.Module(body=())
 
 
@@ -23,13 +25,16 @@ def outline(name: str, topic: str, source: str | bytes) -> Entry:
     """The entry for `source`. One that cannot be read has a `problem`."""
     content = source.encode() if isinstance(source, str) else source
     entry = Entry(name, topic, lines=len(content.splitlines()), digest=hashlib.sha256(content).hexdigest())
-    if len(content) > MAX_BYTES:
-        return entry._replace(problem=f"it is larger than {MAX_BYTES:,} bytes")
+    entry = entry._replace(is_package=is_bundle(content.decode(errors="replace")))
+    most = MAX_PACKAGE_BYTES if entry.is_package else MAX_BYTES
+    if len(content) > most:
+        return entry._replace(problem=f"it is larger than {most:,} bytes")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _described(entry, decode_source(content))
+            return (_described_package if entry.is_package else _described)(entry, decode_source(content))
     except SyntaxError as error:
-        return entry._replace(problem=f"line {error.lineno or 1}: {error.msg}")
+        place = f"{error.filename}, " if entry.is_package else ""
+        return entry._replace(problem=f"{place}line {error.lineno or 1}: {error.msg}")
     except (RecursionError, MemoryError):
         return entry._replace(problem="it is nested too deeply")
     except (ValueError, LookupError, BadInput, cst.ParserSyntaxError, cst.CSTValidationError) as error:
@@ -51,6 +56,33 @@ def _described(entry: Entry, text: str) -> Entry:
         needs=read_needs(text),
         maintainability=round(mi_visit(text, multi=True), 1),
     )
+
+
+def _described_package(entry: Entry, text: str) -> Entry:
+    modules = modules_of(entry.name, text)
+    trees = {name: ast.parse(source, name) for name, source in modules.items()}
+    entry = _described(entry, modules[entry.name])
+    taken_over = []
+    for module, name in _exports(entry, trees[entry.name]):
+        functions = _functions(cst.parse_module(modules[module]), trees[module]) if module in modules else ()
+        taken_over += [function._replace(line=1) for function in functions if function.signature.name == name]
+    dependencies = {name for tree in trees.values() for name in _imports(tree)} - {entry.name}
+    return entry._replace(functions=(*entry.functions, *taken_over), dependencies=tuple(sorted(dependencies)))
+
+
+def _exports(entry: Entry, tree: ast.Module) -> Iterator[tuple[str, str]]:
+    """What `__init__.py` imports to pass on, by module and name: what `__all__` lists, or all if it defines none."""
+    listed = None
+    for node in tree.body:
+        match node:
+            case ast.Assign([ast.Name("__all__")], ast.List(names) | ast.Tuple(names)):
+                listed = [name.value for name in names if isinstance(name, ast.Constant)]
+    for node in tree.body:
+        if isinstance(node, ast.ImportFrom) and node.module:
+            module = f"{entry.name}.{node.module}" if node.level else node.module
+            for alias in node.names:
+                if not alias.asname and (not entry.public if listed is None else alias.name in listed):
+                    yield module, alias.name
 
 
 def _functions(block: cst.Module | cst.BaseSuite, twin: ast.Module | ast.ClassDef) -> tuple[Function, ...]:
@@ -92,7 +124,7 @@ def _imports(tree: ast.Module) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and node.module != "__future__":
+        elif isinstance(node, ast.ImportFrom) and node.module and node.module != "__future__" and not node.level:
             yield node.module.partition(".")[0]
 
 

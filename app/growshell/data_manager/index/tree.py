@@ -9,7 +9,7 @@ from growshell.data_manager.index.entries import Entry
 def tree(entries: Iterable[Entry]) -> dict[str, Any]:
     root: dict[str, Any] = {"type": "dir", "children": {}}
     for entry in sorted(entries, key=lambda entry: entry.path):
-        *folders, file = entry.path.split("/")
+        *folders, file = entry.location.rstrip("/").split("/")
         node = root
         for folder in folders:
             node = node["children"].setdefault(folder, {"type": "dir", "children": {}})
@@ -19,7 +19,7 @@ def tree(entries: Iterable[Entry]) -> dict[str, Any]:
 
 def _module(entry: Entry) -> dict[str, Any]:
     return {
-        "type": "file",
+        "type": "package" if entry.is_package else "file",
         "classes": [
             {
                 "name": each.name,

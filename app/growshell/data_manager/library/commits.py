@@ -39,14 +39,14 @@ def commit(library: Library, files: Mapping[str, bytes | None], message: str) ->
     if clash := next((str(up) for path in files for up in Path(path).parents if str(up) in written), None):
         raise BadInput(f"{clash!r} cannot be both a file and a folder of the library. Nothing was changed.")
     try:
-        _initialise(library.root)
+        initialise(library.root)
         settle(library)
         _await_other_git(library.root)
         _refuse_if_detached(library)
         parent = library.head()
         if parent is None:
             files = {path: library.read(path) or content for path, content in SCAFFOLD.items()} | dict(files)
-        made = _store_objects(library, parent, files, message)
+        made = store_objects(library, parent, files, message)
         try:
             _draft(library.root, made, files)
             library.git("update-ref", "HEAD", made, parent or "")
@@ -81,7 +81,7 @@ def settle(library: Library) -> None:
         raise _failed(library, error) from error
 
 
-def _initialise(root: Path) -> None:
+def initialise(root: Path) -> None:
     nursery = root / ".new-repository"
     if not (root / ".git").exists():
         shutil.rmtree(nursery, ignore_errors=True)
@@ -122,7 +122,7 @@ def _lasting_locks(root: Path) -> list[Path]:
     return locks
 
 
-def _store_objects(library: Library, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+def store_objects(library: Library, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
     """fast-import rewrites only the trees that change, and doesn't look at the working files or git's index."""
 
     def data(content: bytes) -> bytes:

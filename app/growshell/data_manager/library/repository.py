@@ -1,6 +1,7 @@
 """The library: a git repository that changes by whole commits, or not at all."""
 
 import fcntl
+import io
 import os
 import stat
 import threading
@@ -11,6 +12,15 @@ from typing import NamedTuple
 
 from growshell.data_manager.library.git import git
 from growshell.data_manager.library.hook import install_hook
+from growshell.data_manager.library.packages import (
+    TESTS,
+    as_files,
+    as_one,
+    files_beneath,
+    folder_for,
+    is_package,
+    members,
+)
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
 
@@ -72,12 +82,35 @@ class Library:
         from growshell.data_manager.library.commits import commit
 
         with self.writing():
+            files = self._spread(files)
             for path in files:
                 if problem := self._path_problem(path):
                     raise BadInput(f"Cannot write {path!r} in the library: {problem}. Nothing was changed.")
             made = commit(self, files, message)
             install_hook(self._home)
             return made
+
+    def _spread(self, files: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
+        """With each package as its files, and without those that it no longer has."""
+        spread: dict[str, bytes | None] = {}
+        for path, content in files.items():
+            written, before = as_files(path, content), self._members(path)
+            if before or len(written) > 1:
+                head = self.head()
+                spread |= dict.fromkeys([*before, *(self._members_at(head, path) if head else ())])
+            spread |= written
+        return spread
+
+    def _members(self, path: str) -> list[str]:
+        folder = folder_for(path)
+        if not folder or not os.path.isdir(f"{self.root}/{folder}") or self._path_problem(f"{folder}_"):
+            return []
+        is_topic = not folder.endswith(f"{TESTS}/") and not is_package(f"{self.root}/{folder}")
+        return [] if is_topic else members(path, files_beneath(f"{self.root}/{folder}"))
+
+    def _members_at(self, commit: str, path: str) -> list[str]:
+        folder = folder_for(path)
+        return members(path, [each.removeprefix(folder) for each in self.blobs(commit, folder)]) if folder else []
 
     def head(self) -> str | None:
         if not (self.root / ".git").exists():
@@ -86,6 +119,10 @@ class Library:
 
     def read(self, path: str) -> bytes | None:
         """The working file, or None if it is missing, is no ordinary file or lies beyond a link."""
+        paths = self._members(path)
+        return as_one(path, paths, self._read_file) if paths else self._read_file(path)
+
+    def _read_file(self, path: str) -> bytes | None:
         if self._path_problem(path):
             return None
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -93,8 +130,19 @@ class Library:
         return None
 
     def read_at(self, commit: str, path: str) -> bytes | None:
-        blob = None if _form_problem(path) else self.blobs(commit, path).get(path)
-        return self.git("cat-file", "blob", blob) if blob else None
+        if _form_problem(path):
+            return None
+        folder = folder_for(path)
+        blobs = self.blobs(commit, *filter(None, [path, folder]))
+        paths = members(path, [each.removeprefix(folder) for each in blobs if each != path]) if folder else []
+        found = self.contents({each: blobs[each] for each in (path, *paths) if each in blobs})
+        return as_one(path, paths, found.get) if paths else found.get(path)
+
+    def contents(self, blobs: Mapping[str, str]) -> dict[str, bytes]:
+        """By the same keys as the object ids."""
+        wanted = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+        stream = io.BytesIO(self.git("cat-file", "--batch", input=wanted) if blobs else b"")
+        return {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in blobs}
 
     def files_at(self, commit: str) -> list[str]:
         """The paths of the ordinary files in `commit`; links and submodules are left out."""

@@ -19,7 +19,7 @@ from growshell.runner.stored_tests import failures, run_tests
 from growshell.shell import Shell
 from growshell_validators.mending import code_in, mend_imports
 from growshell_validators.splicing import splice
-from growshell_validators.static import check_module, complexity
+from growshell_validators.static import check_capability, complexity
 from growshell_validators.syntax import parsed
 
 _TEST_CHARACTERS = 4_000
@@ -48,9 +48,7 @@ class _Trial:
         packages = modules_in(shell.home, self.grant.pins, shell.front.cancel) if self.grant.pins else set()
         limit = shell.settings.max_complexity
         allowed, may_run = {*code.modules, *packages}, bool(offer.entry.needs.programs)
-        if found := check_module(
-            source, allowed=allowed, max_complexity=limit, generated=False, may_run=may_run, may_ask=True
-        ):
+        if found := check_capability(offer.name, source, allowed, limit, may_run):
             return found
         if lost := self.functions - {function.signature.name for function in offer.entry.public}:
             return [f"It lacks {', '.join(sorted(lost))}."]

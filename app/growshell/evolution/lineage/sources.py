@@ -8,12 +8,13 @@ import stat
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from growshell.data_manager.index.folders import Folders, module_name
 from growshell.data_manager.library.git import copy_safe_directories, git
 from growshell.data_manager.library.identity import IDENTITY_PATH
+from growshell.data_manager.library.packages import TESTS, as_one, files_beneath, folder_for, grouped, is_package
 from growshell.errors import BadInput, StorageFailed
 from growshell.evolution.lineage.offers import Snapshot, files_for, is_module, snapshot_of
 
@@ -40,7 +41,7 @@ class Repository:
     def names(self) -> set[str]:
         """Of every capability that it has ever had."""
         paths = git(self._clone, "log", "--all", "-z", "--format=", "--name-only", "--no-renames").split(b"\0")
-        return {module_name(os.fsdecode(path)) for path in paths} - {""}
+        return {module_name(os.fsdecode(path).replace("/__init__.py", ".py")) for path in paths} - {""}
 
     def has(self, commit: str) -> bool:
         if commit in self._snapshots:
@@ -62,13 +63,14 @@ class Repository:
         listed = _inside({os.fsdecode(path): details.split()[2:] for details, path in ordinary}, self._folder)
         if not any(mark in listed for mark in _LIBRARY_MARKS):
             listed = _inside(listed, "generated") or listed
-        blobs = {path: listed[path] for path in files_for(filter(is_module, listed)) if path in listed}
+        wanted_paths, groups = _wanted(listed)
+        blobs = {path: listed[path] for path in wanted_paths}
         if not all(size.isdigit() for _, size in blobs.values()):
             raise BadInput("That repository lacks some of its own files. Give a full clone of it, or its URL.")
         _check_size({path: int(size) for path, (_, size) in blobs.items()})
         wanted = b"".join(blob + b"\n" for blob, _ in blobs.values())
         stream = io.BytesIO(git(self._clone, "cat-file", "--batch", input=wanted))
-        return {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in blobs}
+        return _folded({path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in blobs}, groups)
 
 
 def read_library(source: str) -> Snapshot:
@@ -118,13 +120,32 @@ def opened(source: str) -> Iterator[Repository]:
 
 
 def read_folder(root: Path) -> Snapshot:
+    paths = files_for(islice(Folders(root).modules(), MOST_CAPABILITIES + 1))
+    for folder in filter(None, map(folder_for, paths.copy())):
+        if is_package(f"{root}/{folder}") or (folder.endswith(f"{TESTS}/") and not (root / folder).is_symlink()):
+            paths += [folder + path for path in files_beneath(f"{root}/{folder}")]
     sizes = {}
-    for path in files_for(islice(Folders(root).modules(), MOST_CAPABILITIES + 1)):
+    for path in paths:
         with suppress(FileNotFoundError):
             if stat.S_ISREG((status := os.lstat(root / path)).st_mode):
                 sizes[path] = status.st_size
     _check_size(sizes)
-    return snapshot_of({path: (root / path).read_bytes() for path in sizes})
+    return snapshot_of(_folded({path: (root / path).read_bytes() for path in sizes}, grouped(sizes)))
+
+
+def _wanted(paths: Collection[str]) -> tuple[list[str], Mapping[str, list[str]]]:
+    """The paths to read, and those among them that make up packages and folders of tests."""
+    groups = grouped(paths)
+    parts = {path for members in groups.values() for path in members}
+    wholes = files_for(filter(is_module, {*paths, *groups} - parts))
+    groups = {whole: groups[whole] for whole in wholes if whole in groups}
+    return [*(path for path in wholes if path in paths), *chain.from_iterable(groups.values())], groups
+
+
+def _folded(files: Mapping[str, bytes], groups: Mapping[str, list[str]]) -> dict[str, bytes]:
+    parts = set(chain.from_iterable(groups.values()))
+    plain = {path: content for path, content in files.items() if path not in parts}
+    return plain | {whole: as_one(whole, members, files.get) for whole, members in groups.items()}
 
 
 def _library_folder(source: str) -> Path:

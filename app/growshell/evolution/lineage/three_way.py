@@ -10,6 +10,7 @@ import libcst as cst
 from growshell.data_manager.library.header import read_needs, with_needs
 from growshell.evolution.lineage.rename import with_definitions_renamed
 from growshell.gate.merge import merged
+from growshell_validators.bundle import is_bundle
 from growshell_validators.splicing import splice
 from growshell_validators.syntax import Function, names_bound, parsed
 
@@ -32,6 +33,8 @@ def merged_module(sides: Sides) -> Merged | None:
     """None if both changed the file, and theirs in statements that are no definitions."""
     if (source := _merged_lines(sides)) is not None:
         return Merged(source)
+    if any(map(is_bundle, sides)):
+        return None
     if _other_statements(sides.theirs) not in (_other_statements(sides.base), _other_statements(sides.ours)):
         return None
     base, ours, theirs = map(definitions, sides)

@@ -56,8 +56,15 @@ class Transcript(NamedTuple):
 
 def code_of(program: Program) -> Code:
     packages = str(program.packages.resolve()) if program.packages else None
-    sources = {**program.imports, program.name: program.source}
-    return Code(program.name, sources, packages, dict(program.environment), program.text_data, dict(program.programs))
+    return Code(
+        program.name,
+        program.sources,
+        packages,
+        dict(program.environment),
+        program.text_data,
+        dict(program.programs),
+        program.all_folders,
+    )
 
 
 def confinement(home: Home, settings: Settings, folder: Path, stage: "Stage | None" = None) -> Confinement:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from growshell_validators.bundle import modules_of, packages_of
+
 
 @dataclass(frozen=True)
 class Program:
@@ -22,6 +24,20 @@ class Program:
     """Whether what it stores comes back as plain JSON."""
     programs: Mapping[str, str] = field(default_factory=dict)
     """Where each program that it may run is. Empty for one that is not installed, or not granted."""
+    folders: frozenset[str] = frozenset()
+    """Those of these modules that are packages, though their source does not show it."""
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """Of every module by its dotted name, the parts of packages included."""
+        wholes = {**self.imports, self.name: self.source}
+        return {part: text for name, source in wholes.items() for part, text in modules_of(name, source).items()}
+
+    @property
+    def all_folders(self) -> frozenset[str]:
+        wholes = {**self.imports, self.name: self.source}
+        parents = {name.rpartition(".")[0] for name in self.sources if "." in name}
+        return self.folders.union(parents, *(packages_of(name, source) for name, source in wholes.items()))
 
 
 class Fault(NamedTuple):

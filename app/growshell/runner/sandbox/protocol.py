@@ -43,6 +43,8 @@ class Code(NamedTuple):
     environment: Mapping[str, str]
     text_data: bool = False
     programs: Mapping[str, str] = {}
+    folders: frozenset[str] = frozenset()
+    """The modules that are packages."""
 
     @property
     def may_sleep(self) -> bool:
@@ -75,6 +77,8 @@ class SuiteTask(NamedTuple):
     file: str
     watched: Mapping[str, Sequence[str]] = {}
     """The parameters that take rows, by function, if the columns read are to be reported."""
+    folder: str = ""
+    """It holds further test files."""
 
 
 class Job(NamedTuple):

@@ -15,6 +15,9 @@ from growshell.runner.tables.learning import Seen
 from growshell.runner.tables.needs import texts_of
 from growshell.runner.tables.watch import from_names
 from growshell.settings import Settings
+from growshell_validators.bundle import unpacked
+
+TESTS_FOLDER = "tests"
 
 
 class TestOutcome(NamedTuple):
@@ -34,7 +37,7 @@ def run_suite(
     beside: Mapping[str, bytes] = {},
 ) -> tuple[TestOutcome, ...]:
     """Each test gets the time of an unattended run. `beside` holds files for the test file's folder."""
-    task = SuiteTask(f"test_{program.name}.py")
+    task = SuiteTask(_file_for(program))
     return _outcomes(_run(home, settings, program, tests_source, task, cancel, web, beside), task.file)
 
 
@@ -48,7 +51,7 @@ def watch_suite(
     web: Web | None,
 ) -> list[Seen]:
     """What the tests' calls did with their rows. `watched` has the parameters that take rows, by function."""
-    task = SuiteTask(f"test_{program.name}.py", watched)
+    task = SuiteTask(_file_for(program), watched)
     seen = []
     for message in _run(home, settings, program, tests_source, task, cancel, web, {}).messages:
         match message:
@@ -56,6 +59,10 @@ def watch_suite(
                 texts = {str(name): texts_of(value) for name, value in arguments.items()}
                 seen.append(Seen(function, parameter, set(texts_of(columns)), from_names(lookups), texts))
     return seen
+
+
+def _file_for(program: Program) -> str:
+    return f"test_{program.name.replace('.', '_')}.py"
 
 
 def _run(
@@ -74,6 +81,9 @@ def _run(
         order = Order((*order.preload, f"{GUEST}.columns"))
     if "time_machine" in tests_source or code.may_sleep:
         order = Order((*order.preload, "time_machine", f"{GUEST}.clock"))
+    tests_source, files = unpacked(tests_source)
+    beside = {**beside, **{f"{TESTS_FOLDER}/{path}": content for path, content in files.items()}}
+    task = task._replace(folder=TESTS_FOLDER if files else "")
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         for name, content in {**beside, task.file: tests_source.encode()}.items():
             path = (folder / "work" / name).resolve()
@@ -93,8 +103,8 @@ def _outcomes(transcript: Transcript, file: str) -> tuple[TestOutcome, ...]:
     unrecorded = ""
     for message in transcript.messages:
         match message:
-            case ["uncollected", "failed" | "skipped" as status, str(text)]:
-                ended.append(TestOutcome(file, status, text))
+            case ["uncollected", "failed" | "skipped" as status, str(text), str(place)]:
+                ended.append(TestOutcome(place if "/" in place else file, status, text))
             case ["collected", list(names)]:
                 collected = list(map(str, names))
             case ["began", str(name)]:

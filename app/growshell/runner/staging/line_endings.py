@@ -16,7 +16,7 @@ def sets_line_endings(program: Program, arguments: Iterable[object]) -> bool:
     """Whether the code, or what it is given, spells out a line ending. Its endings are then meant."""
     if any(argument in ("\r\n", "\r") for argument in arguments if isinstance(argument, str)):
         return True
-    return any(_names_an_ending(source) for source in (program.source, *program.imports.values()))
+    return any(_names_an_ending(source) for source in program.sources.values())
 
 
 @lru_cache(maxsize=64)

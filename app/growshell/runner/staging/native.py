@@ -31,7 +31,7 @@ _OPENS_FROM_C = re.compile(
 
 
 def opens_files_from_c(program: Program) -> bool:
-    if any(_OPENS_FROM_C.search(source) for source in (program.source, *program.imports.values())):
+    if any(_OPENS_FROM_C.search(source) for source in program.sources.values()):
         return True
     return program.packages is not None and _has_compiled_code(program.packages)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 async def edit_module(workspace: Workspace, entry: Entry) -> None:
-    path = workspace.home.library / entry.path
+    path = workspace.home.library / (entry.location + ("__init__.py" if entry.is_package else ""))
     before = path.read_bytes()
     _in_editor(workspace.app, file=str(path))
     if path.read_bytes() == before:

@@ -19,7 +19,7 @@ def heading(dossier: Dossier) -> Text:
     entry = dossier.entry
     mark, colour = _STANDINGS[dossier.standing]
     uses = counted(dossier.use.uses, "use") if dossier.use else "not used yet"
-    facts = Text.assemble((f"{mark} {dossier.standing}", colour), (f" · {uses} · {inert(entry.path)}", "dim"))
+    facts = Text.assemble((f"{mark} {dossier.standing}", colour), (f" · {uses} · {inert(entry.location)}", "dim"))
     about = Text(" ".join(inert(entry.problem or entry.description).split()), "red" if entry.problem else "")
     return Text("\n", no_wrap=True, overflow="ellipsis").join([about, facts])
 

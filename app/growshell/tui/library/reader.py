@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from growshell.front import Unattended
 from growshell.home import Home
+from growshell_validators.bundle import readable
 
 if TYPE_CHECKING:
     from growshell.data_manager.index.entries import Entry
@@ -66,10 +67,10 @@ class Shelf:
         shell = self._shell
         return Dossier(
             entry,
-            shell.source(entry),
-            shell.text(entry.tests_path),
+            readable(shell.source(entry)),
+            readable(shell.text(entry.tests_path)),
             read_evidence(shell.library, entry),
             standing(shell.library, entry),
             shell.ledger.counts().get(entry.name),
-            shell.library.log([entry.path], limit=100),
+            shell.library.log([entry.location], limit=100),
         )

@@ -16,12 +16,12 @@ TRACE_FRAMES = 8
 class _Sources:
     """A finder and loader, in the sense of importlib."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        self._sources = sources
+    def __init__(self, sources: Mapping[str, str], folders: frozenset[str]) -> None:
+        self._sources, self._folders = sources, folders
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self._sources and name not in sys.stdlib_module_names:
-            return ModuleSpec(name, self)  # type: ignore[arg-type]
+            return ModuleSpec(name, self, is_package=name in self._folders)  # type: ignore[arg-type]
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -41,7 +41,7 @@ def install(code: Code) -> None:
         sys.path.insert(next(libraries, len(sys.path)), code.packages)
     for name in code.sources.keys() - sys.stdlib_module_names:
         sys.modules.pop(name, None)
-    sys.meta_path.insert(0, _Sources(code.sources))
+    sys.meta_path.insert(0, _Sources(code.sources, code.folders))
 
 
 def fault_of(error: BaseException, sources: Mapping[str, str]) -> tuple[str, str, str, str]:

@@ -23,10 +23,20 @@ def run_pytest(code: Code, task: SuiteTask, channel: Channel) -> None:
     here, temporary = os.getcwd(), os.environ["TMPDIR"]
     options = [
         *("-c", os.devnull, f"--rootdir={here}", f"--confcutdir={here}", f"--basetemp={temporary}/pytest"),
-        *("--disable-plugin-autoload", "--capture=no", "--tb=short", "-q", "-W", "ignore"),
+        *(
+            "--disable-plugin-autoload",
+            "--continue-on-collection-errors",
+            "--capture=no",
+            "--tb=short",
+            "-q",
+            "-W",
+            "ignore",
+        ),
         *(f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "debugging", "junitxml", "pastebin")),
     ]
-    status = pytest.main([*options, task.file], plugins=[_Reporter(channel), _Fixtures(channel)])
+    status = pytest.main(
+        [*options, task.file, *filter(None, [task.folder])], plugins=[_Reporter(channel), _Fixtures(channel)]
+    )
     if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
         raise RuntimeError(f"pytest could not run the file ({pytest.ExitCode(status).name.lower()})")
 
@@ -48,10 +58,15 @@ class _Fixtures:
 class _Reporter:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
+        self._parameters = ""
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        parameters = getattr(getattr(item, "callspec", None), "params", None)
+        self._parameters = f"\nIts parameters: {parameters!r:.{MESSAGE_CHARACTERS}}" if parameters else ""
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            self._channel.report("uncollected", report.outcome, _message(report))
+            self._channel.report("uncollected", report.outcome, _message(report), report.nodeid)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._channel.report("collected", [_name(item.nodeid) for item in session.items])
@@ -63,14 +78,16 @@ class _Reporter:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if not report.passed:
-            self._channel.report(report.outcome, _message(report))
+            self._channel.report(report.outcome, _message(report) + (self._parameters if report.failed else ""))
 
     def pytest_runtest_logfinish(self) -> None:
         self._channel.report("ended")
 
 
 def _name(nodeid: str) -> str:
-    return nodeid.partition("::")[2]
+    """A test in the folder is named with its file."""
+    file, _, name = nodeid.partition("::")
+    return nodeid if "/" in file else name
 
 
 def _message(report: pytest.CollectReport | pytest.TestReport) -> str:
