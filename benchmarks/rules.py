@@ -15,8 +15,8 @@ from growshell.data_manager.state.model_replies import forget_replies, replies_o
 from growshell.evolution.add import add_file
 from growshell.evolution.reflect.rules import rules_for
 from growshell.gate.submit import submit
+from growshell.generator.profiles.profile import SMALL, STRONG
 from growshell.home import Home, open_home
-from growshell.leader.trust.profile import SMALL, STRONG
 from growshell.outcome import Outcome
 from growshell.runner.run import run_values
 from growshell.shell import Shell

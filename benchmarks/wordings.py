@@ -15,14 +15,14 @@ import click
 from benchmarks.everyday import matches
 from benchmarks.real_model import shell_on_real_model
 from growshell.generator.json_reply import Misunderstood
+from growshell.generator.profiles.check import Claim, chance_of
+from growshell.generator.profiles.profile import profile_of
 from growshell.home import open_home
 from growshell.leader.actions.build import BuildModule
 from growshell.leader.actions.call import CallFunction
 from growshell.leader.context import Context, Mistake
 from growshell.leader.decide import action_of, decide, list_functions
 from growshell.leader.request import Request
-from growshell.leader.trust.check import Claim, chance_of
-from growshell.leader.trust.profile import profile_of
 from growshell.shell import Shell
 
 HELD_OUT = Path(__file__).with_name("wordings-held-out.jsonl")

@@ -85,6 +85,13 @@ class Unattended:
         return None
 
 
+class Quiet(Unattended):
+    """The front of one of several pieces of work that go on at once. It is cancelled with the front that it serves."""
+
+    def __init__(self, served: Front) -> None:
+        self.cancel = served.cancel
+
+
 class Scheduled(Unattended):
     """The front of a run that a schedule started, whose changes are not the user's own."""
 

@@ -34,6 +34,7 @@ class Settings:
     test_sets: int = _setting("Test sets sampled for a build", 1, 16)
     rounds: int = _setting("The most rounds of sampling and repair", 1, 16)
     token_budget: int = _setting("Tokens, prompt and completion, after which a request stops")
+    task_token_budget: int = _setting("Tokens after which a task, such as a large build, stops until it is resumed")
     confidence_threshold: float = _setting("A build with less confidence is declined", 0, 1)
     max_complexity: int = _setting("The ceiling on a function's cyclomatic complexity")
     review_all: bool = _setting("Hold every change to the library for approval")

@@ -41,6 +41,11 @@ class Shell:
         """The lines that were piped to a request, if they are for a capability's `input`."""
         self.timeout: float | None = None
         """The time limit of a run, if the user set one."""
+        self.approves_all = False
+        """Whether --yes was given, which a task in the background then has too."""
+        self.detaches_tasks = False
+        """Whether a task always goes to the background, as in the app."""
+        self.is_task = False
         self._asking = threading.Lock()
         if settings:
             self.settings = settings
@@ -94,8 +99,10 @@ class Shell:
     @cached_property
     def model(self) -> Model:
         from growshell.models.choice import open_model
+        from growshell.models.priority import InTurn
 
-        return open_model(self.home, self.settings, self.front, self.meter)
+        model = open_model(self.home, self.settings, self.front, self.meter)
+        return InTurn(model, self.home.state / "requests.lock", self.front.cancel, self.is_task)
 
     def entry(self, name: str) -> Entry:
         """The capability that the user named."""

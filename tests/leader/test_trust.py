@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from growshell.leader.trust import exam, profile
+from growshell.generator.profiles import exam, profile
 from growshell.settings import save_settings
 from tests.libraries import module, stock
 from tests.replies import fenced, job, pick, purposes, say, script_build, script_to_celsius, to_celsius, witness

@@ -54,6 +54,12 @@ class Cell:
     """The failed assertion, or the crash."""
     crashed: bool = False
     """Whether the module raised an exception that the test did not expect, or hit a limit."""
+    is_cut_short: bool = field(default=False, compare=False)
+    """Whether it hit a limit, or was not run."""
+    seconds: float = field(default=0.0, compare=False)
+    """Spent in the module's functions."""
+    lines: frozenset[int] = field(default=frozenset(), compare=False)
+    """Those that ran, if a file was traced."""
 
 
 class _Refusal:

@@ -67,7 +67,7 @@ def _for_this_front(command: click.Command) -> click.Command:
             terminal.streams_as = "jsonl" if table_format else "text"
         try:
             context.obj = shell = open_shell(open_home(home or context.find_root().params["home"]), terminal)
-            shell.timeout = timeout
+            shell.timeout, shell.approves_all = timeout, yes
             if problem := new_hook_problem(shell.home):
                 terminal.say(problem)
             assert command.callback

@@ -1,5 +1,6 @@
 """Which commands the Leader may run for the user. It can never grant, approve, or change a setting that guards them."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -70,6 +71,15 @@ _ALLOWED = {
     "journal": _Allowed("journal", ("limit",)),
     "replies": _Allowed("replies [NAME] [--forget]: what the model answered a capability", ("name",), ("forget",)),
     "connect": _Allowed("connect: list the connected tools"),
+    "tasks": _Allowed(
+        "tasks [show|cancel|resume ID]: large builds", ("wanted",), actions=("list", "show", "cancel", "resume")
+    ),
+    "redevelop": _Allowed(
+        "redevelop NAME|FILE [--goal simpler|faster]: rewrite it, keeping what it does", (), ("target", "goal", "name")
+    ),
+    "build": _Allowed(
+        "build BRIEF.md --name NAME [--tests DIR]: a package from the user's brief", (), ("brief", "name", "tests")
+    ),
     "bill": _Allowed("bill", ("limit",)),
     "sent": _Allowed("sent [--revoke]", ("limit",), ("revoke",)),
     "config": _Allowed("config [NAME]: show settings", ("name",)),
@@ -117,6 +127,8 @@ class LeaderCommands:
 
         paths = [each.name for each in command.params if isinstance(each.type, click.Path)]
         places = [str(value) for name, value in given.items() if name in paths]
+        if words[0] == "redevelop" and os.path.isfile(given["target"]):
+            places.append(given["target"])
         if words[0] == "pin" and "options" in given:
             places += places_in(self._shell, given["name"], given["options"])
         return ParsedCommand(run, _changes(allowed, action, given), places)

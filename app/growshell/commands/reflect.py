@@ -19,8 +19,8 @@ def command(shell: Shell, theme: tuple[str, ...], budget: int | None) -> Outcome
     library has a mission, it also thinks of new capabilities.
     """
     from growshell.evolution.reflect.rounds import reflect
+    from growshell.generator.profiles.profile import profile_of
     from growshell.leader.routing import route
-    from growshell.leader.trust.profile import profile_of
 
     if budget:
         shell.meter = Meter(budget)

@@ -82,6 +82,8 @@ def task_to_change(
     needs: Needs | None = None,
 ) -> Task:
     """Every prompt is `told` what is to change, so that may hold none of the user's content."""
+    if entry.is_package:
+        raise BadInput(f"{entry.name} is a package. Say what should change: growshell revise {entry.name} WISH")
     evidence = read_evidence(shell.library, entry)
     kind = next((each for each in ResultKind if evidence and each == evidence.result_kind), ResultKind.EXACT)
     spec = Spec(entry.name, entry.topic, tuple(functions), result_kind=kind, needs=needs or Needs())

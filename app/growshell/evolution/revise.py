@@ -15,6 +15,8 @@ from growshell.evolution.apps import with_new_functions_shown, with_screen_fitte
 from growshell.evolution.build import revision_summary
 from growshell.evolution.next_version import changeable, next_version, present_version, task_to_change
 from growshell.evolution.rename import rename
+from growshell.evolution.tasks.package import inputs_for
+from growshell.evolution.tasks.queue import start_task
 from growshell.front import Unanswered
 from growshell.gate.proposal import Proposal
 from growshell.gate.submit import submit
@@ -84,6 +86,8 @@ def revise(shell: Shell, name: str, wish: str) -> Outcome:
     if not 0 < len(wish.strip()) <= LONGEST_REQUEST:
         raise BadInput(f"Say what should change, in at most {LONGEST_REQUEST:,} characters.")
     entry = changeable(shell, name)
+    if entry.is_package:
+        return start_task(shell, "build", entry.name, inputs_for(shell, entry.name, wish))
     shell.status(f"Working out what changes in {entry.name}")
     plan = _plan(shell, entry, wish)
     if isinstance(plan, _RenameForm):

@@ -28,7 +28,7 @@ class Build:
 
     def __init__(self, shell: Shell, task: Task, make_judge: JudgeMaker = CrossValidation) -> None:
         self._shell, self.task, self._make_judge = shell, task, make_judge
-        self._importable = set(task.program.imports)
+        self._importable = {name.partition(".")[0] for name in task.program.sources if name != task.spec.name}
         if task.grant.pins:
             self._importable |= set(modules_in(shell.home, task.grant.pins, shell.front.cancel))
 
@@ -67,6 +67,7 @@ class Build:
             generated=True,
             may_run=bool(self.task.spec.needs.programs),
             may_ask=self.task.asks,
+            in_package="." in self.task.spec.name or self.task.spec.name in self.task.program.folders,
         )
 
     def _after_a_question(self, attempt: Attempt) -> Attempt:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from growshell.generator.inputs import content_of, has_files, look, shapes
 from growshell.generator.matrix import Matrix
 from growshell.generator.replies import candidate_in
-from growshell.generator.search import Failure
+from growshell.generator.search import Failure, Unusable
 from growshell.generator.task import Task
 from growshell.models.interface import Prompt
 from growshell.prompts import FENCE, render
@@ -40,6 +40,8 @@ class SpecProposer:
         return [self._code("candidate", count - repairs, round), self._code("repair", repairs, round, failure=failure)]
 
     def source_in(self, reply: str) -> str:
+        if self._task.on_reply and (problems := self._task.on_reply(reply)):
+            raise Unusable(problems[0])
         return candidate_in(reply, self._task)
 
     def tests(self, count: int, round: int) -> Prompt:

@@ -10,7 +10,7 @@ from growshell.generator.task import Task
 from growshell_validators.matrix import ResultKind
 from growshell_validators.mending import code_in, mend_imports, tidy_candidate
 from growshell_validators.splicing import splice
-from growshell_validators.syntax import functions_in, parsed
+from growshell_validators.syntax import functions_in, names_bound, parsed
 
 _RANDOMNESS = re.compile(r"^\s*(?:import|from) (?:random|secrets)\b|\buuid[14]\(|\burandom\(", re.MULTILINE)
 _CLOCK = re.compile(r"\.(?:today|now|utcnow)\(|\btime\.time\(")
@@ -22,11 +22,35 @@ def candidate_in(reply: str, task: Task) -> str:
     wanted = {function.name for function in spec.functions}
     staying = {name for name in functions_in(task.current) if name not in wanted and not name.startswith("_")}
     code = _without(code_in(reply), staying)
+    current = _with_helpers_changed(task.current, code, wanted)
+    if current != task.current and wanted.isdisjoint(functions_in(code)):
+        return mend_imports(current, known)
     descriptions = {function.signature: function.description for function in spec.functions}
     source = tidy_candidate(code, descriptions, spec.description, known)
     if task.current:
-        source = mend_imports(splice(task.current, source), known)
+        source = mend_imports(splice(current, source), known)
     return with_needs(source, spec.needs) if spec.needs and parsed(source) else source
+
+
+def _with_helpers_changed(current: str, code: str, wanted: Collection[str]) -> str:
+    """An edit may touch only a helper or a constant, which none of its own functions mentions."""
+    old, new = parsed(current), parsed(code)
+    if not (current and old and new):
+        return current
+    kinds = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
+    present = {name for node in old.body if isinstance(node, kinds) for name in names_bound(node)} - set(wanted)
+    definitions = [node for node in new.body if isinstance(node, kinds) and names_bound(node).isdisjoint(wanted)]
+    if not any(names_bound(node) & present for node in definitions):
+        return current
+    imports = [node for node in new.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    helpers = [
+        node
+        for node in definitions
+        if all(name in present or name[0] == "_" or name.isupper() for name in names_bound(node))
+    ]
+    return splice(
+        current, "\n\n\n".join(ast.get_source_segment(code, node) or "" for node in (*imports, *helpers)) + "\n"
+    )
 
 
 def _known_names(task: Task) -> dict[str, str]:

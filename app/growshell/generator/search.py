@@ -21,6 +21,10 @@ class Failure(NamedTuple):
     reasons: Sequence[str]
 
 
+class Unusable(Exception):
+    """A proposer may refuse a reply with this, which says why."""
+
+
 class Standing(NamedTuple):
     """Where the search stands after a round."""
 
@@ -110,9 +114,14 @@ class Search:
             elif reply.problem:
                 self._refuse(Failure(reply.text, [reply.problem]))
             else:
-                self._consider(self._proposer.source_in(reply.text))
+                self._consider(reply.text)
 
-    def _consider(self, source: str) -> None:
+    def _consider(self, reply: str) -> None:
+        try:
+            source = self._proposer.source_in(reply)
+        except Unusable as problem:
+            self._problems[reply] = [str(problem)]
+            source = reply
         if source not in self._problems:
             self._problems[source] = self._first_problems(source)
         if self._problems[source]:

@@ -50,6 +50,8 @@ class Task:
     """The module that candidates change. Empty for a new capability."""
     constraints: tuple[Constraint, ...] = ()
     """What a candidate must meet, besides the static checks."""
+    on_reply: Constraint | None = None
+    """What the reply that holds a candidate must meet."""
     needs_sample: bool = False
     """Whether the format of the user's content cannot be guessed."""
     characters: int = 1_500

@@ -7,10 +7,10 @@ from growshell.data_manager.state.connections import Tool
 from growshell.disclosure import may_disclose
 from growshell.errors import Declined, GrowshellError
 from growshell.front import YES, Question
+from growshell.generator.profiles.profile import Profile
 from growshell.leader.commands import Commands
 from growshell.leader.progress import Progress
 from growshell.leader.request import Request, result_names
-from growshell.leader.trust.profile import Profile
 from growshell.outcome import Outcome
 from growshell.runner.arguments.consent import is_named
 from growshell.runner.call import Call

@@ -12,6 +12,7 @@ from growshell.errors import BadInput
 from growshell.events import Draft
 from growshell.front import Front
 from growshell.generator.json_reply import json_reply, object_so_far
+from growshell.generator.profiles.check import is_general
 from growshell.leader.actions.action import Action
 from growshell.leader.actions.app import BuildApp
 from growshell.leader.actions.ask import Ask
@@ -24,6 +25,7 @@ from growshell.leader.actions.correct import Correct
 from growshell.leader.actions.decline import Decline
 from growshell.leader.actions.edit import Edit
 from growshell.leader.actions.look import Look, manual_pages
+from growshell.leader.actions.project import BuildProject
 from growshell.leader.actions.remember import Remember
 from growshell.leader.actions.run import Run
 from growshell.leader.actions.say import Say
@@ -34,7 +36,6 @@ from growshell.leader.brief import brief, remembered_urls, shortlist, tools_in_v
 from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
-from growshell.leader.trust.check import is_general
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
@@ -48,6 +49,7 @@ ACTIONS: dict[str, type[Action]] = {
     "tool": CallTool,
     "build": BuildModule,
     "app": BuildApp,
+    "project": BuildProject,
     "edit": Edit,
     "compute": Compute,
     "shape": Shape,
@@ -126,6 +128,8 @@ def _show_draft(front: Front, written: str) -> None:
 
 def _is_offered(context: Context, action: str) -> bool:
     """A small model takes whatever is offered, and a server that follows the schema lets it take nothing else."""
+    if action == "project":
+        return context.profile.detailed
     if action == "tool":
         return bool(context.tools)
     if context.profile.detailed or action not in ("call", "compute", "shape", "edit"):

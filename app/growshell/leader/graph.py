@@ -25,6 +25,7 @@ from growshell.data_manager.state.inbox import Held, hold
 from growshell.errors import GrowshellError, ModelUnavailable, Waiting
 from growshell.events import Planned
 from growshell.front import Question, Unanswered
+from growshell.generator.profiles.profile import profile_of
 from growshell.leader.acting import Acted, act, may_replan, note_step, without_repeats
 from growshell.leader.answer import answer, stuck
 from growshell.leader.checkpoints import Paused, ReplyLog, checkpointer, keep_paused, new_thread
@@ -33,7 +34,6 @@ from growshell.leader.context import Context, Mistake
 from growshell.leader.decide import action_of, decide, list_functions
 from growshell.leader.progress import Ending, Progress
 from growshell.leader.request import Request
-from growshell.leader.trust.profile import profile_of
 from growshell.outcome import Outcome
 from growshell.runner.call import Call
 from growshell.runner.record import failure

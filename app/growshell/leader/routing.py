@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from growshell.generator.json_reply import Misunderstood
+from growshell.generator.profiles.profile import profile_of
 from growshell.leader.context import Context
 from growshell.leader.decide import decide, list_functions
 from growshell.leader.request import Request
-from growshell.leader.trust.profile import profile_of
 from growshell.runner.functions import StoredFunction
 from growshell.shell import Shell
 

@@ -69,8 +69,9 @@ class Usage:
 class Meter:
     """The usage of one request, against its budget."""
 
-    def __init__(self, budget: int) -> None:
-        self.budget = budget
+    def __init__(self, budget: int, within: "Meter | None" = None) -> None:
+        """All that it counts is also counted by the meter that it is `within`."""
+        self.budget, self._within = budget, within
         self.usage = Usage()
         self._estimated = 0
         self._lock = threading.Lock()
@@ -80,8 +81,12 @@ class Meter:
         with self._lock:
             self.usage += usage
             self._estimated += estimated_tokens
+        if self._within:
+            self._within.add(usage, estimated_tokens)
 
     def check(self) -> None:
+        if self._within:
+            self._within.check()
         if self.usage.tokens + self._estimated >= self.budget:
             raise BudgetSpent(
                 f"Stopped at this request's budget of {self.budget} tokens. Raise it: growshell config token_budget N"

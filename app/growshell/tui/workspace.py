@@ -33,7 +33,7 @@ from growshell.tui.library.browser import Browser, Spot
 from growshell.tui.library.detail import Detail
 from growshell.tui.library.reader import Shelf
 from growshell.tui.library.showing import ROOM_FOR_THE_TREE, is_tree_hidden, save_tree_hidden
-from growshell.tui.polling import Pulse, read_pulse
+from growshell.tui.polling import Pulse, read_pulse, revive_tasks
 from growshell.tui.prompt.lines import is_slash_line, run_line, run_request, with_slash
 from growshell.tui.prompt.paths import with_plain_paths
 from growshell.tui.prompt.widget import Prompt
@@ -70,6 +70,7 @@ class Workspace(Screen[None]):
         Binding("ctrl+n", "new", show=False),
         Binding("f2", "inbox", show=False),
         Binding("f6", "running", priority=True, show=False),
+        Binding("f7", "tasks", priority=True, show=False),
         Binding("f9", "sidebar", show=False),
         Binding("f1", "help", "Help"),
         Binding("pageup", "turn(-1)", priority=True, show=False),
@@ -156,6 +157,7 @@ class Workspace(Screen[None]):
         finally:
             self._welcome()
         self.prompt.past[:0] = await asyncio.to_thread(saving.past_requests, self.home)
+        await asyncio.to_thread(revive_tasks, self.home)
 
     async def _keep_current(self) -> None:
         await self.take_pulse()
@@ -172,6 +174,7 @@ class Workspace(Screen[None]):
         if pulse.problem and pulse.problem != self.pulse.problem:
             self.notify(inert(pulse.problem), severity="error", timeout=20, markup=False)
         if pulse != self.pulse:
+            running.announce_tasks(self, self.pulse.tasks, pulse.tasks)
             self.pulse = pulse
             self._show_state()
 
@@ -179,6 +182,8 @@ class Workspace(Screen[None]):
         pulse, count = self.pulse, len(self.conversation.running)
         waiting = f"● {pulse.waiting} in the inbox (f2)   " if pulse.waiting else ""
         aside = f"● {count} running (f6)   " if count else ""
+        if unfinished := [task for task in pulse.tasks if not task.has_ended]:
+            aside += f"● {unfinished[-1].name}: {unfinished[-1].state} (f7)   "
         state = Text.assemble((aside, "green"), (waiting, "yellow"), (inert(pulse.model), "dim"))
         self.query_one("#state", Static).update(state)
 
@@ -366,6 +371,9 @@ class Workspace(Screen[None]):
 
     def action_running(self) -> None:
         self.follow(running.open_running)
+
+    def action_tasks(self) -> None:
+        self.follow(running.open_tasks)
 
     def action_resume(self) -> None:
         if self._is_idle():

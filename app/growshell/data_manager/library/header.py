@@ -37,6 +37,12 @@ def with_needs(source: str, needs: Needs) -> str:
     return _with_header(source, needs.packages, ours)
 
 
+def with_header_of(original: str, source: str) -> str:
+    """`source`, which has no header, under that of `original`."""
+    lines = original.split("\n")
+    return "".join(f"{lines[number]}\n" for number in _block(lines)) + source
+
+
 def with_declared(source: str, key: str, value: object) -> str:
     """`source` with that value under [tool.growshell]. An empty one removes the key."""
     header, ours = _read(source)

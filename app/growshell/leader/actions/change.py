@@ -30,6 +30,8 @@ class Change(Action):
         context.confirm_after_others_words(f"change {name}")
         wish = text if self.wish.strip() in ("", text) else f"{self.wish} (In the user's words: {text})"
         outcome = revise(context.shell, name, wish)
+        if outcome.route != "revised" or outcome.error:  # a package's task has stopped, or goes on by itself
+            return outcome
         if self.go_on:
             context.shell.notice(str(outcome.result))
             context.progress.found.append(outcome.capability or name)

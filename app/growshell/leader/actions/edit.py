@@ -6,11 +6,11 @@ from pydantic import Field
 
 from growshell.errors import BadInput, Declined
 from growshell.front import Choice, Question
+from growshell.generator.profiles.check import Claim, chance_of
 from growshell.leader.actions.action import Action
 from growshell.leader.actions.shape import Where
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json
-from growshell.leader.trust.check import Claim, chance_of
 from growshell.outcome import Outcome
 from growshell.results.operations import filter_rows
 from growshell.results.table import NoSuchColumn, table_of

@@ -1,10 +1,10 @@
 """Whether a model's pick of a function may run. A small model picks the nearest one even when it does the opposite."""
 
 from growshell.data_manager.state.conversations import Turn
+from growshell.generator.profiles.check import Claim, chance_of
 from growshell.leader.actions.arguments import not_in_the_request, references_in
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
-from growshell.leader.trust.check import Claim, chance_of
 from growshell.runner.functions import StoredFunction, is_repeatable
 
 _LIKELY = 0.5

@@ -34,6 +34,7 @@ def normalised(text: str, folder: str) -> str:
 
 def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str, str, str]]) -> Cell:
     returned, failures, data = [], [], {}
+    seconds, lines = 0.0, frozenset[int]()
     for message in transcript.messages:
         match message:
             case ["returned", value]:
@@ -42,13 +43,16 @@ def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str,
                 failures.append(text)
             case ["data", dict(tables)]:
                 data = tables
+            case ["measured", float(seconds), list(numbers)]:
+                lines = frozenset(number for number in numbers if type(number) is int)
     if fault := transcript.fault:
         failures.insert(0, f"{fault.message}\n{fault.trace}".strip())
     error = failures[0] if failures else ""
     if error and transcript.denials:
         error += f"\nThe sandbox refused: {'; '.join(transcript.denials)}"
     effects = {name: left for name, left in (("files", files), ("data", data), ("sent", sent)) if left}
-    return Cell(not failures, tuple(returned), effects, error, crashed=fault is not None)
+    is_cut_short = fault is not None and fault.kind != "exception"
+    return Cell(not failures, tuple(returned), effects, error, fault is not None, is_cut_short, seconds, lines)
 
 
 def files_left(folder: Path, parser: Parser, with_hidden: bool) -> dict[str, str]:

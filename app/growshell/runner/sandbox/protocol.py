@@ -71,6 +71,8 @@ class CellTask(NamedTuple):
     """More given values, by their number in the warden."""
     clock: float | None
     with_data: bool
+    traced: str = ""
+    """The file whose lines are reported as they run."""
 
 
 class SuiteTask(NamedTuple):

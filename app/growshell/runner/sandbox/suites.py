@@ -83,7 +83,8 @@ def _run(
         order = Order((*order.preload, "time_machine", f"{GUEST}.clock"))
     tests_source, files = unpacked(tests_source)
     beside = {**beside, **{f"{TESTS_FOLDER}/{path}": content for path, content in files.items()}}
-    task = task._replace(folder=TESTS_FOLDER if files else "")
+    if files:  # pytest takes no two files of one name
+        task = task._replace(file=task.file.replace(".py", "__own.py"), folder=TESTS_FOLDER)
     with proven_sandbox(home, cancel) as sandbox, sandbox.folder() as folder:
         for name, content in {**beside, task.file: tests_source.encode()}.items():
             path = (folder / "work" / name).resolve()

@@ -67,9 +67,11 @@ class Trials:
         web: Callable[[], Web] | None = None,
         on_cell: Callable[[int, int, Cell], None] | None = None,
         lanes: int = LANES,
+        traced: str = "",
     ) -> None:
         self._home, self._settings, self._program, self._cancel = home, for_tests(settings), program, cancel
         self._clock = clock.timestamp() if clock else None
+        self._traced = traced
         self._web, self._on_cell, self._count = web, on_cell, lanes
         self._kept: dict[int, _Kept] = {}
         self._pickled: dict[int, bytes] = {}
@@ -117,7 +119,12 @@ class Trials:
 
         def run(row: int, column: int) -> Cell:
             if timeouts[row] >= TIMEOUTS_BORNE:
-                return Cell(False, error="It was not run, having hit the time limit on other tests.", crashed=True)
+                return Cell(
+                    False,
+                    error="It was not run, having hit the time limit on other tests.",
+                    crashed=True,
+                    is_cut_short=True,
+                )
             lane = self._idle.get()
             try:
                 cell, fault = self._run(lane, candidates[row], tasks[column], preload)
@@ -149,7 +156,14 @@ class Trials:
         """Paths are staged for each cell. Every other given value goes to each warden once."""
         paths = {name: value for name, value in test.given.items() if _paths_in(value)}
         kept = {name: self._keep(value) for name, value in test.given.items() if name not in paths}
-        return CellTask(test.source, paths, kept, self._clock, with_data=bool(re.search(r"\bdb\b", test.source)))
+        return CellTask(
+            test.source,
+            paths,
+            kept,
+            self._clock,
+            with_data=bool(re.search(r"\bdb\b", test.source)),
+            traced=self._traced,
+        )
 
     def _keep(self, value: object) -> int:
         if id(value) not in self._kept:
@@ -166,6 +180,7 @@ class Trials:
             "pytest": any("pytest" in task.source for task in tasks),
             "time_machine": self._clock is not None or may_sleep,
             f"{GUEST}.clock": may_sleep,
+            f"{GUEST}.scripts": any(f"{GUEST}.scripts" in source for source in candidates),
         }
         return (*filter(needed.get, needed), *imported_by(sources))
 

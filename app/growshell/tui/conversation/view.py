@@ -246,6 +246,7 @@ def _answer(home: Home, job: Job, work: Work) -> tuple[Answer, Series | None]:
     try:
         job.cancel.check()
         shell = open_shell(home, job)
+        shell.detaches_tasks = True
         answer = from_end(work(shell), shell)
     except GrowshellError as error:
         answer = from_error(error)

@@ -4,12 +4,13 @@ import ast
 import math
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, cast
 
 from growshell.runner.sandbox.guest.channel import Channel
@@ -20,6 +21,7 @@ from growshell.runner.tables.watch import Tripwire, can_be_watched, holds_rows, 
 from growshell.runner.values import from_stored
 
 SHOWN_CHARACTERS = 300
+_stopwatch = time.perf_counter
 
 
 def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Channel) -> None:
@@ -33,6 +35,7 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
         for value in filter(holds_rows, map(kept.get, task.kept.values())):
             watch(cast(list[Any], value))
     trial = _Trial(channel, task.with_data, code.text_data)
+    lines = _trace(task.traced)
     if code.may_sleep:
         from growshell.runner.sandbox.guest.clock import jump_over_sleeps
 
@@ -64,8 +67,28 @@ def run_cell(code: Code, task: CellTask, kept: Mapping[int, object], channel: Ch
             raise
         channel.report("failed", fault_of(error, {})[1])
     finally:
+        if code.programs:
+            from growshell.runner.services.programs.shim import Process
+
+            trial.seconds -= Process.overhead
+        channel.report("measured", trial.seconds, sorted(lines))
         if tables := trial.settle():
             channel.report("data", from_stored(tables))
+
+
+def _trace(file: str) -> set[int]:
+    """It fills with the lines of that file as they run."""
+    lines: set[int] = set()
+
+    def on_event(frame: FrameType, event: str, _: object) -> Any:
+        if frame.f_code.co_filename != file:
+            return None
+        lines.add(frame.f_lineno)
+        return on_event
+
+    if file:
+        sys.settrace(on_event)
+    return lines
 
 
 class _Trial:
@@ -73,6 +96,7 @@ class _Trial:
         self.channel = channel
         self.raised: list[BaseException] = []
         self.scenario = Scenario(channel, self.raised)
+        self.seconds = 0.0
         self.database = None
         self._failed = False
         if with_data:
@@ -119,7 +143,9 @@ class _Trial:
         @wraps(function)
         def recording(*arguments: object, **named: object) -> object:
             try:
+                began = _stopwatch()
                 value = function(*arguments, **named)
+                self.seconds += _stopwatch() - began
                 if isinstance(value, Iterator):
                     return self.scenario.followed(value)
                 self.channel.report("returned", value)

@@ -44,6 +44,7 @@ class Ended(NamedTuple):
     status: int
     output: bytes
     errors: bytes
+    seconds: float
 
 
 def run_program(command: Command, job: Job, over: Cancel) -> Ended | HttpFailure:
@@ -60,11 +61,12 @@ def run_program(command: Command, job: Job, over: Cancel) -> Ended | HttpFailure
         streams = (given.fileno(), output.fileno(), (output if command.merged else errors).fileno())
         launch = _launch(command, job, granted[name], streams)
         verdict = _supervised(launch, over)
-        if not verdict.lstrip("-").isdecimal():
+        status, _, seconds = verdict.partition(" ")
+        if not status.lstrip("-").isdecimal():
             return _failure(name, verdict, launch.seconds, is_own_limit=launch.seconds == command.seconds)
         output.seek(0)
         errors.seek(0)
-        return Ended(int(verdict), _outside(output.read(), job), _outside(errors.read(), job))
+        return Ended(int(status), _outside(output.read(), job), _outside(errors.read(), job), float(seconds))
 
 
 def _launch(command: Command, job: Job, path: str, streams: tuple[int, int, int]) -> Launch:

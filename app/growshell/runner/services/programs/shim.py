@@ -6,12 +6,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Self
 
 _ERRORS = {"refused": PermissionError, "unrecorded": FileNotFoundError}
-_working_folder = os.getcwd
+_working_folder, _stopwatch = os.getcwd, time.perf_counter
 
 
 def install(ask: Callable[..., Any], programs: Mapping[str, str]) -> None:
@@ -21,6 +22,9 @@ def install(ask: Callable[..., Any], programs: Mapping[str, str]) -> None:
 
 class Process:
     """As much of Popen as `run`, `call` and `check_output` use. The program starts when it is first waited for."""
+
+    overhead = 0.0
+    """The seconds that all runs have spent on being confined."""
 
     def __init__(self, ask: Callable[..., Any], args: Any, **options: Any) -> None:
         if options.get("shell"):
@@ -71,6 +75,7 @@ class Process:
         if isinstance(given, str):
             given = given.encode(options.get("encoding") or "utf-8")
         words = [self.args] if isinstance(self.args, str | bytes | os.PathLike) else self.args
+        began = _stopwatch()
         outcome, *parts = self._ask(
             "program",
             [str(os.fsdecode(word)) for word in words],
@@ -87,6 +92,7 @@ class Process:
                 raise subprocess.TimeoutExpired(self.args, timeout or 0)
             raise _ERRORS.get(kind, OSError)(message)
         self.returncode = parts[0]
+        Process.overhead += _stopwatch() - began - parts[3]
         self._captured = [
             self._deliver(parts[1], options.get("stdout")),
             self._deliver(parts[2], options.get("stderr")),

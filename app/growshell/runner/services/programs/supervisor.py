@@ -1,7 +1,7 @@
 """The process that starts one program confined, holds it to its limits, and ends all that it started.
 
 Its standard input comes from the app, so the end of that means stop, however the app died. It prints one verdict: the
-program's exit status, or why there is none.
+program's exit status and its seconds, or why there are none.
 """
 
 import os
@@ -42,8 +42,10 @@ def supervise() -> None:
         _become_program(launch, supervisor, complaining)
     os.close(complaining)
     problem = os.read(problems, 1000).decode(errors="replace")  # nothing, once it has been replaced by the program
+    began = time.monotonic()
     try:
         verdict = problem or _watch(launch, program)
+        seconds = time.monotonic() - began
     finally:
         with suppress(ProcessLookupError):
             os.killpg(program, signal.SIGKILL)
@@ -51,7 +53,7 @@ def supervise() -> None:
     with suppress(ChildProcessError):
         while True:
             os.wait()
-    print(verdict or status, flush=True)
+    print(verdict or f"{status} {seconds:f}", flush=True)
     os._exit(0)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.data_manager.state.database import Records
-from growshell.leader.trust.exam import take_exam
+from growshell.generator.profiles.exam import take_exam
 from growshell.models.choice import describe_model
 from growshell.shell import Shell
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from growshell.errors import BadInput
 from growshell.generator.json_reply import object_in
-from growshell.leader.trust.check import Claim, chance_of
+from growshell.generator.profiles.check import Claim, chance_of
 from growshell.models.interface import Prompt
 from growshell.prompts import render
 from growshell.runner.sandbox.jobs import Program

@@ -1,0 +1,1 @@
+"""Long work, which waits in a queue that outlasts the process."""

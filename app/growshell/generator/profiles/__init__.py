@@ -1,0 +1,1 @@
+"""How far a model is trusted and how much it is shown, and the questions that find that out."""
