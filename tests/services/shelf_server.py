@@ -24,6 +24,7 @@ def die() -> str:
 
 @server.tool(description="Take for ever.")
 def hang() -> str:
+    Path("hanging").touch()
     time.sleep(600)
     return ""
 

@@ -1,6 +1,8 @@
 """A connected MCP server's tools, for a scripted Leader."""
 
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -45,7 +47,7 @@ def test_a_server_that_dies_or_hangs_gives_a_message_and_leaves_no_process(cli, 
 
 def test_a_program_that_is_no_server_is_not_connected(cli):
     assert "It last printed: oops" in cli("connect", "x", "--", "sh", "-c", "echo oops >&2").err
-    assert "No such file" in cli("connect", "x", "--", "no-such-server").err
+    assert "there is no program" in cli("connect", "x", "--", "no-such-server").err
     assert cli("connect", "--json").json == []
 
 
@@ -58,3 +60,16 @@ def test_tools_are_found_by_the_search_and_their_words_lead_to_no_command(cli, h
     waiting = cli("ask", "weather in Oslo")
     assert waiting.code == 4 and "Having read of a server's tools" in waiting.err
     assert "\nRequest: undo" not in model.requests[0].text
+
+
+def test_a_killed_app_leaves_no_server(connected, server):
+    server.on("decide", tool("hang"))
+    Path("pid").unlink()
+    with subprocess.Popen([sys.executable, "-m", "growshell", "ask", "--yes", "hang"], stdin=subprocess.DEVNULL) as app:
+        while app.poll() is None and not Path("hanging").exists():
+            time.sleep(0.05)
+        app.kill()
+    mark = Path("/proc", Path("pid").read_text(), "cwd")
+    for _ in range(200):
+        time.sleep(0.05 if mark.exists() else 0)
+    assert app.returncode == -9 and not mark.exists()

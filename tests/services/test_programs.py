@@ -126,7 +126,7 @@ def test_a_killed_app_leaves_no_program(runs, repository):
 def test_a_missing_program_is_named_before_any_build(cli, model):
     model.on("decide", job("convert(text: str) -> str", "Convert.", {"text": "a"}, programs=["no-such-tool"]))
     declined = cli("ask", "--yes", "convert a")
-    assert declined.code == 3 and "apt install no-such-tool" in declined.err and purposes(model) == ["decide"]
+    assert declined.code == 3 and "apt search no-such-tool" in declined.err and purposes(model) == ["decide"]
 
 
 def test_a_build_with_git_is_tested_on_repositories_that_its_tests_make(cli, model, repository):
@@ -164,3 +164,8 @@ def to_html(file: Path) -> None:
     (tmp_path / "a.md").write_text("*hi*")
     assert cli("run", "--yes", "to_html", "--file", "a.md").code == 0
     assert (tmp_path / "a.html").read_text() == "<p><em>hi</em></p>\n"
+
+
+def test_a_checkout_that_changes_only_a_mode_is_applied(runs, repository):
+    (repository / "run.sh").chmod(0o644)
+    assert runs("git", "checkout", "run.sh").code == 0 and os.access(repository / "run.sh", os.X_OK)

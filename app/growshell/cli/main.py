@@ -74,6 +74,9 @@ def _for_this_front(command: click.Command) -> click.Command:
             ending: Outcome | Report = command.callback(**own)
         finally:
             terminal.settle()
+        if terminal.reader_has_left:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return ExitCode.DONE
         if isinstance(ending, Outcome) and ending.opens and command.name == "open":
             return _open_screen(shell, ending.opens, terminal, as_json)
         if isinstance(ending, Outcome):

@@ -59,7 +59,9 @@ def show_outcome(
 
 
 def _only_wrote(outcome: Outcome) -> bool:
-    return outcome.result is None and any(note.startswith("Applied:") for note in outcome.notes)
+    """Files, or a capability that was not called."""
+    only_built = outcome.route in ("built", "revised") and outcome.function is None and bool(outcome.notes)
+    return outcome.result is None and (only_built or any(note.startswith("Applied:") for note in outcome.notes))
 
 
 def _show_result(outcome: Outcome, table_format: Literal["csv", "json"] | None) -> None:

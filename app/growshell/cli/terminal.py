@@ -18,6 +18,7 @@ from growshell.events import (
     Planned,
     Printed,
     Progress,
+    Running,
     Specified,
     Status,
     Yielded,
@@ -43,6 +44,7 @@ class Terminal:
         self._is_drafting = False
         self.streams_as: Literal["", "text", "jsonl"] = ""
         """How a stream's values are written as they come. If not at all, they are left for the result."""
+        self.reader_has_left = False
         self._unended = ""
         self._has_read_a_line = False
 
@@ -70,6 +72,8 @@ class Terminal:
                 self.say(f"Committed: {summary}")
             case Yielded(values) if self.streams_as:
                 self.write_values(values)
+            case Running() if self.attended and not self.streams_as:
+                self.say("The result is written when it ends. For each value as it comes, use --format jsonl.")
             case Printed(text):
                 self._show_printed(text)
 
@@ -80,6 +84,7 @@ class Terminal:
                 print(json.dumps(plain(value)) if self.streams_as == "jsonl" else inert(as_text(value)))
             sys.stdout.flush()
         except BrokenPipeError:
+            self.reader_has_left = True
             self.cancel.set()
 
     def _show_printed(self, text: str) -> None:
@@ -173,6 +178,7 @@ def _put(question: Question, keys: TextIO, screen: TextIO) -> str | None:
             flush=True,
         )
         if not (line := keys.readline()):
+            print(file=screen)
             return None
         typed = line.strip()
         if not question.choices:

@@ -27,7 +27,7 @@ class Matrix:
         self.clock = datetime.now().replace(microsecond=0)
         judgement = Judgement(shell, task.spec.name) if task.grant.model else None
         if judgement:  # now, since the calls come from the sandboxes' threads
-            judgement.get_leave("The texts that its candidates make from their tests and from your input.")
+            judgement.get_leave("texts that its candidates make from their tests and your input")
         self.recorder = Recorder(broker_for(shell, task.grant, task.given_hosts), judgement)
         self._web = OutageWatch(self.recorder)
         self.candidates: list[str] = []

@@ -257,6 +257,8 @@ def _execute_once(
             return outcome._replace(error=BadInput(returned.fault.message.partition(": ")[2]))
         if returned.fault:
             outcome = outcome._replace(notes=(*notes, *_only_readable(stage)))
+            if returned.fault.kind == "timeout" and audience.is_stream:
+                outcome = outcome._replace(notes=(*outcome.notes, "To let it run longer, give --timeout SECONDS."))
             return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances), signature.keeps_data))
         outcome = outcome._replace(result=returned.value)
         if read_only or (not stage and returned.data is None):

@@ -61,6 +61,8 @@ def _refusal(signature: Signature, problems: Iterable[str]) -> BadInput:
 def _unknown(option: str, signature: Signature) -> str:
     from difflib import get_close_matches
 
+    if option in ("--json", "--yes", "--format", "--timeout", "--home"):
+        return f"There is no option {option}. If growshell's own is meant, put it before the capability's name."
     near = get_close_matches(option, [option_of(parameter.name) for parameter in signature.inputs], 1, 0.7)
     return f"There is no option {option}." + (f" Did you mean {near[0]}?" if near else "")
 

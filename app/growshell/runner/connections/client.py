@@ -5,9 +5,12 @@ import json
 import logging
 import os
 import re
+import shutil
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
@@ -83,9 +86,12 @@ async def _tools(client: Client, server: str) -> list[Tool]:
 
 def _talk(shell: Shell, connection: Connection, work: Callable[[Client], Awaitable[T]], seconds: float) -> T:
     logging.getLogger("mcp").addHandler(logging.NullHandler())
-    program, *words = connection.command
+    program = connection.command[0]
+    if not shutil.which(os.path.join(connection.folder, program) if "/" in program else program):
+        raise CapabilityFailed(f"The server {connection.name} cannot be started: there is no program {program}.")
+    words = ["-IS", str(Path(__file__).with_name("keeper.py")), *connection.command]
     variables = {name: os.environ[name] for name in connection.variables if name in os.environ}
-    server = StdioServerParameters(command=program, args=words, env=variables, cwd=connection.folder)
+    server = StdioServerParameters(command=sys.executable, args=words, env=variables, cwd=connection.folder)
     ended = threading.Event()
 
     async def converse(deliver: Callable[[T], None]) -> None:

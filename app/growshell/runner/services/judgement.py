@@ -24,6 +24,7 @@ class Judgement:
         self._lock = threading.Lock()
         self._turns: dict[str, threading.Lock] = {}
         self._used: set[str] = set()
+        self._problems: set[str] = set()
         self._paid_for = 0
         self._has_leave = False
 
@@ -37,10 +38,14 @@ class Judgement:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        problems = tuple(f"A reply of the model could not be used: {problem}" for problem in self._problems)
         if not self._used:
-            return ()
+            return problems
         counts = f"{self._paid_for} new, {len(self._used) - self._paid_for} remembered"
-        return (f"A model's judgement is in this, and may be wrong. Replies of {self._model_name}: {counts}.",)
+        return (
+            f"A model's judgement is in this, and may be wrong. Replies of {self._model_name}: {counts}.",
+            *problems,
+        )
 
     def prepare(self, text: str) -> Work:
         """Get the user's leave, if it is needed. Any thread may then do the work."""
@@ -56,15 +61,16 @@ class Judgement:
         return partial(self._reply, text, turn)
 
     def get_leave(self, text: str) -> None:
-        """`text` stands for all that this run sends. Each is kept with its reply."""
+        """`text` stands for all that this run sends. `growshell replies` lists each, with its reply."""
         name = self._capability
-        self._has_leave = may_disclose(self._shell, f"what {name} asks (`growshell replies {name}` lists it)", text)
+        self._has_leave = may_disclose(self._shell, f"what {name} asks, such as {' '.join(text.split())!r:.80},", text)
         if not self._has_leave:
             raise Declined(f"{name} needs the model, and was not allowed to send it anything.")
 
     def _reply(self, text: str, turn: threading.Lock) -> HttpReply | HttpFailure:
         with turn:
             if text not in self._replies and (problem := self._ask(text)):
+                self._problems.add(problem)
                 return HttpFailure("limit", f"The model's reply cannot be used: {problem}")
         self._used.add(text)
         return HttpReply(200, "OK", (), self._replies[text].encode(errors="replace"))

@@ -91,7 +91,11 @@ def starts_with(path: str, beginning: str) -> bool:
 class Comparison:
     """A stage's tree against the scope that it was made from."""
 
-    def __init__(self, scope: Scope, tree: str, folders: dict[int, str], records: dict[int, Attributes]) -> None:
+    def __init__(
+        self, scope: Scope, tree: str, folders: dict[int, str], records: dict[int, Attributes], has_copies: bool
+    ) -> None:
+        """If the stage `has_copies` of the files, a program may have made one afresh with another mode."""
+        self.has_copies = has_copies
         self.scope, self.tree, self.folders, self.records = scope, tree, folders, records
         self.kept: set[str] = set()
         """Originals that are still somewhere."""
@@ -188,6 +192,9 @@ class Comparison:
             os.chmod(staged, status.st_mode | 0o600)
         if before and stat.S_ISREG(before.mode) and path not in self.kept:
             self.kept.add(path)
+            mode, mtime_ns = self.records.get(status.st_ino, UNSET)
+            if self.has_copies and mode is None and (status.st_mode ^ before.mode) & 0o100:
+                self.records[status.st_ino] = status.st_mode, mtime_ns
             if os.access(path, os.R_OK) and same_content(path, staged):
                 return self._in_place(path, status.st_ino)
             return FileChange("modify", path, staged, before, *self._attributes(status.st_ino, before))

@@ -62,20 +62,34 @@ def preview(changeset: ChangeSet, own_outputs: Container[str] = ()) -> Preview:
     base = shared_folder(files)
     moved_in = {change.path: change.source for change in files if change.kind == "move"}
     lost = losses(changeset, own_outputs)
+    listed = [change for change in lost if not (change.writes and _is_gits_own(change))]
     lines = [f"In {base}"] if files else []
-    lines += [_loss(change, base, moved_in.get(change.path)) for change in lost[:LISTED]]
-    lines += more(len(lost) - LISTED, "losses")
+    lines += [_loss(change, base, moved_in.get(change.path)) for change in listed[:LISTED]]
+    lines += more(len(listed) - LISTED, "losses")
     lines += _listing(files, base, "apply")
     documents = []
-    for change in [change for change in files if change.writes][:DIFFS]:
+    for change in [change for change in files if change.writes and not _is_gits_own(change)][:DIFFS]:
         diff = _diff(change, base)
         if diff is None:
             documents.append(change)
         lines += diff or []
     summary = summary_of(changeset, "apply").capitalize() or "No changes"
-    if lost:
-        summary += f". Content of {count(len(lost), 'file')} is lost"
+    if listed:
+        summary += f". Content of {count(len(listed), 'file')} is lost"
+    if any(map(_is_gits_own, files)):
+        summary += ". It changes a git repository's own files"
     return Preview(summary + ".", "\n".join(map(printable, lines)), bool(lost), documents)
+
+
+def _is_gits_own(change: FileChange) -> bool:
+    """Its objects, index and references say nothing to a reader. Its hooks and settings must be seen."""
+    inside = change.path.partition("/.git/")[2]
+    return inside.startswith(("objects/", "refs/", "logs/")) or inside in (
+        "index",
+        "HEAD",
+        "ORIG_HEAD",
+        "COMMIT_EDITMSG",
+    )
 
 
 def preview_of_undo(changeset: ChangeSet, form: Literal["undo", "undone"]) -> Preview:

@@ -37,6 +37,7 @@ class Stage:
         """Files that were rewritten with other line endings and nothing else, which is taken for no change."""
         self.uncopied: tuple[str, ...] = ()
         """The named paths that other programs can only read."""
+        self._has_copies = False
         self._keeps_endings = True
         self._tree = str(self.root / TREE)
         self._folders: dict[int, str] = {}
@@ -50,7 +51,7 @@ class Stage:
         if program.programs:
             from growshell.runner.staging.copies import copy_in
 
-            self.uncopied = copy_in(self.scope, self._tree)
+            self.uncopied, self._has_copies = copy_in(self.scope, self._tree), True
         self._keeps_endings = not sets_line_endings(program, arguments.values())
         place = self.inside if self.is_native else _absolute
         return {name: _mapped(value, place, str) for name, value in arguments.items()}
@@ -70,7 +71,8 @@ class Stage:
     def changes(self) -> tuple[FileChange, ...]:
         """Raises CapabilityFailed if anything is out of bounds. Call it only once the sandboxed process has ended."""
         try:
-            found = Comparison(self.scope, self._tree, self._folders, read_records(self.root / RECORDS)).changes()
+            records = read_records(self.root / RECORDS)
+            found = Comparison(self.scope, self._tree, self._folders, records, self._has_copies).changes()
             changes = []
             for change in found:
                 if change.writes and self.is_native:

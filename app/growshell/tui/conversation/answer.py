@@ -70,12 +70,13 @@ class Answer(NamedTuple):
     opens: str = ""
     is_stream: bool = False
 
+    @property
+    def is_stream_of_rows(self) -> bool:
+        """Such a one is drawn as a table when it has ended."""
+        return self.is_stream and isinstance(self.result, list) and any(isinstance(each, dict) for each in self.result)
+
     def without_what_was_live(self) -> Answer:
-        """A stream of rows is still drawn as their table."""
-        is_lines = (
-            self.is_stream and isinstance(self.result, list) and not any(isinstance(each, dict) for each in self.result)
-        )
-        if is_lines or self.result is None:
+        if self.is_stream or self.result is None:
             return self._replace(printed="", result=None, call="")
         return self._replace(printed="")
 

@@ -183,11 +183,11 @@ class Exchange(VerticalGroup):
                 yield Text()
             elif is_working and isinstance(part, Growth) and part is self._growth() and not live:
                 yield part.line()
-        if live:
+        if live and not (self.answer and self.answer.is_stream_of_rows):
             yield live
         if self.answer:
             chart = Chart(self.series, self.answer.style) if self.charted and self.series else None
-            answer = self.answer.without_what_was_live() if live else self.answer
+            answer = self.answer.without_what_was_live() if live and not self.answer.is_stream_of_rows else self.answer
             yield from draw(answer, unfolded=self.unfolded, chart=chart)
         elif self._draft:
             yield render_markdown(self._draft)

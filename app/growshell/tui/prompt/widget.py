@@ -64,6 +64,8 @@ class Prompt(TextBox):
             yield
         finally:
             self.placeholder, self.border_title, self._answer = usual, None, None
+            if answer.cancelled():
+                self.put("")
 
     def close_completions(self) -> None:
         self._offered, self._chosen = [], False

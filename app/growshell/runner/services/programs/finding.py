@@ -56,9 +56,12 @@ def require(names: Iterable[str]) -> None:
         if sys.platform != "linux":
             raise MissingProgram(f"This needs the program {name}, and programs can be confined only on Linux.")
         if not locate(name):
+            step = (
+                f"sudo apt install {PACKAGES[name]}" if name in PACKAGES else f"apt search {name}, to find its package"
+            )
             raise MissingProgram(
                 f"This needs the program {name}, which is not installed. Install it and ask again. "
-                f"On Debian or Ubuntu: sudo apt install {PACKAGES.get(name, name)}"
+                f"On Debian or Ubuntu: {step}"
             )
 
 
