@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from growshell_validators.mending import code_in, mend_imports, tidy_candidate
+from growshell_validators.mending import code_in, mend_imports, returning, tidy_candidate
 from growshell_validators.splicing import splice
 from tests.validators.trusted import load, signature
 
@@ -156,3 +156,10 @@ def test_splicing_adds_new_definitions_where_they_work():
 
 def test_splicing_a_module_into_itself_changes_nothing():
     assert splice(CURRENT, CURRENT) == CURRENT
+
+
+def test_a_function_that_only_prints_its_answer_returns_it():
+    printing = "def answer(file):\n    with file.open() as lines:\n        print(next(lines))\n"
+    assert returning(printing).endswith("        return next(lines)\n")
+    for other in ("def f(xs):\n    for x in xs:\n        print(x)\n", "def f(x):\n    print(x)\n    return 1\n"):
+        assert returning(other) == other

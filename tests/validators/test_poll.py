@@ -50,3 +50,8 @@ def test_the_commonest_answer_wins_and_another_backer_never_lowers_its_confidenc
         assert values.count(values[found.winner]) == found.agreed
         assert found.agreed > found.opposed or found.confidence < 0.5
         assert poll([*cells, cells[found.winner]]).confidence >= found.confidence - 1e-9
+
+
+def test_whole_paths_agree_with_the_names_of_the_same_files():
+    answers = (["/a/x.txt"], ["/a/x.txt"], ["x.txt"], ["/b/x.txt"])
+    assert poll([Cell(True, (answer,)) for answer in answers])[:3] == (0, 3, 1)

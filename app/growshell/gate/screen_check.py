@@ -36,7 +36,7 @@ def screen_problems(shell: Shell, subject: Subject, tests: str) -> list[str]:
 
 def panel_runs(shell: Shell, subject: Subject, panels: Sequence[Panel], tests: str) -> list[list[Cell]]:
     """Each panel's function on the tests' data, and on none. Code that uses the web cannot be tried here."""
-    if subject.code.uses_web or not panels:
+    if subject.code.uses_web or subject.code.needs.model or not panels:
         return [[] for _ in panels]
     left = [data_left(cell) for cell in replay(shell, subject, scenarios_in(tests, subject))]
     fullest: Tables = max(left, key=lambda tables: (len(tables), len(rows_in(tables))), default={})

@@ -121,7 +121,8 @@ def parameter_name(name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())[:_LONGEST_TEXT]
+    """Runs of spaces stay, since an example may be about them."""
+    return re.sub(r"\s*[^\S ]\s*", " ", text.strip())[:_LONGEST_TEXT]
 
 
 def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[str], programs: Sequence[str]) -> Needs:

@@ -21,13 +21,17 @@ from growshell.outcome import Outcome
 from growshell.runner.access import code_of
 from growshell.runner.stored_tests import tally
 from growshell.shell import Shell
-from growshell_validators.bundle import is_bundle, unpacked
+from growshell_validators.bundle import is_bundle, modules_of, unpacked
 
 LONGEST_BRIEF = 40_000
 
 
 class Unfinished(Declined):
     kind = "unfinished"
+
+
+class NothingChanged(Declined):
+    """There is nothing to resume."""
 
 
 def branch_of(task: QueuedTask) -> str:
@@ -66,6 +70,12 @@ def build_package(shell: Shell, task: QueuedTask) -> Outcome:
     if top.state != "accepted":
         _note_failing_tests(shell, task, project, delegation.grant)
         raise Unfinished(f"{name} is not finished after {top.attempt} attempts. {top.problems[0]}")
+    if (
+        current
+        and not task.inputs["tests"]
+        and modules_of(name, project.source()) == modules_of(name, shell.source(current))
+    ):
+        raise NothingChanged(f"The model found nothing to change, so {name} is as it was. Say it in other words.")
     evidence = Evidence("", "revised" if current else "built", model=shell.model.name)
     version = Version(
         name,

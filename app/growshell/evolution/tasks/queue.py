@@ -22,7 +22,7 @@ from growshell.data_manager.state.tasks import (
 )
 from growshell.errors import BadInput, BudgetSpent, Cancelled, Declined, GrowshellError, Waiting
 from growshell.evolution.redevelop.rewrite import redevelop
-from growshell.evolution.tasks.package import Unfinished, branch_of, build_package
+from growshell.evolution.tasks.package import NothingChanged, Unfinished, branch_of, build_package
 from growshell.home import Home
 from growshell.models.interface import Meter
 from growshell.outcome import Outcome
@@ -131,9 +131,11 @@ def _ended(shell: Shell, task: QueuedTask) -> Outcome:
         return _stopped(shell, task, BudgetSpent(f"Stopped at the task's budget of {task.budget:,} tokens."))
     except GrowshellError as error:
         is_proposed = isinstance(error, Waiting) and error.pending.id
-        if not is_proposed and (task.kind == "build" or not isinstance(error, Declined | BadInput)):
+        is_final = isinstance(error, NothingChanged if task.kind == "build" else Declined | BadInput)
+        if not (is_proposed or is_final):
             return _stopped(shell, task, error)
         update_task(shell.home, task.id, state="done" if is_proposed else "declined", note=str(error))
+        delete_branch(shell.library, branch_of(task))
         return Outcome("declined" if isinstance(error, Declined) else None, task.name, error=error)
     update_task(shell.home, task.id, state="done", note=" ".join(outcome.notes), failing=())
     delete_branch(shell.library, branch_of(task))

@@ -22,6 +22,7 @@ from growshell.generator.spec import FunctionForm, needs_of, one_line
 from growshell.models.interface import Meter
 from growshell.runner.access import obtain
 from growshell.shell import Shell
+from growshell_validators.testfile import test_sources
 
 ATTEMPTS_AT_THE_TOP, ATTEMPTS_BELOW = 6, 2
 BUILDS_AT_ONCE = 4
@@ -119,7 +120,7 @@ class Delegation:
         is_last_chance = not (node.manages and node.depth) or node.attempt + 1 >= ATTEMPTS_BELOW
         if written.is_sure or (written.changes and self._project.users_tests and is_last_chance):
             self._project.accept(written.changes, f"Write {node.module}")
-            self._change(node.module, state="testing", functions=(), tests=written.tests)
+            self._change(node.module, state="testing", functions=())
         else:
             self._try_again(node, list(written.problems))
 
@@ -129,7 +130,8 @@ class Delegation:
         if failures:
             self._try_again(node, in_words(failures))
         else:
-            self._change(node.module, state="accepted", problems=())
+            tests = len(test_sources(self._project.text(self._project.tests_of(node.module))))
+            self._change(node.module, state="accepted", problems=(), tests=tests)
 
     def _try_again(self, node: Node, problems: list[str]) -> None:
         """Its manager plans anew, or else it goes back to the manager above."""
@@ -152,7 +154,7 @@ class Delegation:
             manages=may_split or has_parts,
             state="waiting",
             attempt=0,
-            problems=() if node.state == "waiting" else node.problems,
+            problems=node.problems,
         )
 
     def _own_functions(self, node: Node, plan: Plan) -> list[Any]:

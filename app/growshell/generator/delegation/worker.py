@@ -24,7 +24,7 @@ from growshell.generator.task import Task
 from growshell.runner.looking.description import within
 from growshell.shell import Shell
 from growshell_validators.bounds import reaching_out, strays_in
-from growshell_validators.testfile import test_sources, without_tests
+from growshell_validators.testfile import without_tests
 
 
 class Written(NamedTuple):
@@ -32,7 +32,6 @@ class Written(NamedTuple):
     """Empty if no candidate will do."""
     is_sure: bool
     problems: Sequence[str]
-    tests: int = 0
 
 
 def write_module(shell: Shell, project: Project, node: Node, grant: Grant, room: Room, is_wish: bool) -> Written:
@@ -59,13 +58,13 @@ def write_module(shell: Shell, project: Project, node: Node, grant: Grant, room:
         tests = kept_suite(attempt, build.matrix, Suite(stored)).tests
     changes = {file: attempt.best} | ({tests_file: tests} if tests else {})
     problems = [] if attempt.accepted else [f"{node.module}: {attempt.tried}", *_failed_by_all(attempt)]
-    return Written(changes, attempt.accepted, problems, len(test_sources(tests)))
+    return Written(changes, attempt.accepted, problems)
 
 
 def _task_for(shell: Shell, project: Project, node: Node, grant: Grant, room: Room) -> Task:
     modules, file = project.modules(), project.file_of(node.module)
     current = modules.get(node.module, "")
-    functions = [FunctionForm.model_validate(each).parsed() for each in node.functions]
+    functions = [_self_explaining(FunctionForm.model_validate(each).parsed()) for each in node.functions]
     present = [FunctionSpec(each.signature, one_line(each.description)) for each in outline("", "", current).public]
     parts = [module for module in modules if module.rpartition(".")[0] == node.module]
     usable = [line for module in (*parts, *node.uses) for line in interface_of(module, modules.get(module, ""))]
@@ -94,6 +93,12 @@ def _task_for(shell: Shell, project: Project, node: Node, grant: Grant, room: Ro
         constraints=constraints,
         on_reply=partial(strays_in, file),
     )
+
+
+def _self_explaining(function: FunctionSpec) -> FunctionSpec:
+    """The description becomes the docstring, which is all that its callers' workers see."""
+    returns = f" Returns: {function.returns}" if function.returns else ""
+    return replace(function, description=function.description + returns, returns="")
 
 
 def _failed_by_all(attempt: Attempt) -> list[str]:
@@ -141,8 +146,7 @@ class _AmongTheOthers(CrossValidation):
         best = self.attempt.best if self.attempt.verdict.winner is not None else None
         if best is None:
             return standing._replace(failure=standing.failure or self._rejected)
-        is_decided = self._mends(best)
-        return standing._replace(settled=standing.settled or is_decided)
+        return standing._replace(settled=standing.settled or self._mends(best))
 
     def _score(self, failures: Failures) -> tuple[int, int]:
         return sum(self._own not in name for name in failures), len(failures)
