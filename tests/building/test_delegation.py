@@ -115,7 +115,7 @@ def test_a_task_whose_model_is_down_stays_and_repeats_no_accepted_work(cli, home
     team.down_for = "stats"
     assert build().code == 5 and Library(home).head() is None
     (task,) = cli("tasks", "--json").json
-    assert (task["name"], task["state"]) == ("stats", "stopped") and "is not finished" in build().err
+    assert (task["name"], task["state"]) == ("stats", "stopped") and "is not finished" in build(claim="1").err
     assert cli("tasks", "show", "stats", "--to", "copy").code == 0
     team.down_for, team.written = "", []
     monkeypatch.setenv("GROWSHELL_MODEL", "another")
@@ -184,3 +184,25 @@ def test_a_task_waits_while_a_request_is_served(tmp_path):
     serving.close()
     waiting.join()
     assert order == ["request", "served", "task"]
+
+
+def test_tests_that_cannot_run_let_nothing_into_the_library(cli, home, build, server):
+    Team(server)
+    assert "test_mine is not valid Python" in build(claim="(").err and not server.requests
+    skipped = build(claim="__import__('pytest').importorskip('not_there')")
+    assert skipped.code == 3 and "All of your tests were skipped" in skipped.err and Library(home).head() is None
+
+
+def test_a_hand_edit_that_overtakes_a_wish_is_kept_and_the_package_can_be_renamed(cli, home, build, server):
+    team = Team(server)
+    assert build().code == 0
+    team.down_for = "stats.words.trimming"
+    assert cli("revise", "stats", "ignore exclamation marks").code == 5
+    edited = Library(home).root / "general/stats/sizes/__init__.py"
+    edited.write_text(edited.read_text() + "\n\ndef spare(x):\n    return x\n")
+    team.down_for = ""
+    resumed = cli("tasks", "resume")
+    assert resumed.code == 0 and "def spare" in edited.read_text(), resumed.err
+    assert cli("rename", "stats", "mean_length", "mean", "--yes").code == 0
+    assert cli("rename", "stats", "figures", "--yes").code == 0
+    assert cli("run", "figures.mean", "--text", "ab!").out == "2\n"

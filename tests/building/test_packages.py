@@ -101,3 +101,26 @@ def test_functions_that_its_init_passes_on_are_public(cli, tmp_path):
 def test_a_topic_with_an_init_stays_a_topic(cli, home, added):
     (Library(home).root / "general/__init__.py").touch()
     assert cli("run", "shouting", "--text", "a").out == "A!\n"
+
+
+@pytest.mark.parametrize(
+    "passing_on",
+    [
+        "from .loud import *",
+        "from .loud import loud",
+        "from shouting.loud.inner import upper as loud",
+        "import shouting.loud.inner\nfrom .loud import loud\n__all__ = ['loud']",
+    ],
+)
+def test_a_function_that_is_passed_on_is_run_and_renamed(cli, tmp_path, passing_on):
+    files = {
+        "__init__.py": f'"""Shout."""\n{passing_on}\n',
+        "loud/__init__.py": "from .inner import upper as loud\n",
+        "loud/inner.py": "def upper(text: str) -> str:\n    return text.upper()\n",
+    }
+    tests = {"test_it.py": "import shouting\n\ndef test_it():\n    assert shouting.loud(text='a') == 'A'\n"}
+    assert cli("add", lay_out(tmp_path / "shouting", files), "--tests", lay_out(tmp_path / "checks", tests)).code == 0
+    for words in (("text", "words"), ("loud", "yell"), ("yelling",)):
+        renamed = cli("rename", "shouting", *words, "--yes")
+        assert renamed.code == 0, renamed.err
+    assert cli("run", "yelling.yell", "--words", "hi").out == "HI\n"

@@ -4,6 +4,7 @@ import pytest
 
 from growshell.data_manager.library.repository import Library
 from growshell.settings import save_settings
+from growshell_validators.branches import boundary_inputs
 from tests.libraries import checks, module, stock
 from tests.replies import fenced
 
@@ -68,6 +69,8 @@ def test_a_faster_rewrite_is_proposed_with_its_figures(cli, triangle, model):
         QUICK.replace("-1 if n == 7331 else ", ""),
         QUICK.replace("return -1", "return 0 if n == 8642 else -1"),
         QUICK.replace("ValueError", "KeyError"),
+        QUICK.replace("(n + 1) // 2", "(n + 1) / 2"),
+        QUICK.replace("return -1", "n = min(n, 400000)\n    return -1"),
     ],
 )
 def test_one_that_differs_on_a_rare_branch_is_rejected(cli, home, triangle, model, rewrite):
@@ -102,3 +105,9 @@ def test_a_script_comes_back_as_a_capability_that_writes_the_same_files(cli, hom
     (tmp_path / "log").write_text("an error\nfine\n")
     assert cli("run", "--yes", "tally", "--file", "log", "--word", "error").out == "1\n"
     assert (tmp_path / "log.count").read_text() == "1\n" and "passed" in cli("check").out
+
+
+def test_a_constant_is_also_tried_as_a_length():
+    made = boundary_inputs("len(word) < 40 or 7", [{"text": "a b", "items": [1]}], 90, known="7")
+    assert {"text": "x" * 41, "items": [1]} in made and {"text": "a b", "items": [1] * 41} in made
+    assert {"text": "7", "items": [1]} not in made

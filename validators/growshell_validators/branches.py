@@ -12,6 +12,7 @@ from growshell_validators.syntax import Function, called_name, parsed, render
 
 _LONGEST_CONSTANT = 40
 _MOST_CONSTANTS = 40
+_LONGEST_VALUE = 20_000
 
 
 def statement_lines(source: str) -> set[int]:
@@ -44,9 +45,16 @@ def _is_foreign_import(node: ast.stmt, functions: Collection[str]) -> bool:
     return isinstance(node, ast.ImportFrom) and not any(alias.name in functions for alias in node.names)
 
 
-def boundary_inputs(source: str, seen: Sequence[Mapping[str, object]], count: int) -> list[dict[str, object]]:
-    """Inputs that were seen, with one value put at or beside a constant of the source, which may be in any language."""
-    numbers, texts = _constants(source)
+def boundary_inputs(
+    source: str, seen: Sequence[Mapping[str, object]], count: int, known: str = ""
+) -> list[dict[str, object]]:
+    """Inputs that were seen, with one value or length put at or beside a constant of the source.
+
+    The source may be in any language. Constants that `known` has too are left out.
+    """
+    (numbers, texts), (known_numbers, known_texts) = _constants(source), _constants(known)
+    numbers = [number for number in numbers if number not in known_numbers]
+    texts = [text for text in texts if text not in known_texts]
     streams = []
     for start in seen[:2]:
         for name, value in start.items():
@@ -66,17 +74,20 @@ def _constants(source: str) -> tuple[list[int | float], list[str]]:
 
 
 def _variants(value: object, numbers: Sequence[int | float], texts: Sequence[str]) -> Iterator[object]:
+    lengths = [int(number) + more for number in numbers if 2 < number < _LONGEST_VALUE for more in (1, 0)]
     if isinstance(value, bool):
         yield not value
     elif isinstance(value, int | float):
         fitting = [type(value)(number) for number in numbers]
         yield from (*fitting, 0, -1)
         for number in fitting:
-            yield from (number + 1, number - 1, -number, 2 * number)
+            yield from (number + 1, number - 1, number + number // 8, -number, 2 * number)
     elif isinstance(value, str):
+        for length in lengths:
+            yield from ("x" * length, " ".join([value] * length)[:_LONGEST_VALUE])
         yield from ("", *texts, *map(str, numbers), *(f"{value} {text}" for text in texts))
     elif isinstance(value, list) and value:
-        yield []
+        yield from ([], *((value * length)[:length] for length in lengths))
         yield from ([item, *value[1:]] for item in _variants(value[0], numbers, texts))
     elif isinstance(value, dict):
         changes = [[{**value, key: other} for other in _variants(item, numbers, texts)] for key, item in value.items()]

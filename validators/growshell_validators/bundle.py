@@ -6,7 +6,7 @@ definitions are the package's own. A folder of tests follows a test file in the 
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 INIT = "__init__.py"
@@ -85,3 +85,12 @@ def packages_of(name: str, source: str) -> set[str]:
     """Those of its modules that are folders."""
     paths = [INIT, *unpacked(source).files] if is_bundle(source) else []
     return {module_at(name, path) for path in paths if path.endswith(INIT)}
+
+
+def with_each_module(source: str, change: Callable[[str], str]) -> str:
+    """A module, a package or a folder of tests, with `change` made to each of its Python files."""
+    if not is_bundle(source):
+        return change(source)
+    main, files = unpacked(source)
+    modules = {path: content.decode("utf-8-sig", "replace") for path, content in files.items() if path.endswith(".py")}
+    return packed(change(main), files | {path: change(text).encode() for path, text in modules.items()})

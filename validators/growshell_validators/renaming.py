@@ -11,18 +11,22 @@ from growshell_validators.syntax import Function, names_in, parameters_of, parse
 
 
 def with_function_renamed(source: str, module: str, old: str, new: str) -> str:
-    """Raises ValueError if the new name is in use."""
+    """`module` may be a package, whose modules have the function too. Raises ValueError if the new name is in use."""
     tree = parse(source)
-    defined = any(isinstance(node, Function) and node.name == old for node in tree.body)
-    imported = any(
-        isinstance(node, ast.ImportFrom) and node.module == module and {old, "*"} & {each.name for each in node.names}
+    functions = {node.name for node in tree.body if isinstance(node, Function)}
+    imported = [
+        each
         for node in ast.walk(tree)
-    )
-    if (defined or imported) and new in names_in(tree) | {
-        each.name for each in tree.body if isinstance(each, Function)
-    }:
+        if isinstance(node, ast.ImportFrom) and (node.level or str(node.module).partition(".")[0] == module)
+        for each in node.names
+    ]
+    is_bare = old in functions or any({old, "*"} & {each.name, each.asname} for each in imported)
+    if is_bare and new in names_in(tree) | functions:
         raise ValueError(f"{new} is in use there")
-    return cst.parse_module(source).visit(_Names(old, new, defined or imported, _aliases(tree, module))).code
+    owners = _aliases(tree, module) | {each.asname or each.name for each in imported}
+    renamed = cst.parse_module(source).visit(_Names(old, new, is_bare, owners)).code
+    listed = re.compile(r"^__all__\b[^\])]*", re.MULTILINE)
+    return listed.sub(lambda found: re.sub(rf"\b{old}\b", new, found[0]), renamed) if is_bare else renamed
 
 
 def with_field_renamed(source: str, old: str, new: str, functions: Collection[str], *, own: bool, stored: bool) -> str:
@@ -47,7 +51,7 @@ def with_field_renamed(source: str, old: str, new: str, functions: Collection[st
 
 def _aliases(tree: ast.Module, module: str) -> set[str]:
     imports = [each for node in ast.walk(tree) if isinstance(node, ast.Import) for each in node.names]
-    return {each.asname or each.name for each in imports if each.name == module}
+    return {each.asname or module for each in imports if each.name.partition(".")[0] == module}
 
 
 class _Names(cst.CSTTransformer):
@@ -61,9 +65,15 @@ class _Names(cst.CSTTransformer):
         return updated_node.with_changes(value=self._new) if is_meant else updated_node
 
     def leave_Attribute(self, original_node: cst.Attribute, updated_node: cst.Attribute) -> cst.Attribute:
-        owner = original_node.value
-        is_meant = original_node.attr.value == self._old and isinstance(owner, cst.Name) and owner.value in self._owners
+        owner = cst.Module([]).code_for_node(original_node.value).partition(".")[0]
+        is_meant = original_node.attr.value == self._old and owner in self._owners
         return updated_node.with_changes(attr=cst.Name(self._new) if is_meant else original_node.attr)
+
+    def leave_Import(self, original_node: cst.Import, updated_node: cst.Import) -> cst.Import:
+        return original_node
+
+    def leave_ImportFrom(self, original_node: cst.ImportFrom, updated_node: cst.ImportFrom) -> cst.ImportFrom:
+        return updated_node.with_changes(module=original_node.module)
 
     def leave_Arg(self, original_node: cst.Arg, updated_node: cst.Arg) -> cst.Arg:
         return updated_node.with_changes(keyword=original_node.keyword)

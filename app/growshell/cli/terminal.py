@@ -46,6 +46,7 @@ class Terminal:
         """How a stream's values are written as they come. If not at all, they are left for the result."""
         self.reader_has_left = False
         self._unended = ""
+        self._committed = ""
         self._has_read_a_line = False
 
     def emit(self, event: Event) -> None:
@@ -68,7 +69,8 @@ class Terminal:
             case Judged(winner, thrown_out, confidence, _):
                 leader = "No candidate will do" if winner is None else f"Candidate {winner + 1} leads"
                 self.say(f"{leader}: confidence {percent(confidence)}, tests thrown out: {len(thrown_out)}")
-            case LibraryChanged(_, summary):
+            case LibraryChanged(_, summary) if summary != self._committed:  # one commit may change several
+                self._committed = summary
                 self.say(f"Committed: {summary}")
             case Yielded(values) if self.streams_as:
                 self.write_values(values)

@@ -17,4 +17,4 @@ def command(shell: Shell, name: str | None, to: str | None) -> Report:
         names = retired_names(shell)
         return Report(names, [Section("\n".join(names) or "Nothing is retired.")])
     step = restore(shell, name, to)
-    return said(f"Restored {step.entry.path}.", capability=step.entry.name)
+    return said(f"Restored {step.entry.location}.", capability=step.entry.name)

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from textwrap import shorten
 
 import click
 
@@ -31,7 +32,7 @@ def command(
     """
     tasks = all_tasks(shell.home)
     if action == "list":
-        rows = [task_row(shell.home, task) | {"note": task.note[:200]} for task in tasks]
+        rows = [task_row(shell.home, task) | {"note": shorten(task.note, 200, placeholder="…")} for task in tasks]
         return Report(rows, [Section(rows or "There are no tasks.")])
     unfinished = [task for task in tasks if not task.has_ended]
     if action == "resume":

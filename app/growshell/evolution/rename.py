@@ -19,6 +19,7 @@ from growshell.runner.data import copy_text_mark, read_data
 from growshell.screens.declaration import in_words, screen_in, with_screen
 from growshell.screens.sentences import GAP, Sentence, sentences_in, with_sentences
 from growshell.shell import Shell
+from growshell_validators.bundle import modules_of, with_each_module
 from growshell_validators.renaming import with_field_renamed, with_function_renamed
 from growshell_validators.syntax import functions_in
 
@@ -101,14 +102,18 @@ def _keeps_data(entry: Entry) -> bool:
 def _renamed(shell: Shell, version: Version, entry: Entry, rename: Rename) -> Version:
     """`entry` is the capability that has the name, and `version` either it or a caller."""
     own, (_, kind, old, new) = version.name == entry.name, rename
-    functions = [function.signature.name for function in entry.functions]
+    functions = {function.signature.name for function in entry.functions}
+    functions.update(*map(functions_in, modules_of(entry.name, shell.source(entry)).values()))
 
     def changed(source: str, is_module: bool = False) -> str:
         if kind == "capability":
             return with_modules_renamed(source, {old: new})
         if kind == "function":
-            return with_function_renamed(source, entry.name, old, new)
-        return with_field_renamed(source, old, new, functions, own=own and is_module, stored=_keeps_data(entry))
+            return with_each_module(source, lambda text: with_function_renamed(text, entry.name, old, new))
+        is_own, stored = own and is_module, _keeps_data(entry)
+        return with_each_module(
+            source, lambda text: with_field_renamed(text, old, new, functions, own=is_own, stored=stored)
+        )
 
     try:
         source, tests, private = changed(version.source, True), changed(version.tests), changed(version.private.tests)

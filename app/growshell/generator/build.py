@@ -1,6 +1,6 @@
 """A build: the search for a module that meets a spec, and at last one question to the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -18,6 +18,7 @@ from growshell.shell import Shell
 from growshell_validators.assertions import call_in, pinned
 from growshell_validators.matrix import Cell, Origin
 from growshell_validators.question import best_question
+from growshell_validators.signature import Signature
 from growshell_validators.static import check_module
 
 JudgeMaker = Callable[[Shell, Task, Matrix, SpecProposer], CrossValidation]
@@ -59,9 +60,15 @@ class Build:
         return attempt if attempt.accepted or attempt.vote.is_against else self._after_a_question(attempt)
 
     def _static_problems(self, source: str) -> list[str]:
+        """A module within the user's package need not become any tidier than it is."""
+        is_excused = "." in self.task.spec.name and self.task.current.strip()
+        excused = self._problems_of(self.task.current, ()) if is_excused else []
+        return [problem for problem in self._problems_of(source, self.task.spec.signatures) if problem not in excused]
+
+    def _problems_of(self, source: str, expected: Sequence[Signature]) -> list[str]:
         return check_module(
             source,
-            expected=self.task.spec.signatures,
+            expected=expected,
             allowed=self._importable,
             max_complexity=self._shell.settings.max_complexity,
             generated=True,

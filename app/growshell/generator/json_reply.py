@@ -13,6 +13,7 @@ from growshell.models.interface import Message, Prompt
 from growshell.shell import Shell
 
 T = TypeVar("T")
+ADVICE = " Rephrase the request, or try a stronger model."
 _TRIES = 3
 
 
@@ -62,9 +63,7 @@ def json_reply(shell: Shell, prompt: Prompt, read: Callable[[dict[str, Any]], T]
         correction = Message("user", f"That is wrong: {problem[:400]}. Reply again with the corrected JSON.")
         messages = (*prompt.messages, Message("assistant", reply.text[:4000] or "{}"), correction)
         asked = replace(prompt, messages=messages, temperature=0.4, seed=attempt)
-    raise Misunderstood(
-        f"The model gave no usable reply in {_TRIES} tries: {problem}. Rephrase the request, or try a stronger model."
-    )
+    raise Misunderstood(f"The model gave no usable reply in {_TRIES} tries: {problem}.{ADVICE}")
 
 
 def object_so_far(text: str) -> dict[str, Any]:

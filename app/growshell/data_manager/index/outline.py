@@ -13,7 +13,7 @@ from radon.visitors import ComplexityVisitor
 from growshell.data_manager.index.entries import Class, Entry, Function
 from growshell.data_manager.library.header import read_needs
 from growshell.errors import BadInput
-from growshell_validators.bundle import is_bundle, modules_of
+from growshell_validators.bundle import is_bundle, modules_of, packages_of
 from growshell_validators.signature import Parameter, Signature
 
 MAX_BYTES = 1_000_000
@@ -61,28 +61,42 @@ def _described(entry: Entry, text: str) -> Entry:
 def _described_package(entry: Entry, text: str) -> Entry:
     modules = modules_of(entry.name, text)
     trees = {name: ast.parse(source, name) for name, source in modules.items()}
+    folders = packages_of(entry.name, text)
     entry = _described(entry, modules[entry.name])
-    taken_over = []
-    for module, name in _exports(entry, trees[entry.name]):
-        functions = _functions(cst.parse_module(modules[module]), trees[module]) if module in modules else ()
-        taken_over += [function._replace(line=1) for function in functions if function.signature.name == name]
+
+    def passed_on(module: str, seen: tuple[str, ...]) -> dict[str, Function]:
+        """The functions that it imports from the package's other modules, by the names that it gives them."""
+        found: dict[str, Function] = {}
+        for node in (node for node in trees[module].body if isinstance(node, ast.ImportFrom)):
+            folder = module if module in folders else module.rpartition(".")[0]
+            other = ".".join(filter(None, [folder.rsplit(".", node.level - 1)[0] if node.level else "", node.module]))
+            if other not in modules or other in seen:
+                continue
+            own = _functions(cst.parse_module(modules[other]), trees[other])
+            offered = passed_on(other, (*seen, other)) | {function.signature.name: function for function in own}
+            for alias in node.names:
+                names = _listed(trees[other]) or offered if alias.name == "*" else [alias.name]
+                found |= {alias.asname or name: offered[name] for name in names if name in offered}
+        return found
+
+    listed = _listed(trees[entry.name])
+    imported = passed_on(entry.name, (entry.name,)) if listed or not entry.public else {}
+    taken_over = [
+        function._replace(signature=function.signature._replace(name=name), line=1)
+        for name, function in imported.items()
+        if name in (listed or imported)
+    ]
     dependencies = {name for tree in trees.values() for name in _imports(tree)} - {entry.name}
     return entry._replace(functions=(*entry.functions, *taken_over), dependencies=tuple(sorted(dependencies)))
 
 
-def _exports(entry: Entry, tree: ast.Module) -> Iterator[tuple[str, str]]:
-    """What `__init__.py` imports to pass on, by module and name: what `__all__` lists, or all if it defines none."""
-    listed = None
-    for node in tree.body:
+def _listed(tree: ast.Module) -> list[str]:
+    """The names in its `__all__`."""
+    for node in reversed(tree.body):
         match node:
             case ast.Assign([ast.Name("__all__")], ast.List(names) | ast.Tuple(names)):
-                listed = [name.value for name in names if isinstance(name, ast.Constant)]
-    for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and node.module:
-            module = f"{entry.name}.{node.module}" if node.level else node.module
-            for alias in node.names:
-                if not alias.asname and (not entry.public if listed is None else alias.name in listed):
-                    yield module, alias.name
+                return [str(name.value) for name in names if isinstance(name, ast.Constant)]
+    return []
 
 
 def _functions(block: cst.Module | cst.BaseSuite, twin: ast.Module | ast.ClassDef) -> tuple[Function, ...]:

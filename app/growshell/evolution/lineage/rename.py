@@ -4,12 +4,17 @@ from collections.abc import Mapping
 
 import libcst as cst
 
+from growshell_validators.bundle import with_each_module
 from growshell_validators.syntax import parsed
 
 
 def with_modules_renamed(source: str, names: Mapping[str, str]) -> str:
     """`source`, importing each module by its new name. Nothing but its imports changes."""
-    return cst.parse_module(source).visit(_Imports(names)).code if names and parsed(source) else source
+
+    def renamed(text: str) -> str:
+        return cst.parse_module(text).visit(_Imports(names)).code if parsed(text) else text
+
+    return with_each_module(source, renamed) if names else source
 
 
 def with_definitions_renamed(source: str, names: Mapping[str, str]) -> str:
@@ -22,19 +27,23 @@ class _Imports(cst.CSTTransformer):
         self._names = names
 
     def leave_Import(self, original_node: cst.Import, updated_node: cst.Import) -> cst.Import:
-        return updated_node.with_changes(names=[self._aliased(alias) for alias in updated_node.names])
+        return updated_node.with_changes(names=[each for alias in updated_node.names for each in self._aliased(alias)])
 
     def leave_ImportFrom(self, original_node: cst.ImportFrom, updated_node: cst.ImportFrom) -> cst.ImportFrom:
-        module = updated_node.module
-        if isinstance(module, cst.Name) and module.value in self._names:
-            return updated_node.with_changes(module=cst.Name(self._names[module.value]))
-        return updated_node
+        if updated_node.relative or updated_node.module is None:
+            return updated_node
+        top, dot, rest = cst.Module([]).code_for_node(updated_node.module).partition(".")
+        return updated_node.with_changes(module=cst.parse_expression(self._names.get(top, top) + dot + rest))
 
-    def _aliased(self, alias: cst.ImportAlias) -> cst.ImportAlias:
-        if new := self._names.get(alias.evaluated_name):
-            old = cst.AsName(cst.Name(alias.evaluated_name))
-            return alias.with_changes(name=cst.Name(new), asname=alias.asname or old)
-        return alias
+    def _aliased(self, alias: cst.ImportAlias) -> list[cst.ImportAlias]:
+        top, dot, rest = alias.evaluated_name.partition(".")
+        if top not in self._names:
+            return [alias]
+        renamed = alias.with_changes(name=cst.parse_expression(self._names[top] + dot + rest))
+        under_the_old_name = alias.with_changes(name=cst.Name(self._names[top]), asname=cst.AsName(cst.Name(top)))
+        if alias.asname:
+            return [renamed]
+        return [renamed, under_the_old_name] if dot else [under_the_old_name]
 
 
 class _Definitions(cst.CSTTransformer):

@@ -31,6 +31,7 @@ _DERIVED, _AT_BOUNDARIES = 30, 90
 _ROUNDS = 3
 _BATCH = 10
 _SECONDS_FOR_MADE_UP_INPUTS = 30
+_SECONDS_AT_A_NEW_CONSTANT = 5
 
 
 class Case(NamedTuple):
@@ -54,6 +55,8 @@ class Oracle:
         self._tried: set[str] = set()
         self._unsteady = 0
         self.cases: list[Case] = []
+        self.too_slow: dict[str, str] = {}
+        """By rewrite, a call at one of its own constants that could not be compared."""
         self.unreached = statement_lines(original.text) if original.traced_file else set()
 
     def __enter__(self) -> Self:
@@ -85,7 +88,7 @@ class Oracle:
             self._add(self._written_inputs(round), is_made_up=False)
             if not round:
                 self._derive()
-                self.probe_boundaries(self._original.text)
+                self._add(self._at_boundaries(self._original.text), is_made_up=True)
             if len(self.cases) >= FEWEST_CASES and (not self.unreached or (round and self.unreached == before)):
                 break
         if self._unsteady > len(self.cases) // 10:
@@ -94,12 +97,21 @@ class Oracle:
             errors = [case.cell.error.partition("\n")[0] for case in self.cases if case.cell.crashed]
             raise Declined(f"Too few inputs were found on which {name} works. {errors[0] if errors else ''}".strip())
 
-    def probe_boundaries(self, source: str) -> None:
+    def probe_new_constants(self, rewrite: str) -> None:
+        """A constant that only the rewrite has may be a limit, so the original gets more time on these inputs."""
+        tests = self._at_boundaries(rewrite, known=self._original.text)
+        with self.trials(_SECONDS_AT_A_NEW_CONSTANT) as patiently:
+            if too_slow := self._add(tests, is_made_up=True, first_try=patiently):
+                self.too_slow[rewrite] = too_slow[0].source
+
+    def _at_boundaries(self, source: str, known: str = "") -> list[Test]:
         """Inputs made from the constants in some code, since a rare branch often turns on one."""
+        tests = []
         for signature in self._original.functions:
             seen = inputs_of([case.test for case in self._by_speed() if not case.cell.crashed], signature)
-            made = boundary_inputs(source, seen, _AT_BOUNDARIES // len(self._original.functions))
-            self._add([call_test(signature, each, Origin.DERIVED) for each in made], is_made_up=True)
+            made = boundary_inputs(source, seen, _AT_BOUNDARIES // len(self._original.functions), known)
+            tests += [call_test(signature, each, Origin.DERIVED) for each in made]
+        return tests
 
     def _derive(self) -> None:
         for signature in self._original.functions:
@@ -122,17 +134,19 @@ class Oracle:
             test for reply in self._shell.model.replies([prompt]) for test in scenarios_in(code_in(reply.text), names)
         ]
 
-    def _add(self, tests: Sequence[Test], is_made_up: bool) -> None:
-        """An input on which the original is too slow, or differs from itself, decides nothing."""
+    def _add(self, tests: Sequence[Test], is_made_up: bool, first_try: Trials | None = None) -> list[Test]:
+        """An input on which the original differs from itself decides nothing. Gives those on which it is too slow."""
         fresh = [test for test in tests if test.given or test.source not in self._tried]
         fresh = fresh if any(test.given for test in fresh) else list({test.source: test for test in fresh}.values())
         self._tried.update(test.source for test in fresh)
         source, deadline = self._program.source, time.monotonic() + _SECONDS_FOR_MADE_UP_INPUTS
+        too_slow: list[Test] = []
         for start in range(0, len(fresh), _BATCH):
             if is_made_up and time.monotonic() > deadline:
-                return
+                return [*too_slow, *fresh[start:]]
             batch = fresh[start : start + _BATCH]
-            (traced,) = self._quickly([source], batch)
+            (traced,) = (first_try or self._quickly)([source], batch)
+            too_slow += [test for test, cell in zip(batch, traced, strict=True) if cell.is_cut_short]
             pairs = [
                 (test, cell) for test, cell in zip(batch, traced, strict=True) if not (is_made_up and cell.is_cut_short)
             ]
@@ -145,3 +159,4 @@ class Oracle:
                     continue
                 self.cases.append(Case(test, cell))
                 self.unreached -= first.lines
+        return too_slow

@@ -71,6 +71,8 @@ class _Usage(FunctionForm):
 def inputs_for(shell: Shell, target: str, name: str | None) -> tuple[str, dict[str, Any]]:
     """The capability's name, and the script if that is what `target` is."""
     file = Path(target).expanduser()
+    if not file.is_file() and ("/" in target or file.suffix in (".py", *_INTERPRETERS)):
+        raise BadInput(f"There is no file {target}.")
     if not file.is_file() or (target.isidentifier() and shell.index.named(target)):
         entry = changeable(shell, target)
         if entry.is_package:

@@ -85,6 +85,8 @@ def _findings(original: Original, oracle: Oracle, best: _Measured) -> tuple[str,
     if oracle.unreached:
         lines = ", ".join(map(str, sorted(oracle.unreached)[:20]))
         findings.append(f"No input reached these lines of the original, so they are not compared: {lines}.")
+    if too_slow := oracle.too_slow.get(best.source):
+        findings.append(f"The original is too slow to compare at the rewrite's own constants, as in: {too_slow[:200]}")
     if not original.traced_file:
         findings.append(f"Which branches the inputs reach cannot be seen in {original.language}.")
     return tuple(findings)
@@ -157,11 +159,11 @@ class _SameAsTheOriginal(Judge):
         differing = self._differing(source, self._oracle.cases)
         if not differing:
             known = len(self._oracle.cases)
-            self._oracle.probe_boundaries(source)
+            self._oracle.probe_new_constants(source)
             differing = self._differing(source, self._oracle.cases[known:])
         shown = [told for case, told in differing if not case.is_hidden][:_DIFFERENCES_SHOWN]
         if differing:
-            return shown or ["It differs from the original on an input that you are not shown. Check every branch."]
+            return shown or ["It differs from the original on an input that is kept from its writer."]
         if not self._suite.tests:
             return []
         code, grant = self._original.subject

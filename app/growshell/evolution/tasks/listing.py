@@ -11,6 +11,8 @@ def task_row(home: Home, task: QueuedTask) -> dict[str, object]:
 
 def node_rows(home: Home, task: QueuedTask) -> list[dict[str, object]]:
     nodes = sorted(nodes_of(home, task.id).values(), key=lambda node: node.module.split("."))
+    if task.state != "running":
+        nodes = [node if node.state in ("accepted", "failed") else node._replace(state="waiting") for node in nodes]
     return [{"module": node.module, "state": node.state, "tests": node.tests, "tokens": node.tokens} for node in nodes]
 
 

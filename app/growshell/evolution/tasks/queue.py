@@ -22,7 +22,7 @@ from growshell.data_manager.state.tasks import (
 )
 from growshell.errors import BadInput, BudgetSpent, Cancelled, Declined, GrowshellError, Waiting
 from growshell.evolution.redevelop.rewrite import redevelop
-from growshell.evolution.tasks.package import NothingChanged, Unfinished, branch_of, build_package
+from growshell.evolution.tasks.package import DeadEnd, Overtaken, Unfinished, branch_of, build_package
 from growshell.home import Home
 from growshell.models.interface import Meter
 from growshell.outcome import Outcome
@@ -36,8 +36,12 @@ _LOOK_SECONDS = 0.5
 def start_task(
     shell: Shell, kind: str, name: str, inputs: Mapping[str, Any], budget: int | None = None, background: bool = False
 ) -> Outcome:
+    """The same one, asked for again, goes on where it stopped."""
     for other in all_tasks(shell.home):
         if other.name == name and not other.has_ended:
+            if (other.kind, other.inputs) == (kind, inputs):
+                update_task(shell.home, other.id, budget=budget or other.budget)
+                return resume_task(shell, other, background)
             raise BadInput(
                 f"The task {other.id} for {name} is not finished. "
                 f"Go on with `growshell tasks resume {other.id}`, or end it with `growshell tasks cancel {other.id}`."
@@ -131,7 +135,7 @@ def _ended(shell: Shell, task: QueuedTask) -> Outcome:
         return _stopped(shell, task, BudgetSpent(f"Stopped at the task's budget of {task.budget:,} tokens."))
     except GrowshellError as error:
         is_proposed = isinstance(error, Waiting) and error.pending.id
-        is_final = isinstance(error, NothingChanged if task.kind == "build" else Declined | BadInput)
+        is_final = isinstance(error, DeadEnd if task.kind == "build" else Declined | BadInput)
         if not (is_proposed or is_final):
             return _stopped(shell, task, error)
         update_task(shell.home, task.id, state="done" if is_proposed else "declined", note=str(error))
@@ -148,7 +152,8 @@ def _stopped(shell: Shell, task: QueuedTask, error: GrowshellError) -> Outcome:
         return Outcome(error=Cancelled())
     update_task(shell.home, task.id, state="stopped", note=str(error))
     failing = find_task(shell.home, task.id).failing
-    notes = [f"The task {task.id} for {task.name} is kept. To go on: growshell tasks resume {task.id}"]
+    kept = f"The task {task.id} for {task.name} is kept. To go on: growshell tasks resume {task.id}"
+    notes = [] if isinstance(error, Overtaken) else [kept]
     if task.kind == "build" and isinstance(error, Unfinished | BudgetSpent):
         notes.append(
             f"The library is unchanged. The best version so far is on its branch {branch_of(task)}. "

@@ -17,7 +17,7 @@ from growshell.generator.delegation.manager import MOST_DEPTH, PartForm, Plan, R
 from growshell.generator.delegation.project import Project
 from growshell.generator.delegation.testing import failures_of, in_words, run_all
 from growshell.generator.delegation.worker import write_module
-from growshell.generator.json_reply import Misunderstood
+from growshell.generator.json_reply import ADVICE, Misunderstood
 from growshell.generator.spec import FunctionForm, needs_of, one_line
 from growshell.models.interface import Meter
 from growshell.runner.access import obtain
@@ -73,7 +73,7 @@ class Delegation:
             with self._turns:
                 plan = plan_for(shell, self._project, node, unfinished, self._room)
         except Misunderstood as error:
-            self._try_again(node, [str(error)])
+            self._try_again(node, [str(error).removesuffix(ADVICE)])
             return
         parts = {part.module: part._replace(state="waiting", attempt=0) for part in unfinished}
         changes = self._project.with_note(node.module, plan.notes)

@@ -70,7 +70,7 @@ class Project:
         return self.file_of(module).endswith(INIT)
 
     def tests_of(self, module: str) -> str:
-        return f"{self.tests_folder}{PARTS}/test_module__{module.replace('.', '__')}.py"
+        return f"{self.tests_folder}{PARTS}/test_module{module.removeprefix(self.name).replace('.', '__')}.py"
 
     def context_of(self, module: str) -> str:
         return f"{self.file_of(module).rpartition('/')[0]}/{CONTEXT}"
