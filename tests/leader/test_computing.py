@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+from growshell.generator.computation import Problem
 from growshell.runner import known_packages
 from growshell.settings import save_settings
 from tests.replies import fenced, job, pick, purposes, script_build
@@ -237,3 +238,10 @@ def test_a_small_model_is_not_believed_on_nothing_nor_allowed_to_make_up_content
     write = "def answer(new_path):\n    new_path.write_text({!r})"
     script(model, compute(paths=["new.txt"]), *[write.format("Hello")] * 3, write.format(""))
     assert cli("ask", "--yes", "start new.txt").code == 0 and (tmp_path / "new.txt").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "packages"), [("the total of a.csv", ()), ("tidy a.csv as b.xlsx", ("pandas", "openpyxl"))]
+)
+def test_a_program_may_import_any_well_known_package_where_a_file_calls_for_one(words, packages):
+    assert Problem(words, None, {}, [], True).packages_of("import pandas as pd") == packages

@@ -7,6 +7,7 @@ from openpyxl import load_workbook
 from rich.text import Text
 
 from growshell.data_manager.library.repository import Library
+from growshell.settings import save_settings
 from tests.replies import pick, plan, purposes, say
 
 SPENDING = '''"""List spending."""
@@ -135,3 +136,14 @@ def test_a_run_that_only_writes_prints_no_null(cli, home, answers):
     answers.append("y")
     ran = cli("run", "touch", "--file", "a.txt")
     assert (ran.out, "Applied:" in ran.err) == ("", True)
+
+
+def test_a_small_model_does_not_save_the_last_result_in_place_of_another_file(ask, home, tmp_path, monkeypatch):
+    ask("my spending", pick("spending"))
+    monkeypatch.setattr("growshell.leader.decide.is_general", lambda *_: False)
+    save_settings(home, {"model_profile": "small"})
+    (tmp_path / "people.csv").write_text("name\nAda\n")
+    ran = ask("tidy people.csv as tidy.xlsx", shape(save="tidy.xlsx"), flags=("--yes",))
+    assert ran.code == 3 and not (tmp_path / "tidy.xlsx").exists()
+    (tmp_path / "tidy.csv").write_text("old")
+    assert ask("save that as tidy.csv", shape(save="tidy.csv"), flags=("--yes",)).code == 0

@@ -1,6 +1,7 @@
 """A computation: throwaway programs for one request, which are compared on the user's real input."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +19,7 @@ from growshell.models.interface import Prompt
 from growshell.prompts import FENCE, render
 from growshell.runner.access import Code, Module, obtain, program_of
 from growshell.runner.blame import fault_in, is_deliberate
-from growshell.runner.known_packages import KnownPackage
+from growshell.runner.known_packages import KNOWN, KnownPackage, packages_for
 from growshell.runner.replay import hidden_call
 from growshell.runner.sandbox.trials import Trials
 from growshell.runner.tables.rows import Rows
@@ -50,7 +51,7 @@ class Problem:
     """Whether the model may see the content."""
     background: Sequence[str] = ()
     packages: Sequence[KnownPackage] = ()
-    """Those that a program may import."""
+    """Those that the model is told of."""
     is_strong: bool = False
     """Whether programs are asked to print what is odd, and to refuse. A small model would print its answer.
 
@@ -60,6 +61,17 @@ class Problem:
     @property
     def rows(self) -> list[Mapping[str, object]]:
         return [row for value in self.arguments.values() if isinstance(value, Rows) for row in value]
+
+    @property
+    def importable(self) -> Sequence[KnownPackage]:
+        """One approval covers all the well-known packages. It is not asked for where no file calls for any."""
+        return KNOWN if self.packages or packages_for(self.request) else ()
+
+    def packages_of(self, source: str) -> tuple[str, ...]:
+        """With those for the request's files, which another package may use without saying so."""
+        imported = [each for each in self.importable if re.search(rf"\b(import|from) {each.module}\b", source)]
+        behind = [] if set(imported) <= set(self.packages) else [*self.packages, *packages_for(self.request)]
+        return tuple(dict.fromkeys(each.name for each in (*imported, *behind)))
 
 
 class Solution(NamedTuple):
@@ -76,7 +88,7 @@ def solve(shell: Shell, problem: Problem) -> Solution:
     proposer, judge = _Proposer(problem), _Agreement(shell, problem)
 
     def static_problems(source: str) -> list[str]:
-        allowed = [package.module for package in problem.packages]
+        allowed = [package.module for package in problem.importable]
         most = shell.settings.max_complexity
         return check_module(source, expected=[problem.signature], allowed=allowed, max_complexity=most, generated=True)
 
@@ -132,12 +144,8 @@ class _Proposer:
         problem, code = self._problem, code_in(reply)
         code = respelt(code if problem.is_strong else returning(code), problem.rows, with_values=problem.disclosed)
         source = tidy_candidate(code, {problem.signature: one_line(problem.request)}, "A throwaway program.")
-        imported = [package.name for package in problem.packages if _imports(source, package.module)]
-        return with_needs(source, Needs(packages=tuple(imported))) if imported else source
-
-
-def _imports(source: str, module: str) -> bool:
-    return f"import {module}" in source or f"from {module}" in source
+        packages = problem.packages_of(source)
+        return with_needs(source, Needs(packages=packages)) if packages else source
 
 
 class _Agreement(Judge):
@@ -187,8 +195,7 @@ class _Agreement(Judge):
         if not sources:
             return []
         shell, problem = self._shell, self._problem
-        imported = [each.name for each in problem.packages if any(_imports(source, each.module) for source in sources)]
-        code = code_for_one_off("", Needs(packages=tuple(imported)))
+        code = code_for_one_off("", Needs(packages=problem.packages_of("\n".join(sources))))
         program = program_of(shell, code, obtain(shell, "this request", code.needs, Grant()))
         settings = replace(shell.settings, test_timeout_seconds=shell.settings.timeout_seconds)
         with Trials(shell.home, settings, program, shell.front.cancel) as run:

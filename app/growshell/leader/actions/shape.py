@@ -13,6 +13,7 @@ from growshell.front import Unanswered
 from growshell.generator.json_reply import Form
 from growshell.leader.actions.action import Action
 from growshell.leader.context import Context, Mistake
+from growshell.leader.looking import named_paths
 from growshell.leader.progress import Step
 from growshell.leader.request import result_names
 from growshell.outcome import ChartKind, Outcome
@@ -108,6 +109,8 @@ class Shape(Action, _StrictForm):
     def carry_out(self, context: Context) -> Outcome:
         if context.request.piped and not context.progress.steps:
             raise Mistake('input is piped in, so "call" or "build" with "-" as an argument')
+        if other := self._other_input(context):
+            raise Mistake(f"the request is about {other}, and the last result is not")
         source = self._source(context, context.progress.steps)
         paths = [_path(name, source.result) for name in self.file_names]
         try:
@@ -124,6 +127,15 @@ class Shape(Action, _StrictForm):
             raise
         except GrowshellError as error:
             return outcome._replace(error=error)
+
+    def _other_input(self, context: Context) -> str:
+        """A small model shapes the last result, whatever file the request is about."""
+        if context.profile.trusted or source_step(self.of, context.progress.steps) is not None:
+            return ""
+        turn = result_names(context.request.turns).get(self.of or "last")
+        known = " ".join([*self.file_names, turn.request if turn else ""])
+        named = named_paths(context.shell, context.request.text)
+        return next((name for name, path in named.items() if path.suffix and name not in known), "")
 
     def _source(self, context: Context, steps: Sequence[Step]) -> Outcome:
         place = source_step(self.of, steps)
