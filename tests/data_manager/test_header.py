@@ -11,7 +11,14 @@ def some(*texts):
     return st.lists(st.sampled_from(texts), unique=True).map(tuple)
 
 
-NEEDS = st.builds(Needs, some("a", 'b>=1; os_name=="posix"'), some("example.org", "[::1]:80"), some("KEY", "B_2"))
+NEEDS = st.builds(
+    Needs,
+    some("a", 'b>=1; os_name=="posix"'),
+    some("example.org", "[::1]:80"),
+    some("KEY", "B_2"),
+    some("git", "g++"),
+    st.booleans(),
+)
 
 
 @given(NEEDS, NEEDS, st.sampled_from(['"""Doc."""\n', "#!/usr/bin/env python\nx = 1\n", "# note\r\nx = 1\r\n"]))

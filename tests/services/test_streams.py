@@ -1,6 +1,7 @@
 """Capabilities that yield and that ask, through the command line. Where one is built, the model is scripted."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -63,7 +64,11 @@ ASK_AGE = "def ask_age(years):\n    return int(input('Age? ')) + years"
 
 def started(*words):
     command = [sys.executable, "-m", "growshell", *words]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    # A test run in a shell's background ignores ctrl+c, and would pass that on.
+    return subprocess.Popen(
+        command, **pipes, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
 
 
 def rows(home, name):
@@ -82,7 +87,7 @@ def test_an_endless_stream_is_shown_as_it_comes_holds_no_lock_and_saves_nothing(
     with started("run", "--format", "jsonl", "clock.ticks", "--count", "0") as stream:
         assert [stream.stdout.readline() for _ in range(2)] == ["0\n", "1\n"]
         assert cli("run", "clock.note").code == 0
-        stream.send_signal(2)
+        stream.send_signal(signal.SIGINT)
         assert stream.wait() == 130
     assert rows(home, "clock") == [{"by": "note"}]
     stopped = cli("run", "--timeout", 0.5, "clock.ticks", "--count", 0)

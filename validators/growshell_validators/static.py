@@ -123,7 +123,7 @@ def _program_problems(tree: ast.Module, may_run: bool) -> Iterator[str]:
     for node in ast.walk(tree):
         match node:
             case ast.alias("subprocess") | ast.ImportFrom("subprocess") if not may_run:
-                yield "It imports subprocess, but no `programs` are named in its header."
+                yield "It imports subprocess, but may run no other programs: its header names no `programs`."
             case ast.keyword("shell", ast.Constant(True)) if may_run:
                 yield "It asks for a shell, and there is none. Give the program and its arguments as a list."
 

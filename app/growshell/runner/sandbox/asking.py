@@ -64,7 +64,11 @@ class Services:
                 failure = HttpFailure("connection", f"nobody answered {prompt.strip()[:200]!r}")
                 self._answered.append(Answered(number, "input", failure if line is None else (line,)))
             case ["model", str(text)]:
-                work = self._audience.consult(text) if self._audience else partial(self._send, model_request(text))
+                work = (
+                    self._audience.consult(text)
+                    if self._audience
+                    else partial(self._send, model_request(text), "a model")
+                )
                 self._start(number, "the model", False, work)
             case ["program", list(words), bytes(given), str(folder), dict(variables), float(seconds), bool(merged)]:
                 from growshell.runner.services.programs.launch import Command, run_program
@@ -98,8 +102,9 @@ class Services:
         self._wake.close()
         os.close(self.wakeup)
 
-    def _send(self, request: HttpRequest) -> HttpReply | HttpFailure:
-        return self._web.send(request) if self._web else HttpFailure("refused", "This code has no access to it.")
+    def _send(self, request: HttpRequest, what: str = "the web") -> HttpReply | HttpFailure:
+        refusal = HttpFailure("refused", f"This code has no access to {what}.")
+        return self._web.send(request) if self._web else refusal
 
     def _start(self, number: int, what: str, is_program: bool, work: Callable[[], Answer]) -> None:
         from concurrent.futures import ThreadPoolExecutor
