@@ -148,6 +148,16 @@ def test_a_worker_that_leaves_its_path_or_breaks_a_test_is_rejected(home, build,
     assert stopped.code == 3 and reason in stopped.err and Library(home).head() is None
 
 
+def test_a_small_managers_top_passes_on_the_functions_that_the_user_calls(cli, home, build, server):
+    save_settings(home, {"model_profile": "small"})
+    team = Team(server)
+    parts = [part("sizes", "measure(words: list[str]) -> list[int]")]
+    server.on("manager", {"parts": parts, "functions": [function("scale(text: str, factor: float) -> str")]})
+    assert build(claim="measure(['abc']) == [3]").code == 0
+    assert set(team.written) == {"stats.sizes"} and "scale" not in cli("show", "stats").out
+    assert cli("run", "--json", "stats.measure", "--words", '["ab"]').json["result"] == [2]
+
+
 def test_only_changes_to_other_modules_count_as_reaching_out():
     assert not reaching_out("import re\ndef f(row):\n    row['a'] = re.I\n    row.b = 1")
     assert reaching_out("from a import TABLE\nTABLE['x'] = 1") and reaching_out("import unittest")

@@ -15,6 +15,7 @@ from growshell.events import Notice
 from growshell.front import Quiet
 from growshell.generator.delegation.manager import MOST_DEPTH, PartForm, Plan, Room, plan_for
 from growshell.generator.delegation.project import Project
+from growshell.generator.delegation.public import passing_on, with_named_functions
 from growshell.generator.delegation.testing import failures_of, in_words, run_all
 from growshell.generator.delegation.worker import write_module
 from growshell.generator.json_reply import ADVICE, Misunderstood
@@ -75,13 +76,15 @@ class Delegation:
         except Misunderstood as error:
             self._try_again(node, [str(error).removesuffix(ADVICE)])
             return
+        if not (node.depth or self._room.detailed):
+            plan = with_named_functions(plan, self._project, node.objective)
         parts = {part.module: part._replace(state="waiting", attempt=0) for part in unfinished}
         changes = self._project.with_note(node.module, plan.notes)
         for form in plan.parts:
             part = self._part_for(node, form)
             parts[part.module] = part
             changes |= self._project.with_note(part.module, _assignment(form))
-        changes |= {} if node.depth else self._header_for(plan)
+        changes |= {} if node.depth else self._header_for(node, plan)
         if changes:
             self._project.accept(changes, f"Plan {node.module}")
         self._save(node._replace(state="delegating", functions=self._own_functions(node, plan)), *parts.values())
@@ -110,7 +113,15 @@ class Delegation:
             problems = [problem for part in unfinished if part.state == "failed" for problem in part.problems]
             self._try_again(node, problems or ["The parts that are left use each other in a circle."])
         else:
-            self._change(node.module, state="writing" if node.functions else "testing")
+            left = node.functions if node.depth or self._room.detailed else self._not_passed_on(node)
+            self._change(node.module, state="writing" if left else "testing", functions=left)
+
+    def _not_passed_on(self, top: Node) -> list[Any]:
+        functions = {FunctionForm.model_validate(each).parsed().name: each for each in top.functions}
+        source, passed = passing_on(self._project, list(functions))
+        if source != self._project.text(file := self._project.file_of(top.module)):
+            self._project.accept({file: source}, f"Write {top.module}")
+        return [each for name, each in functions.items() if name not in passed]
 
     def _write(self, shell: Shell, node: Node) -> None:
         with self._turns:
@@ -167,11 +178,11 @@ class Delegation:
         stated = {each.parsed().name: each.model_dump() for each in plan.functions}
         return list(({FunctionForm.model_validate(each).parsed().name: each for each in missing} | stated).values())
 
-    def _header_for(self, plan: Plan) -> dict[str, str]:
+    def _header_for(self, node: Node, plan: Plan) -> dict[str, str]:
         file = self._project.file_of(self._project.name)
         before = self._project.text(file)
-        description = one_line(plan.description or plan.functions[0].description) if not before else ""
-        source = before or f"{description[:300]!r}\n"
+        title = node.objective.strip().partition("\n")[0].lstrip("# ")
+        source = before or f"{one_line(plan.description or title)[:300]!r}\n"
         needs = read_needs(source).plus(needs_of(plan.packages, (), (), ()))
         source = with_needs(source, needs) if plan.packages else source
         return {} if source == before else {file: source}

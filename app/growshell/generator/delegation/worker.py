@@ -38,7 +38,8 @@ def write_module(shell: Shell, project: Project, node: Node, grant: Grant, room:
     """Once the package has a top, every candidate also meets all of its tests."""
     file, tests_file = project.file_of(node.module), project.tests_of(node.module)
     task = _task_for(shell, project, node, grant, room)
-    is_whole = not node.depth or bool(outline("", "", project.text(project.file_of(project.name))).public)
+    top = project.text(project.file_of(project.name))
+    is_whole = not node.depth or "__all__" in top or bool(outline("", "", top).public)
 
     @cache
     def failing(source: str) -> Failures:
