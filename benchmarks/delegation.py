@@ -11,7 +11,7 @@ from unittest.mock import patch
 import click
 
 from growshell.evolution.tasks.package import inputs_for
-from growshell.evolution.tasks.queue import start_task
+from growshell.evolution.tasks.queue import BUILD, start_task
 from growshell.front import Unattended
 from growshell.home import open_home
 from growshell.models.interface import Prompt, Reply
@@ -88,7 +88,7 @@ def measure(count: int) -> tuple[float, int]:
             home, Unattended(), replace(load_settings(home), model_profile="strong", candidates=2, test_sets=1)
         )
         began = time.monotonic()
-        outcome = start_task(shell, "build", NAME, inputs_for(shell, NAME, "Add numbers."))
+        outcome = start_task(shell, BUILD, NAME, inputs_for(shell, NAME, "Add numbers."))
         seconds = time.monotonic() - began
     click.echo(
         f"{outcome.error or outcome.notes[0]} {seconds:.1f} s; the largest prompt has {model.largest:,} characters"

@@ -11,16 +11,17 @@ import click
 
 from benchmarks.files import Approving
 from benchmarks.real_model import shell_on_real_model
-from growshell.data_manager.state.model_replies import forget_replies, replies_of
+from growshell.data_manager.state.model_replies import forget_replies, keep_reply, replies_of
+from growshell.errors import Declined
 from growshell.evolution.add import add_file
 from growshell.evolution.reflect.rules import rules_for
 from growshell.gate.submit import submit
 from growshell.generator.profiles.profile import SMALL, STRONG
 from growshell.home import Home, open_home
-from growshell.outcome import Outcome
 from growshell.runner.run import run_values
 from growshell.shell import Shell
 
+QUESTION = "Which of {} does this ask for? Reply with that name.\n"
 MODULE = '''\
 # /// script
 # [tool.growshell]
@@ -32,7 +33,7 @@ from collections.abc import Callable
 
 
 def intents(utterances: list[str], model: Callable[[str], str]) -> list[str]:
-    return [model("Which of NAMES does this ask for? Reply with that name.\\n" + each) for each in utterances]
+    return [model(QUESTION + each) for each in utterances]
 '''
 
 
@@ -42,13 +43,14 @@ def approving_shell(home: Home) -> Shell:
     return shell
 
 
-def classified(home: Home, utterances: list[str]) -> Outcome:
+def classified(home: Home, utterances: list[str]) -> list[str]:
     shell = approving_shell(home)
     shell.timeout = 10**6
     outcome = run_values(shell, "intents", {"utterances": utterances})
     if outcome.error:
         raise outcome.error
-    return outcome
+    assert isinstance(outcome.result, list)
+    return outcome.result
 
 
 @click.command()
@@ -56,32 +58,41 @@ def classified(home: Home, utterances: list[str]) -> Outcome:
 @click.option("--paid", default=500, help="How many replies the capability has before `reflect`.")
 @click.option("--unseen", default=200, help="How many further utterances judge the rules.")
 @click.option("--writer", nargs=2, metavar="NAME URL", help="A strong model that writes the rules.")
-def main(data: Path, paid: int, unseen: int, writer: tuple[str, str] | None) -> None:
+@click.option("--labels", is_flag=True, help="Record the data's own labels as the replies, in place of the model's.")
+def main(data: Path, paid: int, unseen: int, writer: tuple[str, str] | None, labels: bool) -> None:
     with gzip.open(data / "snips.jsonl.gz") as file:
-        cases = [json.loads(line) for line in file]
-    texts = sorted({case["text"].strip() for case in cases})
+        intents = {case["text"].strip(): case["intent"] for case in map(json.loads, file)}
+    texts = sorted(intents)
     random.Random(0).shuffle(texts)
+    question = QUESTION.format(", ".join(sorted(set(intents.values()))))
     with tempfile.TemporaryDirectory() as folder:
         home, source = open_home(Path(folder, "home")), Path(folder, "intents.py")
-        source.write_text(MODULE.replace("NAMES", ", ".join(sorted({case["intent"] for case in cases}))))
+        source.write_text(MODULE.replace("QUESTION", repr(question)))
         add_file(approving_shell(home), source, None, None)
         later = texts[paid : paid + unseen]
-        recorded = classified(home, later).result
-        forget_replies(home, "intents")
-        classified(home, texts[:paid])
+        if labels:
+            recorded = [intents[text] for text in later]
+            for text in texts[:paid]:
+                keep_reply(home, "intents", "labels", question + text, intents[text])
+        else:
+            recorded = classified(home, later)
+            forget_replies(home, "intents")
+            classified(home, texts[:paid])
         shell = approving_shell(home)
         if writer:
             settings = replace(shell.settings, model=writer[0], base_url=writer[1], model_timeout_seconds=1800)
             shell = Shell(home, Approving(), settings)
         room = (STRONG if writer else SMALL).characters
-        proposal = rules_for(shell, shell.entry("intents"), replies_of(home, "intents"), room)
+        try:
+            proposal = rules_for(shell, shell.entry("intents"), replies_of(home, "intents"), room)
+        except Declined as declined:
+            raise click.ClickException(f"Nothing is proposed. {declined}") from None
         click.echo(proposal.expectation)
         submit(shell, proposal)
-        outcome = classified(home, later)
-    assert isinstance(outcome.result, list) and isinstance(recorded, list)
-    by_rules = unseen - outcome.usage.calls
-    differing = sum(ours != theirs for ours, theirs in zip(outcome.result, recorded, strict=True))
-    click.echo(f"Unseen: {by_rules} of {unseen} calls saved, and {by_rules - differing} of those agree.")
+        answers, asked = classified(home, later), replies_of(home, "intents")
+    rows = zip(later, answers, recorded, strict=True)
+    agreeing = [ours == theirs for text, ours, theirs in rows if question + text not in asked]
+    click.echo(f"Unseen: {len(agreeing)} of {unseen} calls saved, and {sum(agreeing)} of those agree.")
 
 
 if __name__ == "__main__":

@@ -34,10 +34,15 @@ def may_disclose(shell: Shell, what: str, text: str) -> bool:
         return False
     log = Records(shell.home, "sent")
     with transaction(shell.home):
-        log.put(os.urandom(6).hex(), Sent(time.time(), _recipient(shell) if remote else "", what, text)._asdict())
+        log.put(os.urandom(6).hex(), Sent(time.time(), recipient(shell) if remote else "", what, text)._asdict())
         for key in list(log.all())[:-MOST_KEPT]:
             log.delete(key)
     return True
+
+
+def give_leave(shell: Shell) -> None:
+    """For work that goes on with leave that the user gave when it began."""
+    shell.answers[_THIS_REQUEST] = YES.key
 
 
 def shown(home: Home) -> list[Sent]:
@@ -51,18 +56,18 @@ def sent(home: Home) -> list[Sent]:
 
 def standing_leave(home: Home) -> list[str]:
     """The endpoints that may always be sent content."""
-    return [recipient for recipient, leave in _leave(home).all().items() if leave["conversation"] is None]
+    return [endpoint for endpoint, leave in _leave(home).all().items() if leave["conversation"] is None]
 
 
 def withdraw_leave(home: Home) -> None:
-    for recipient in _leave(home).all():
-        _leave(home).delete(recipient)
+    for endpoint in _leave(home).all():
+        _leave(home).delete(endpoint)
 
 
 def end_leave_for_conversation(shell: Shell) -> None:
-    for recipient, leave in _leave(shell.home).all().items():
+    for endpoint, leave in _leave(shell.home).all().items():
         if leave["conversation"] == shell.conversation:
-            _leave(shell.home).delete(recipient)
+            _leave(shell.home).delete(endpoint)
 
 
 def _asks(shell: Shell, what: str, text: str) -> bool:
@@ -72,12 +77,12 @@ def _asks(shell: Shell, what: str, text: str) -> bool:
         answer = shell.answers[_THIS_REQUEST] = shell.ask(Question(asked, choices, text))
         if answer in (_CONVERSATION.key, ALWAYS.key):
             conversation = shell.conversation if answer == _CONVERSATION.key else None
-            _leave(shell.home).put(_recipient(shell), {"conversation": conversation, "time": time.time()})
+            _leave(shell.home).put(recipient(shell), {"conversation": conversation, "time": time.time()})
     return shell.answers[_THIS_REQUEST] != NO.key
 
 
 def _has_standing_leave(shell: Shell) -> bool:
-    leave = _leave(shell.home).get(_recipient(shell))
+    leave = _leave(shell.home).get(recipient(shell))
     if leave is None or leave["conversation"] not in (None, shell.conversation):
         return False
     # The command line's conversation never ends, so leave for it lasts as long as a request can follow up.
@@ -88,7 +93,7 @@ def _leave(home: Home) -> Records:
     return Records(home, "content leave")
 
 
-def _recipient(shell: Shell) -> str:
+def recipient(shell: Shell) -> str:
     from growshell.models.choice import describe_model
 
     return describe_model(shell.home, shell.settings).endpoint or shell.model.name

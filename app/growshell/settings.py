@@ -30,9 +30,16 @@ class Settings:
     embedded_threads: int = _setting("Threads of the embedded server; 0 chooses by the number of cores", 0, 1024)
     embedded_idle_seconds: float = _setting("How long the embedded server waits for work before it exits", 0)
     search_model: str | None = _setting("The ONNX embedding model that searches a large library; null for words alone")
+    least_listed: int = _setting(
+        "A library of up to this many capabilities is shown to the model whole; of a larger one, the most used are",
+        0,
+        30,
+    )
     candidates: int = _setting("Candidates sampled in a round", 2, 32)
     test_sets: int = _setting("Test sets sampled for a build", 1, 16)
     rounds: int = _setting("The most rounds of sampling and repair", 1, 16)
+    roles: int = _setting("How many roles share a round's candidates, and its tests, at an endpoint; 0 for none", 0, 8)
+    new_role_every: int = _setting("After how many builds with roles the model adds a new one; 0 for never", 0)
     token_budget: int = _setting("Tokens, prompt and completion, after which a request stops")
     task_token_budget: int = _setting("Tokens after which a task, such as a large build, stops until it is resumed")
     confidence_threshold: float = _setting("A build with less confidence is declined", 0, 1)
@@ -79,7 +86,7 @@ def overriding() -> dict[str, str]:
 def load_settings(home: Home) -> Settings:
     values = changed(home)
     for name, value in values.items():
-        if problem := _problem(name, value):
+        if problem := problem_with(name, value):
             raise BadConfig(f"{home.config}: {problem}. Mend the file, or run: growshell config --unset {name}")
     overrides = {name: os.environ[variable] for name, variable in overriding().items()}
     if overrides.get("base_url", values.get("base_url")) != values.get("base_url"):
@@ -91,7 +98,7 @@ def load_settings(home: Home) -> Settings:
 def save_settings(home: Home, changes: dict[str, Any], unset: tuple[str, ...] = ()) -> None:
     """Store `changes` and forget `unset`. The file keeps only what differs from the defaults."""
     for name, value in changes.items():
-        if problem := _problem(name, value):
+        if problem := problem_with(name, value):
             raise BadConfig(f"{problem}. `growshell config` lists the settings.")
     shipped = defaults()
     with locked(home.state / "config.lock"):
@@ -100,7 +107,7 @@ def save_settings(home: Home, changes: dict[str, Any], unset: tuple[str, ...] = 
         write_atomic(home.config, json.dumps({"format": FORMAT, **kept}, indent=2).encode() + b"\n")
 
 
-def _problem(name: str, value: object) -> str:
+def problem_with(name: str, value: object) -> str:
     if name not in FIELDS:
         return f"{name!r} is not a setting"
     kind, limits = FIELDS[name].type, FIELDS[name].metadata

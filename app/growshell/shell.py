@@ -23,6 +23,7 @@ from growshell.settings import Settings, load_settings
 if TYPE_CHECKING:
     from growshell.data_manager.phrasings.store import Phrasings
     from growshell.data_manager.search.shortlist import Search
+    from growshell.resources.active import Resources
 
 
 class Shell:
@@ -82,6 +83,17 @@ class Shell:
         from growshell.data_manager.search.shortlist import Search
 
         return Search(self.home, self.settings, self.index, self.front)
+
+    @cached_property
+    def resources(self) -> Resources:
+        from growshell.resources.active import Resources, read_overrides
+
+        return Resources(read_overrides(self.library), self.notice)
+
+    @cached_property
+    def tuned_settings(self) -> Settings:
+        """The settings, with those that the library overrides."""
+        return self.resources.applied_to(self.settings)
 
     @cached_property
     def meter(self) -> Meter:

@@ -39,6 +39,7 @@ def check_module(
     may_run: bool = False,
     may_ask: bool = False,
     in_package: bool = False,
+    may_be_constant: bool = False,
 ) -> list[str]:
     """Every problem of the module, each as a sentence. `allowed` names further modules that it may import.
 
@@ -63,7 +64,7 @@ def check_module(
         problems += _untyped(function)
         if isinstance(function, ast.AsyncFunctionDef):
             problems.append(f"{function.name} is async. Make it an ordinary function.")
-        if stub := _stub(function):
+        if not may_be_constant and (stub := _stub(function)):
             problems.append(f"{function.name} is a stub: {stub}.")
     problems += _import_problems(tree, allowed, in_package)
     problems += _program_problems(tree, may_run)

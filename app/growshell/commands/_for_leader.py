@@ -46,7 +46,9 @@ _ALLOWED = {
     "check": _Allowed("check [NAME]: rerun tests", ("names",), (), True),
     "reflect": _Allowed("reflect [THEME]: propose improvements", ("theme",), (), True),
     "schedule": _Allowed("schedule [remove ID]", (), ("words",), actions=("list", "remove")),
-    "facts": _Allowed("facts [forget 'ITS EXACT TEXT']", (), ("what",), actions=("list", "forget")),
+    "facts": _Allowed(
+        "facts [forget 'ITS EXACT TEXT' | log | rollback]", (), ("what",), actions=("list", "forget", "log", "rollback")
+    ),
     "prefer": _Allowed(
         "prefer [--money-symbol £] [--money-place before|after] [--money-decimals N] [--money-word FIELD]"
         f" [--decimals N] [--thousands {'|'.join(MARKS)}] [--decimal-mark point|comma] [--dates {'|'.join(DATE_FORMS)}]"
@@ -74,6 +76,12 @@ _ALLOWED = {
     "tasks": _Allowed(
         "tasks [show|cancel|resume ID]: large builds", ("wanted",), actions=("list", "show", "cancel", "resume")
     ),
+    "harness": _Allowed(
+        "harness [show|log NAME | archive]: growshell's own prompts",
+        ("name",),
+        actions=("list", "show", "log", "archive"),
+    ),
+    "improve": _Allowed("improve [--cases FILE]: look for better prompts, on past requests", (), ("cases",), True),
     "redevelop": _Allowed(
         "redevelop NAME|FILE [--goal simpler|faster]: rewrite it, keeping what it does", (), ("target", "goal", "name")
     ),
@@ -143,4 +151,8 @@ def _given(context: click.Context) -> dict[str, Any]:
 def _changes(allowed: _Allowed, action: str, given: Mapping[str, Any]) -> bool:
     if given.get("listing"):
         return False
-    return allowed.always_changes or action not in ("list", "show") or not given.keys().isdisjoint(allowed.changing)
+    return (
+        allowed.always_changes
+        or action not in ("list", "show", "log", "archive")
+        or not given.keys().isdisjoint(allowed.changing)
+    )

@@ -25,12 +25,12 @@ def command(
     """Build a package of many modules from a brief."""
     from growshell.evolution.add import read_tests
     from growshell.evolution.tasks.package import LONGEST_BRIEF, inputs_for
-    from growshell.evolution.tasks.queue import start_task
+    from growshell.evolution.tasks.queue import BUILD, start_task
 
     def work() -> Outcome:
         with brief.open(encoding="utf-8-sig", errors="replace") as file:
             text = file.read(2 * LONGEST_BRIEF)
         inputs = inputs_for(shell, name, text, read_tests(tests) if tests else "", topic)
-        return start_task(shell, "build", name, inputs, budget, background)
+        return start_task(shell, BUILD, name, inputs, budget, background)
 
     return recorded(shell, f"/build {brief} --name {name}", work)

@@ -50,16 +50,7 @@ def command(
 
 
 def _listing(changes: list[Change], left_out: int) -> Report:
-    rows = [
-        {
-            "name": change.name,
-            "change": change.kind,
-            "description": offer.entry.description.partition("\n")[0]
-            if (offer := change.theirs or change.ours)
-            else "",
-        }
-        for change in changes
-    ]
+    rows = [{"name": change.name, "change": change.kind, "description": change.description} for change in changes]
     hints = ["Take one: growshell inherit NAME"] if rows else []
     if left_out:
         hints.append(f"{counted(left_out, 'change')} seen before and not taken: growshell inherit --all")

@@ -1,7 +1,7 @@
-from datetime import datetime
-
 import click
 
+from growshell.commands._resources import commit_row, resource_log
+from growshell.evolution.harness.overrides import means_a_resource, resource_named
 from growshell.gate.history import history
 from growshell.report import Report, Section
 from growshell.shell import Shell
@@ -13,13 +13,11 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, name: str | None, limit: int) -> Report:
     """List the changes to the library, or the versions of one capability."""
+    if name and means_a_resource(shell, name):
+        return resource_log(shell, resource_named(name))
     if name:
         steps = history(shell, name)[::-1][:limit]
-        rows = [{"version": step.number or None} | _row(step.commit, step.time, step.subject) for step in steps]
+        rows = [{"version": step.number or None} | commit_row(step.commit, step.time, step.subject) for step in steps]
     else:
-        rows = [_row(commit.id, commit.time, commit.subject) for commit in shell.library.log((), limit)]
+        rows = [commit_row(commit.id, commit.time, commit.subject) for commit in shell.library.log((), limit)]
     return Report(rows, [Section(rows or "Nothing has been committed yet.")])
-
-
-def _row(commit: str, time: float, subject: str) -> dict[str, object]:
-    return {"commit": commit[:8], "time": f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}", "change": subject}

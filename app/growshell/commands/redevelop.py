@@ -17,10 +17,10 @@ def command(shell: Shell, target: str, goal: str | None, name: str | None, backg
     A script comes back as a capability. Its file is never changed.
     """
     from growshell.evolution.redevelop.original import inputs_for
-    from growshell.evolution.tasks.queue import start_task
+    from growshell.evolution.tasks.queue import REDEVELOP, start_task
 
     def work() -> Outcome:
         chosen, inputs = inputs_for(shell, target, name)
-        return start_task(shell, "redevelop", chosen, inputs | {"goal": goal}, background=background)
+        return start_task(shell, REDEVELOP, chosen, inputs | {"goal": goal}, background=background)
 
     return recorded(shell, f"/redevelop {target}", work)

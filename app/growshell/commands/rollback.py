@@ -20,8 +20,12 @@ def command(shell: Shell, name: str, to: str | None, migration: Path | None) -> 
 
     Its data goes back to that version's shape, and no row is dropped.
     """
+    from growshell.commands._resources import rolled_back
     from growshell.evolution.add import read_source
+    from growshell.evolution.harness.overrides import means_a_resource, resource_named
     from growshell.evolution.rollback import roll_back
 
+    if means_a_resource(shell, name):
+        return rolled_back(shell, resource_named(name), None if to is None else click.IntRange(0)(to))
     step = roll_back(shell, name, to, read_source(migration) if migration else "")
     return said(f"{step.entry.name} is as it was in version {step.number}.", capability=step.entry.name)

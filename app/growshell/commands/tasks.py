@@ -7,6 +7,7 @@ import click
 from growshell.data_manager.library.branches import files_on
 from growshell.data_manager.state.tasks import QueuedTask, all_tasks, find_task, has_worker, update_task
 from growshell.errors import BadInput
+from growshell.evolution.harness.drawing import archive_lines
 from growshell.evolution.tasks.listing import node_rows, task_row, tree_lines
 from growshell.outcome import Outcome
 from growshell.report import Report, Section, said
@@ -26,7 +27,7 @@ from growshell.storage import write_atomic
 def command(
     shell: Shell, action: str, wanted: str | None, to: Path | None, budget: int | None, background: bool, in_turn: bool
 ) -> Report | Outcome:
-    """List builds and redevelopments, or show, cancel or resume one.
+    """List builds, redevelopments and improvements, or show, cancel or resume one.
 
     ID may also be the capability's name. Without it, the latest unfinished task is meant.
     """
@@ -43,8 +44,10 @@ def command(
     task = find_task(shell.home, wanted or latest[-1].id)
     if action == "show":
         return _copied(shell, task, to) if to else _shown(shell, task)
-    from growshell.evolution.tasks.queue import cancel_task, resume_task, work_on
+    from growshell.evolution.tasks.queue import BUILD, REDEVELOP, cancel_task, resume_task, work_on
+    from growshell.leader.improving import IMPROVE
 
+    kind = next(each for each in (BUILD, REDEVELOP, IMPROVE) if each.name == task.kind)
     if action == "cancel":
         cancel_task(shell, task)
         return said(f"Cancelled the task {task.id} for {task.name}. The library is unchanged.")
@@ -52,8 +55,8 @@ def command(
         update_task(shell.home, task.id, budget=budget)
     if in_turn:
         os.nice(10)
-        return recorded(shell, f"/tasks resume {task.id}", lambda: work_on(shell, task, in_turn=True))
-    return recorded(shell, f"/tasks resume {task.id}", lambda: resume_task(shell, task, background))
+        return recorded(shell, f"/tasks resume {task.id}", lambda: work_on(shell, kind, task, in_turn=True))
+    return recorded(shell, f"/tasks resume {task.id}", lambda: resume_task(shell, kind, task, background))
 
 
 def _shown(shell: Shell, task: QueuedTask) -> Report:
@@ -61,6 +64,8 @@ def _shown(shell: Shell, task: QueuedTask) -> Report:
     sections = [Section(f"{task.id}: {task.kind} {task.name}, {row['state']}, {row['tokens']:,} tokens. {task.note}")]
     if nodes:
         sections.append(Section("\n".join(tree_lines(nodes))))
+    if task.kind == "improve":
+        sections.append(Section("\n".join(archive_lines(shell.home))))
     if task.failing:
         sections.append(Section("\n".join(task.failing), "Tests that still fail"))
     return Report(row | {"note": task.note, "nodes": nodes, "failing": list(task.failing)}, sections)

@@ -10,6 +10,7 @@ from growshell.data_manager.state.computations import object_to
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.errors import BadInput, CapabilityFailed, Declined
+from growshell.evolution.harness.cases import note_correction
 from growshell.evolution.next_version import Unchanged, changeable
 from growshell.evolution.wrong_result import Complaint, corrected
 from growshell.gate.proposal import Proposal
@@ -111,6 +112,10 @@ def correct(shell: Shell, last: LastCall, value: object, piped: bytes = b"") -> 
         raise misrouted(shell, last)  # what gives that result is another function altogether
     summary, expectation = f"Correct {call.capability}: {call.function}", f"{call} gives {complaint.expected!r:.200}."
     submit(shell, Proposal((version,), summary, last.request, expectation=expectation, cautions=cautions))
+    stands_alone = not last.was_named and is_written(list(call.arguments.values()), last.request)
+    stored = StoredFunction(complaint.entry, complaint.function)
+    if stands_alone and is_repeatable(shell, stored) and not stored.takes_files:
+        note_correction(shell, last.request, complaint.expected)
     return perform_or_hold(shell, call)._replace(route="revised")
 
 

@@ -16,7 +16,7 @@ from growshell.evolution.build import revision_summary
 from growshell.evolution.next_version import changeable, next_version, present_version, task_to_change
 from growshell.evolution.rename import rename
 from growshell.evolution.tasks.package import inputs_for
-from growshell.evolution.tasks.queue import start_task
+from growshell.evolution.tasks.queue import BUILD, start_task
 from growshell.front import Unanswered
 from growshell.gate.proposal import Proposal
 from growshell.gate.submit import submit
@@ -25,7 +25,6 @@ from growshell.generator.json_reply import Form, json_reply
 from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, FunctionSpec, needs_of, one_line
 from growshell.models.interface import Prompt
 from growshell.outcome import Outcome
-from growshell.prompts import render
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
 from growshell.runner.data import read_data
@@ -87,7 +86,7 @@ def revise(shell: Shell, name: str, wish: str) -> Outcome:
         raise BadInput(f"Say what should change, in at most {LONGEST_REQUEST:,} characters.")
     entry = changeable(shell, name)
     if entry.is_package:
-        return start_task(shell, "build", entry.name, inputs_for(shell, entry.name, wish))
+        return start_task(shell, BUILD, entry.name, inputs_for(shell, entry.name, wish))
     shell.status(f"Working out what changes in {entry.name}")
     plan = _plan(shell, entry, wish)
     if isinstance(plan, _RenameForm):
@@ -180,7 +179,7 @@ def _plan(shell: Shell, entry: Entry, wish: str) -> _Plan | _RenameForm:
     schema = _PlanForm.model_json_schema()
     for key in () if screen else ("records", "screen", "sentences"):
         del schema["properties"][key]
-    messages = render("revise", source=source, wish=wish, has_screen=bool(screen))
+    messages = shell.resources.render("revise", source=source, wish=wish, has_screen=bool(screen))
     return json_reply(shell, Prompt("revise", messages, 4000 if screen else 2000, schema=schema), read)
 
 

@@ -9,6 +9,7 @@ from growshell.front import Question
 from growshell.gate.checks import Examined
 from growshell.gate.history import as_text, committed
 from growshell.gate.proposal import Proposal, Version
+from growshell.resources.catalog import name_at, shipped
 from growshell.runner.access import names_packages, needs_in_words
 from growshell.shell import Shell
 from growshell_validators.bundle import readable
@@ -80,7 +81,8 @@ def _diffs(shell: Shell, proposal: Proposal) -> list[str]:
         entry = shell.entry(retirement.name)
         diffs.append(unified(entry.path, shell.source(entry), ""))
     for file in proposal.files:
-        diffs.append(unified(file.path, shell.text(file.path), file.text or ""))
+        otherwise = shipped(name_at(file.path))  # what holds without an override
+        diffs.append(unified(file.path, shell.text(file.path) or otherwise, file.text or otherwise))
     return diffs
 
 

@@ -6,7 +6,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from growshell.data_manager.library.identity import IDENTITY_PATH, parse_identity
+from growshell.data_manager.state.frozen import refuse_if_frozen
 from growshell.errors import Rejected
+from growshell.resources.catalog import FOLDER, PREFIX, name_at
 from growshell.shell import Shell
 
 
@@ -38,7 +40,17 @@ def _identity_problems(shell: Shell, file: File) -> list[str]:
     return []
 
 
-CHECKS: Mapping[str, Callable[[Shell, File], Sequence[str]]] = {IDENTITY_PATH: _identity_problems}
+def _override_problems(shell: Shell, file: File) -> list[str]:
+    from growshell.resources.checks import problems_of
+
+    refuse_if_frozen(shell.home, PREFIX + name_at(file.path))
+    return [] if file.text is None else problems_of(name_at(file.path), file.text)
+
+
+CHECKS: Mapping[str, Callable[[Shell, File], Sequence[str]]] = {
+    IDENTITY_PATH: _identity_problems,
+    f"{FOLDER}/*": _override_problems,
+}
 """For each kind of file, the pattern of its paths and what lists its problems. No other file can be proposed."""
 
 

@@ -9,7 +9,6 @@ from growshell.errors import BadInput
 from growshell.generator.json_reply import Form, json_reply
 from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_of, one_line
 from growshell.models.interface import Prompt
-from growshell.prompts import render
 from growshell.screens.checks import Part, problem_of
 from growshell.screens.declaration import Screen, screen_from
 from growshell.screens.sentences import MOST_SENTENCES, Sentence
@@ -114,7 +113,7 @@ def plan_app(shell: Shell, name: str, topic: str, request: str, background: Sequ
             raise BadInput(f"`first` calls {form.first.function}, which is not among the functions")
         return AppPlan(spec, screen, sentences, form.first)
 
-    messages = render("app", detailed=detailed, background=background, request=request)
+    messages = shell.resources.render("app", detailed=detailed, background=background, request=request)
     schema = _PlanForm.model_json_schema()
     if not detailed:
         schema["properties"] = {key: schema["properties"][key] for key in schema["required"]}

@@ -10,6 +10,7 @@ from growshell.generator.attempt import Attempt
 from growshell.generator.cross_validation import CrossValidation
 from growshell.generator.matrix import Matrix
 from growshell.generator.proposer import SpecProposer
+from growshell.generator.roles import add_credits, credits_in
 from growshell.generator.search import Search
 from growshell.generator.task import PRIVATE, Task
 from growshell.generator.witnesses import FIRST_WITNESSES
@@ -57,7 +58,12 @@ class Build:
     def finish(self) -> Attempt:
         self.search.run()
         attempt = self.judge.attempt
-        return attempt if attempt.accepted or attempt.vote.is_against else self._after_a_question(attempt)
+        if not (attempt.accepted or attempt.vote.is_against):
+            attempt = self._after_a_question(attempt)
+        if attempt.verdict.winner is not None and any(role for role, _ in self.search.written):
+            earned = credits_in(self.matrix, attempt.verdict.winner, self.search.written, self.judge.test_sets)
+            add_credits(self._shell, earned)
+        return attempt
 
     def _static_problems(self, source: str) -> list[str]:
         """A module within the user's package need not become any tidier than it is."""

@@ -16,7 +16,7 @@ from growshell.generator.search import Failure, Judge, Search, Standing
 from growshell.generator.spec import one_line
 from growshell.generator.witnesses import computes
 from growshell.models.interface import Prompt
-from growshell.prompts import FENCE, render
+from growshell.prompts import FENCE
 from growshell.runner.access import Code, Module, obtain, program_of
 from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.known_packages import KNOWN, KnownPackage, packages_for
@@ -85,7 +85,7 @@ def code_for_one_off(source: str, needs: Needs) -> Code:
 
 def solve(shell: Shell, problem: Problem) -> Solution:
     """The program whose answer the others share. Raises Declined if there is none."""
-    proposer, judge = _Proposer(problem), _Agreement(shell, problem)
+    proposer, judge = _Proposer(shell, problem), _Agreement(shell, problem)
 
     def static_problems(source: str) -> list[str]:
         allowed = [package.module for package in problem.importable]
@@ -95,7 +95,7 @@ def solve(shell: Shell, problem: Problem) -> Solution:
     constraints = (static_problems, partial(_unused_input, problem), partial(_made_up_text, problem))
     search = Search(shell, proposer, constraints, judge)
     shell.status("Writing programs for this input")
-    search.draft(min(_FIRST_PROGRAMS, shell.settings.candidates))
+    search.draft(min(_FIRST_PROGRAMS, shell.tuned_settings.candidates))
     if not judge.standing(0).settled:
         search.run()
     if not judge.is_accepted or judge.poll.winner is None:
@@ -122,8 +122,8 @@ def _made_up_text(problem: Problem, source: str) -> list[str]:
 
 
 class _Proposer:
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, shell: Shell, problem: Problem) -> None:
+        self._resources, self._problem = shell.resources, problem
         self._sampled = 0
 
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
@@ -136,7 +136,9 @@ class _Proposer:
         self._sampled += max(count, 0)
         signature = problem.signature._replace(returns="")
         has_paths = any("Path" in parameter.annotation for parameter in signature.inputs)
-        messages = render("compute", problem=problem, signature=signature, has_paths=has_paths, failure=failure)
+        messages = self._resources.render(
+            "compute", problem=problem, signature=signature, has_paths=has_paths, failure=failure
+        )
         opening = f"{FENCE}def {signature}:\n"
         return Prompt("compute", messages, 2000, temperature, count, seed, opening=opening, stop=("\n```", "\nprint("))
 

@@ -40,7 +40,8 @@ class CrossValidation(Judge):
         super().__init__()
         self.shell, self.task, self.matrix, self._proposer = shell, task, matrix, proposer
         self.witnesses = Witnesses(task, matrix, proposer.look)
-        self._test_sets = 0
+        self.test_sets: list[tuple[str, set[str]]] = []
+        """The role in which each was written, and the sources of its tests."""
         real = task.real_test()
         if real and task.call:
             matrix.add_tests([real])
@@ -49,17 +50,17 @@ class CrossValidation(Judge):
         matrix.add_tests([replace(example, sample=PRIVATE) for example in task.examples])
 
     def prompts(self, round: int) -> Sequence[Prompt]:
-        sets = self.shell.settings.test_sets
+        sets = self.shell.tuned_settings.test_sets
         if round == 0:
             witnesses = [] if self.witnesses.sampled else self.witnesses.prompts(FIRST_WITNESSES)
-            return [self._proposer.tests(sets, round), *witnesses]
-        return [self._proposer.tests((sets + 1) // 2, round)] if self._wants_tests() else []
+            return [*self._proposer.tests(sets, round), *witnesses]
+        return self._proposer.tests((sets + 1) // 2, round) if self._wants_tests() else []
 
     def take_evidence(self, reply: Reply) -> None:
         if reply.prompt.purpose == "witness":
             self.witnesses.take(reply)
         elif not reply.problem:
-            self._take_tests(reply.text)
+            self._take_tests(reply)
 
     def take_candidate(self, source: str) -> None:
         self.matrix.add_candidate(source)
@@ -127,20 +128,20 @@ class CrossValidation(Judge):
             return verdict, Vote()
         return verdict, self.witnesses.vote(matrix.real_cell(matrix.cells[verdict.winner]))
 
-    def _take_tests(self, reply: str) -> None:
-        self._test_sets += 1
-        spec, code = self.task.spec, code_in(reply)
+    def _take_tests(self, reply: Reply) -> None:
+        spec, code, number = self.task.spec, code_in(reply.text), len(self.test_sets) + 1
         for signature in spec.signatures:
             code = conformed(code, signature)
-        code, pages = pages_in(code, self._test_sets)
+        code, pages = pages_in(code, number)
         for url, text in pages.items():
             self.matrix.recorder.add_page(url, text)
         names = [function.name for function in spec.functions]
-        sample = PRIVATE if self._proposer.shows_test_writers else self._test_sets
+        sample = PRIVATE if self._proposer.shows_test_writers else number
         tests = tests_in(code, [*names, *functions_in(self.task.current)], sample)
         relevant = [test for test in tests if any(f"{name}(" in test.source for name in names)]
         if self.task.uses_web and not (pages or spec.main.returns):
             relevant = [replace(test, guessed=True) for test in relevant]
+        self.test_sets.append((reply.prompt.role, {test.source for test in relevant}))
         self.matrix.add_tests(relevant[: _MOST_TESTS_IN_A_SET * len(names)])
         self.matrix.fill()
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from growshell.generator.inputs import content_of, has_files, look, shapes
 from growshell.generator.matrix import Matrix
 from growshell.generator.replies import candidate_in
+from growshell.generator.roles import CODER, TESTER, chosen_roles, in_roles, with_advice
 from growshell.generator.search import Failure, Unusable
 from growshell.generator.task import Task
-from growshell.models.interface import Prompt
-from growshell.prompts import FENCE, render
+from growshell.generator.workflow import Round, Step, steps_for
+from growshell.models.interface import Message, Prompt
+from growshell.prompts import FENCE
 from growshell.runner.arguments.annotations import parse_type
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in
@@ -34,24 +36,33 @@ class SpecProposer:
     def prompts(self, count: int, round: int, failure: Failure | None) -> Sequence[Prompt]:
         if round == 1 and failure and not self._looks_first:
             self.look = look(self._shell, self._task)
-        if failure is None:
-            return [self._code("candidate", count, round)]
-        repairs = count // 2
-        return [self._code("candidate", count - repairs, round), self._code("repair", repairs, round, failure=failure)]
+        if count < 1:
+            return []
+        job = self._messages("candidate", None)[-1].content
+        failed, reasons = failure or ("", ())
+        steps = steps_for(self._shell, Round(job, count, round, failed, list(reasons)))
+        roles, prompts = chosen_roles(self._shell, CODER), []
+        seed = 100 * round + len(self._matrix.candidates)
+        for place, step in enumerate(steps):
+            earlier = sum(other.samples for other in steps[:place] if other.prompt == step.prompt)
+            prompts += in_roles(self._shell, self._code(step, seed + earlier, failure), roles)
+        return prompts
 
     def source_in(self, reply: str) -> str:
         if self._task.on_reply and (problems := self._task.on_reply(reply)):
             raise Unusable(problems[0])
         return candidate_in(reply, self._task)
 
-    def tests(self, count: int, round: int) -> Prompt:
+    def tests(self, count: int, round: int) -> list[Prompt]:
         spec, style = self._task.spec, self._style_of_tests()
         # A later round samples tests only because too few were passed, and a model gets easy cases right.
-        messages = render("tests", **self._told(self.shows_test_writers), style=style, simplest=round > 0)
+        told = self._told(self.shows_test_writers)
+        messages = self._shell.resources.render("tests", **told, style=style, simplest=round > 0)
         openings = {"values": f"assert {spec.main.name}(", "rows": f'assert {spec.main.name}([{{"', "pages": ""}
         opening = FENCE + openings.get(style, "def test_")
         tokens = 500 + 500 * len(spec.functions)
-        return Prompt("tests", messages, tokens, 0.7, count, 100 * round, opening=opening, stop=("\n```",))
+        prompt = Prompt("tests", messages, tokens, 0.7, count, 100 * round, opening=opening, stop=("\n```",))
+        return in_roles(self._shell, prompt, chosen_roles(self._shell, TESTER))
 
     def _style_of_tests(self) -> str:
         spec = self._task.spec
@@ -68,21 +79,24 @@ class SpecProposer:
         first_inputs = spec.main.signature.inputs[:1]
         return "rows" if any(parse_type(each.annotation).is_rows for each in first_inputs) else "values"
 
-    def _code(self, purpose: str, count: int, round: int, **values: object) -> Prompt:
+    def _code(self, step: Step, seed: int, failure: Failure | None) -> Prompt:
         task = self._task
         tokens = _TOKENS_FOR_A_FUNCTION + _TOKENS_FOR_EACH_FURTHER * (len(task.spec.functions) - 1)
-        return Prompt(
-            purpose,
-            render(
-                purpose, **self._told(bool(self.look)), real_call=self._real_call(), examples=task.examples, **values
-            ),
+        prompt = Prompt(
+            step.prompt,
+            self._messages(step.prompt, failure),
             max_tokens=tokens + len(task.current) // 3,
-            temperature=0.8 if round else 0.6,
-            samples=count,
-            seed=100 * round + len(self._matrix.candidates),
+            temperature=step.temperature,
+            samples=step.samples,
+            seed=seed,
             opening=f"{FENCE}def {task.spec.main.signature}:\n",
             stop=_AFTER_THE_CODE,
         )
+        return with_advice(prompt, step.advice)
+
+    def _messages(self, purpose: str, failure: Failure | None) -> tuple[Message, ...]:
+        told = self._told(bool(self.look)) | {"real_call": self._real_call(), "examples": self._task.examples}
+        return self._shell.resources.render(purpose, **told, failure=failure)
 
     def _real_call(self) -> str:
         test = self._task.real_test()

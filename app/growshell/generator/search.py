@@ -74,10 +74,12 @@ class Search:
         self.rounds = 0
         self.standing = Standing(accepted=False, settled=False)
         self.refusals: list[Failure] = []
+        self.written: list[tuple[str, str]] = []
+        """The role and the source of every candidate, refused or not."""
 
     def run(self) -> None:
         """Go on until the judge has settled, or the rounds or tokens are spent."""
-        while not self.standing.settled and self.rounds < self._shell.settings.rounds:
+        while not self.standing.settled and self.rounds < self._shell.tuned_settings.rounds:
             try:
                 self.next_round()
             except BudgetSpent:
@@ -91,7 +93,7 @@ class Search:
         self.sample(self._proposer.prompts(count, 0, None), evidence)
 
     def next_round(self) -> None:
-        count = self._shell.settings.candidates - (0 if self.rounds else self._drafted)
+        count = self._shell.tuned_settings.candidates - (0 if self.rounds else self._drafted)
         self._shell.status(f"Round {self.rounds + 1}: writing {max(count, 0)} candidates")
         failure = self.standing.failure or self.nearest_refusal()
         self.sample(self._proposer.prompts(count, self.rounds, failure), self._judge.prompts(self.rounds))
@@ -112,11 +114,13 @@ class Search:
             if reply.prompt in evidence:
                 self._judge.take_evidence(reply)
             elif reply.problem:
+                self.written.append((reply.prompt.role, ""))
                 self._refuse(Failure(reply.text, [reply.problem]))
             else:
-                self._consider(reply.text)
+                self.written.append((reply.prompt.role, self._consider(reply.text)))
 
-    def _consider(self, reply: str) -> None:
+    def _consider(self, reply: str) -> str:
+        """Gives its source."""
         try:
             source = self._proposer.source_in(reply)
         except Unusable as problem:
@@ -128,6 +132,7 @@ class Search:
             self._refuse(Failure(source, self._problems[source]))
         else:
             self._judge.take_candidate(source)
+        return source
 
     def _first_problems(self, source: str) -> Sequence[str]:
         """A later constraint may rely on the earlier ones, as running code does on its being Python."""

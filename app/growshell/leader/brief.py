@@ -19,6 +19,7 @@ from growshell.runner.looking.paths import describe
 from growshell.runner.looking.rows import columns_in_words
 from growshell.runner.services.web.hosts import hosts_in
 from growshell.runner.values import from_stored
+from growshell.shell import Shell
 
 _FUNCTIONS_FOR_EACH_CAPABILITY = 8
 _MOST_APPS = 4
@@ -38,6 +39,8 @@ def shortlist(context: Context) -> list[StoredFunction]:
         entries += shell.index.importers("tinydb")[: room - len(nearest)]
         if context.profile.detailed and shell.index.count() <= room:
             entries += shell.index.entries()
+    if least := shell.tuned_settings.least_listed:
+        entries, room = _filled_up(shell, entries, least), max(room, least)
     functions = [
         each for each in functions_of(entries) if f"{each.entry.name}.{each.signature.name}" != request.excluded
     ]
@@ -45,6 +48,16 @@ def shortlist(context: Context) -> list[StoredFunction]:
         doubted = context.progress.doubted and context.progress.doubted.function
         functions = [each for each in functions if each.name != doubted and not is_repeatable(shell, each)]
     return functions[: room * _FUNCTIONS_FOR_EACH_CAPABILITY]
+
+
+def _filled_up(shell: Shell, entries: list[Entry], least: int) -> list[Entry]:
+    """With the most used. A whole library is listed in one order, so that a server need read it only once."""
+    if shell.index.count() <= least:
+        return sorted(shell.index.entries(), key=lambda entry: entry.name)
+    counts, listed = shell.ledger.counts(), {entry.name: entry for entry in entries}
+    for name in sorted(counts, key=lambda name: -counts[name].uses)[: 2 * least]:
+        listed |= {entry.name: entry for entry in shell.index.named(name) if len(listed) < least}
+    return list(listed.values())
 
 
 def tools_in_view(context: Context) -> list[Tool]:
@@ -59,13 +72,13 @@ def tools_in_view(context: Context) -> list[Tool]:
 def brief(context: Context) -> list[str]:
     """Lines that go before the request. Their number is bounded, and they hold no result and no content."""
     request, profile = context.request, context.profile
-    lines = [f"Today: {date.today():%A %Y-%m-%d}"]
+    lines = [today_in_words()]
     if mission := read_identity(context.shell.library).mission:
         lines.append(f"The library's mission: {mission}")
     first_fact = max(len(request.facts) - profile.facts_shown, 0)
     lines += [f"Fact {number}: {fact}" for number, fact in enumerate(request.facts, 1) if number > first_fact]
     for stored in context.listed:
-        lines.append(f"Function: {_function_in_words(stored)}")
+        lines.append(f"Function: {function_in_words(stored)}")
         if use := _last_given_a_url(context, stored):
             lines += [f"Last {name}: {url} (for: {use.request})" for name, url in _urls_written(use).items()]
     for name in list(dict.fromkeys(each.entry.name for each in context.listed if each.signature.keeps_data))[
@@ -82,6 +95,10 @@ def brief(context: Context) -> list[str]:
     if request.piped:
         lines.append('Input is piped in. Its argument is "-".')
     return lines
+
+
+def today_in_words() -> str:
+    return f"Today: {date.today():%A %Y-%m-%d}"
 
 
 def conversation(context: Context) -> list[str]:
@@ -142,7 +159,7 @@ def _records_in_words(context: Context, name: str) -> list[str]:
     return lines
 
 
-def _function_in_words(stored: StoredFunction) -> str:
+def function_in_words(stored: StoredFunction) -> str:
     signature = stored.signature
     line = f"{signature._replace(name=stored.name, parameters=signature.inputs)}"
     remarks = [textwrap.shorten(stored.description.partition("\n\n")[0], 200, placeholder="...")]

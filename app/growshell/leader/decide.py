@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from growshell.data_manager.phrasings.spans import spans
@@ -37,10 +36,9 @@ from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
 from growshell.models.interface import Message, Prompt
-from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
 from growshell.runner.known_packages import KNOWN
-from growshell.runner.looking.kinds import TABLE_SUFFIXES, WORKBOOK_SUFFIXES
+from growshell.runner.looking.kinds import is_table
 from growshell.runner.services.programs.finding import installed_well_known
 
 MOST_ACTIONS = 6
@@ -94,7 +92,7 @@ def decide(context: Context) -> list[Json]:
         return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
 
     offered = [name for name in allowed if _is_offered(context, name)]
-    messages = render(
+    messages = context.shell.resources.render(
         "decide",
         may_shape="shape" in offered and not context.profile.detailed,
         may_edit="edit" in offered and not context.profile.detailed,
@@ -132,23 +130,21 @@ def _is_offered(context: Context, action: str) -> bool:
         return context.profile.detailed
     if action == "tool":
         return bool(context.tools)
-    if context.profile.detailed or action not in ("call", "compute", "shape", "edit"):
+    if context.profile.detailed or action not in ("call", "compute", "shape", "edit", "correct"):
         return True
     if action == "call":
         return bool(context.listed)
+    if action == "correct":
+        return bool(context.request.turns or context.shell.ledger.recent(1))
     if action == "edit":
         turn = context.request.last_call
         return any(turn and each.signature.keeps_data and each.entry.name == turn.capability for each in context.listed)
     if action == "compute":
         paths = named_paths(context.shell, context.words).values()
-        return not all(map(_is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))
+        return not all(map(is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))
     # A request with several values of its own is about those.
     has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input
-
-
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in (*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 
 def _earlier_turns(context: Context) -> list[Message]:

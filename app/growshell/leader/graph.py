@@ -25,7 +25,7 @@ from growshell.data_manager.state.inbox import Held, hold
 from growshell.errors import GrowshellError, ModelUnavailable, Waiting
 from growshell.events import Planned
 from growshell.front import Question, Unanswered
-from growshell.generator.profiles.profile import profile_of
+from growshell.generator.profiles.profile import Profile, profile_of
 from growshell.leader.acting import Acted, act, may_replan, note_step, without_repeats
 from growshell.leader.answer import answer, stuck
 from growshell.leader.checkpoints import Paused, ReplyLog, checkpointer, keep_paused, new_thread
@@ -66,9 +66,13 @@ class Live:
 
 
 def lead(
-    shell: Shell, request: Request, commands: Commands | None = None, perform: Callable[[Call], Outcome] | None = None
+    shell: Shell,
+    request: Request,
+    commands: Commands | None = None,
+    perform: Callable[[Call], Outcome] | None = None,
+    profile: Profile | None = None,
 ) -> Outcome:
-    live = Live(Context(shell, request, profile_of(shell), commands, perform))
+    live = Live(Context(shell, request, profile or profile_of(shell), commands, perform))
     return _run(live, State(progress=Progress().model_dump_json()), new_thread(), {})
 
 

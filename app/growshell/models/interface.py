@@ -31,6 +31,8 @@ class Prompt:
     """Where a reply that was given its opening may end."""
     probabilities: bool = False
     """Whether to fill each reply's `first_token`. Only the embedded model does."""
+    role: str = ""
+    """The name of the role that its last message gives the model."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
     """Given the whole reply so far, from any thread, if the server can stream it. For a prompt of one sample."""
 
@@ -84,10 +86,14 @@ class Meter:
         if self._within:
             self._within.add(usage, estimated_tokens)
 
+    @property
+    def spent(self) -> int:
+        return self.usage.tokens + self._estimated
+
     def check(self) -> None:
         if self._within:
             self._within.check()
-        if self.usage.tokens + self._estimated >= self.budget:
+        if self.spent >= self.budget:
             raise BudgetSpent(
                 f"Stopped at this request's budget of {self.budget} tokens. Raise it: growshell config token_budget N"
             )

@@ -8,10 +8,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from growshell.data_manager.phrasings.store import Phrasings
+from growshell.data_manager.state.cases import stored_cases
 from growshell.data_manager.state.conversations import Conversations
 from growshell.data_manager.state.crashes import noted_crashes
 from growshell.data_manager.state.database import Records
-from growshell.data_manager.state.facts import facts
+from growshell.data_manager.state.facts import facts_history
 from growshell.data_manager.state.journal import read_notes
 from growshell.data_manager.state.ledger import Ledger
 from growshell.data_manager.state.model_replies import replies_of, reply_counts
@@ -19,6 +20,7 @@ from growshell.data_manager.state.private_tests import read_private_tests
 from growshell.data_manager.state.schedules import read_schedules
 from growshell.disclosure import shown
 from growshell.home import Home
+from growshell.resources.catalog import FOLDER
 from growshell.runner.data import Tables, read_data, rows_of
 from growshell.runner.services.secrets import load_secret, secret_names
 from growshell.runner.staging import changesets
@@ -47,8 +49,9 @@ class Source(NamedTuple):
 
 
 def private_sources(home: Home) -> Iterator[Source]:
-    for fact in facts(home):
+    for fact in dict.fromkeys(fact for version in facts_history(home) for fact in version.facts):
         yield fact_source(fact)
+    yield from case_sources(home)
     yield from _calls(home)
     yield from _data(home)
     for content in shown(home):
@@ -61,6 +64,16 @@ def private_sources(home: Home) -> Iterator[Source]:
 
 def fact_source(fact: str) -> Source:
     return Source("a fact that you gave", Kind.FACT, [fact])
+
+
+def case_sources(home: Home) -> Iterator[Source]:
+    for case in stored_cases(home).values():
+        description = f"your case: {case.request}"
+        yield Source(description, Kind.REQUEST, [case.request])
+        yield Source(
+            description, Kind.FOUND, [case.request], FOLDER
+        )  # an override has no cause to repeat any, however plain
+        yield Source(description, Kind.VALUE, set(_values([*(case.arguments or {}).values(), case.expected])))
 
 
 def secret_values(home: Home) -> dict[str, str]:

@@ -22,7 +22,7 @@ ACTIONS = (
     Action("source", "Show the program behind a computed answer", "f4"),
     Action("inbox", "See what waits for you", "f2"),
     Action("running", "List the timers and other streams that are running, and stop one", "f6"),
-    Action("tasks", "Follow large builds and redevelopments", "f7"),
+    Action("tasks", "Follow large builds, redevelopments and improvements", "f7"),
     Action("resume", "Resume a saved conversation", "ctrl+r"),
     Action("new", "Start a new conversation", "ctrl+n"),
     Action("setup", "Choose the model: embedded, or an endpoint and key"),

@@ -30,6 +30,10 @@ class QueuedTask(NamedTuple):
     tokens: int = 0
     failing: Sequence[str] = ()
     """The user's tests that still fail."""
+    trials: int = 0
+    """What an improvement has spent."""
+    finalist: str = ""
+    """The variant that it has begun to put to the untouched cases."""
 
     @property
     def has_ended(self) -> bool:

@@ -20,6 +20,7 @@ from growshell.gate.identity import found_library, submit_identity
 from growshell.home import open_home
 from growshell.privacy.approval import guard
 from growshell.privacy.outgoing import outgoing_files
+from growshell.resources.catalog import path_of
 from growshell.runner.access import Code, Module
 from growshell.runner.stored_tests import failures, run_tests
 from growshell.shell import Shell
@@ -51,6 +52,7 @@ def descend(shell: Shell, folder: Path, name: str, mission: str) -> Birth:
         if not evidence.verified:
             unverified.append(offer.name)
         shell.front.emit(Progress("Testing what is inherited", done, len(snapshot.offers), in_bytes=False))
+    files |= {path_of(name): text.encode() for name, text in snapshot.overrides.items()}
     guard(shell, outgoing_files(files))
     shell.front.cancel.check()
     _make_home(shell, folder, files, f"Descend from {snapshot.title} as {identity.name}")

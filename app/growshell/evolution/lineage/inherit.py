@@ -11,9 +11,11 @@ from growshell.data_manager.state.database import Records
 from growshell.evolution.lineage.adapt import adapt
 from growshell.evolution.lineage.learn import clash, offer_of, own, proposal_of, relation, renamed, version_of
 from growshell.evolution.lineage.offers import Offer
+from growshell.evolution.lineage.overrides import ParentOverrides
 from growshell.evolution.lineage.sources import Repository
 from growshell.gate.proposal import Proposal, Retirement, Version, base_of
 from growshell.gate.submit import submit
+from growshell.resources.catalog import PREFIX
 from growshell.runner.access import Module
 from growshell.shell import Shell
 
@@ -27,6 +29,13 @@ class Change(NamedTuple):
     """The parent's version when this library last took it."""
     ours: Offer | None
     theirs: Offer | None
+
+    @property
+    def description(self) -> str:
+        if self.name.startswith(PREFIX):
+            return "A part of growshell's own way of working."
+        offer = self.theirs or self.ours
+        return offer.entry.description.partition("\n")[0] if offer else ""
 
 
 def kind_of(base: Offer | None, ours: Offer | None, theirs: Offer | None) -> Kind | None:
@@ -47,12 +56,18 @@ class Inheritance:
         self._shell, self._parent = shell, parent
         birth = read_identity(shell.library).lineage[-1]
         self._at_birth, self.latest = parent.at(birth.commit), parent.latest()
+        self._overrides = ParentOverrides(shell, parent, self._at_birth)
 
     def changes(self) -> list[Change]:
         """All that has not been taken."""
         ours = {entry.name: offer_of(self._shell, entry) for entry in self._shell.index.entries()}
         names = sorted(name for name in self._parent.names() if ours.get(name) != self.latest.offers.get(name))
-        return [change for name in names if (change := self._change(name))]
+        capabilities = [change for name in names if (change := self._change(name))]
+        return capabilities + [self._change_of_resource(name) for name in self._overrides.changed()]
+
+    def _change_of_resource(self, name: str) -> Change:
+        kind: Kind = "both changed" if self._overrides.has_both_changed(name) else "changed"
+        return Change(PREFIX + name, kind, None, None, Offer(name, "", self._overrides.theirs(name)))
 
     def look(self) -> tuple[list[Change], list[Change]]:
         """The changes since the last look, and those that were seen then and not taken."""
@@ -75,6 +90,9 @@ class Inheritance:
         return proposal
 
     def _proposal(self, name: str, renames: Mapping[str, str], replacing: bool) -> Proposal | None:
+        resource = name.removeprefix(PREFIX)
+        if name != resource or (resource in self._overrides.changed() and name not in self._parent.names()):
+            return self._overrides.proposal(resource, replacing) if resource in self._overrides.changed() else None
         shell, change = self._shell, self._change(name.replace("-", "_"))
         if change and change.kind == "retired":
             gone = Retirement(change.name, base_of(shell, change.name))

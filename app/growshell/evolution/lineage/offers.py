@@ -12,6 +12,7 @@ from growshell.data_manager.index.outline import outline
 from growshell.data_manager.library.evidence import Evidence, parse_evidence
 from growshell.data_manager.library.identity import IDENTITY_PATH, Identity, parse_identity
 from growshell.errors import BadInput
+from growshell.resources.catalog import as_override, name_at
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Snapshot:
     """What our commits call it, so it holds no path of this machine and no password."""
     commit: str
     """Empty for a plain folder."""
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    """Of growshell's own resources, by name."""
 
     @property
     def origin(self) -> str:
@@ -86,7 +89,8 @@ def snapshot_of(files: Mapping[str, bytes], commit: str = "", label: str = "") -
         places[module_name(path)].append(path)
     identity = parse_identity(files.get(IDENTITY_PATH, b"")) or Identity()
     offers = {name: _offer(name, places[name], files) for name in sorted(places)}
-    return Snapshot(offers, identity, label or identity.name, commit)
+    overrides = {name_at(path): as_override(content) for path, content in files.items() if name_at(path)}
+    return Snapshot(offers, identity, label or identity.name, commit, overrides)
 
 
 def _paths(module: str) -> tuple[str, str, str, str]:

@@ -17,6 +17,7 @@ from growshell.data_manager.library.identity import IDENTITY_PATH
 from growshell.data_manager.library.packages import TESTS, as_one, files_beneath, folder_for, grouped, is_package
 from growshell.errors import BadInput, StorageFailed
 from growshell.evolution.lineage.offers import Snapshot, files_for, is_module, snapshot_of
+from growshell.resources.catalog import name_at
 
 MOST_CAPABILITIES = 50_000
 MOST_BYTES = 500_000_000
@@ -47,6 +48,10 @@ class Repository:
         if commit in self._snapshots:
             return True
         return bool(re.fullmatch(r"[0-9a-f]{40,64}", commit) and self._resolved(commit))
+
+    def commit_at(self, start: str) -> str:
+        """The commit whose id starts so; empty if there is none."""
+        return self._resolved(start) if re.fullmatch(r"[0-9a-f]{8,64}", start) else ""
 
     def at(self, commit: str) -> Snapshot:
         """The library in a commit that the repository `has`."""
@@ -139,7 +144,11 @@ def _wanted(paths: Collection[str]) -> tuple[list[str], Mapping[str, list[str]]]
     parts = {path for members in groups.values() for path in members}
     wholes = files_for(filter(is_module, {*paths, *groups} - parts))
     groups = {whole: groups[whole] for whole in wholes if whole in groups}
-    return [*(path for path in wholes if path in paths), *chain.from_iterable(groups.values())], groups
+    return [
+        *(path for path in wholes if path in paths),
+        *filter(name_at, paths),
+        *chain.from_iterable(groups.values()),
+    ], groups
 
 
 def _folded(files: Mapping[str, bytes], groups: Mapping[str, list[str]]) -> dict[str, bytes]:

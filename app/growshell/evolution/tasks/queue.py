@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from growshell.data_manager.library.branches import delete_branch
 from growshell.data_manager.state.tasks import (
@@ -29,34 +29,44 @@ from growshell.outcome import Outcome
 from growshell.shell import Shell
 from growshell.storage import locked
 
-WORK: Mapping[str, Callable[[Shell, QueuedTask], Outcome]] = {"build": build_package, "redevelop": redevelop}
 _LOOK_SECONDS = 0.5
 
 
+class Kind(NamedTuple):
+    name: str
+    work: Callable[[Shell, QueuedTask], Outcome]
+    final: tuple[type[GrowshellError], ...] = (Declined, BadInput)
+    """The errors that end it. After any other it can be resumed."""
+
+
+BUILD = Kind("build", build_package, (DeadEnd,))
+REDEVELOP = Kind("redevelop", redevelop)
+
+
 def start_task(
-    shell: Shell, kind: str, name: str, inputs: Mapping[str, Any], budget: int | None = None, background: bool = False
+    shell: Shell, kind: Kind, name: str, inputs: Mapping[str, Any], budget: int | None = None, background: bool = False
 ) -> Outcome:
     """The same one, asked for again, goes on where it stopped."""
     for other in all_tasks(shell.home):
         if other.name == name and not other.has_ended:
-            if (other.kind, other.inputs) == (kind, inputs):
+            if (other.kind, other.inputs) == (kind.name, inputs):
                 update_task(shell.home, other.id, budget=budget or other.budget)
-                return resume_task(shell, other, background)
+                return resume_task(shell, kind, other, background)
             raise BadInput(
                 f"The task {other.id} for {name} is not finished. "
                 f"Go on with `growshell tasks resume {other.id}`, or end it with `growshell tasks cancel {other.id}`."
             )
     budget = budget or shell.settings.task_token_budget
-    task = QueuedTask(f"t{os.urandom(3).hex()}", kind, name, inputs, budget, shell.approves_all, time.time())
+    task = QueuedTask(f"t{os.urandom(3).hex()}", kind.name, name, inputs, budget, shell.approves_all, time.time())
     add_task(shell.home, task)
-    return resume_task(shell, task, background)
+    return resume_task(shell, kind, task, background)
 
 
-def resume_task(shell: Shell, task: QueuedTask, background: bool) -> Outcome:
+def resume_task(shell: Shell, kind: Kind, task: QueuedTask, background: bool) -> Outcome:
     if task.has_ended or has_worker(shell.home, task.id):
         raise BadInput(f"The task {task.id} for {task.name} is {task.state}, so there is nothing to resume.")
     if not (background or shell.detaches_tasks):
-        return work_on(shell, task)
+        return work_on(shell, kind, task)
     update_task(shell.home, task.id, state="waiting", note="")
     detach(shell.home, task)
     told = f"The task {task.id} for {task.name} goes on in the background. To follow it: growshell tasks show {task.id}"
@@ -100,7 +110,7 @@ def cancel_task(shell: Shell, task: QueuedTask) -> None:
         delete_branch(shell.library, branch_of(task))
 
 
-def work_on(shell: Shell, task: QueuedTask, in_turn: bool = False) -> Outcome:
+def work_on(shell: Shell, kind: Kind, task: QueuedTask, in_turn: bool = False) -> Outcome:
     """Tasks that are `in_turn` run one at a time."""
     with ExitStack() as stack:
         stack.enter_context(locked(lock_file(shell.home, task.id)))
@@ -115,7 +125,7 @@ def work_on(shell: Shell, task: QueuedTask, in_turn: bool = False) -> Outcome:
         worker.is_task, worker.meter = True, Meter(task.budget)
         update_task(shell.home, task.id, state="running", note="")
         try:
-            return _ended(worker, task)
+            return _ended(worker, kind, task)
         finally:
             shell.meter.add(worker.usage)
             update_task(shell.home, task.id, tokens=task.tokens + worker.usage.tokens)
@@ -126,17 +136,16 @@ def _is_another_ahead(home: Home, task: QueuedTask) -> bool:
     return any(has_worker(home, each.id) and (each.state == "running" or each.time < task.time) for each in others)
 
 
-def _ended(shell: Shell, task: QueuedTask) -> Outcome:
+def _ended(shell: Shell, kind: Kind, task: QueuedTask) -> Outcome:
     try:
-        outcome = WORK[task.kind](shell, task)
+        outcome = kind.work(shell, task)
     except KeyboardInterrupt:
         return _stopped(shell, task, Cancelled())
     except BudgetSpent:
         return _stopped(shell, task, BudgetSpent(f"Stopped at the task's budget of {task.budget:,} tokens."))
     except GrowshellError as error:
         is_proposed = isinstance(error, Waiting) and error.pending.id
-        is_final = isinstance(error, DeadEnd if task.kind == "build" else Declined | BadInput)
-        if not (is_proposed or is_final):
+        if not (is_proposed or isinstance(error, kind.final)):
             return _stopped(shell, task, error)
         update_task(shell.home, task.id, state="done" if is_proposed else "declined", note=str(error))
         delete_branch(shell.library, branch_of(task))

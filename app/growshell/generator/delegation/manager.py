@@ -15,7 +15,6 @@ from growshell.generator.delegation.project import Project
 from growshell.generator.json_reply import Form, json_reply
 from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm
 from growshell.models.interface import Prompt
-from growshell.prompts import render
 from growshell.runner.looking.description import within
 from growshell.shell import Shell
 
@@ -76,7 +75,7 @@ def plan_for(shell: Shell, project: Project, node: Node, unfinished: Sequence[No
     asked_for: list[str] = []
     for reads_left in range(MOST_READS, -1, -1):
         read = project.excerpts(asked_for[-_MOST_FILES:], 2 * room.characters)
-        messages = render("manager", **told, read=read, may_read=reads_left > 0)
+        messages = shell.resources.render("manager", **told, read=read, may_read=reads_left > 0)
         prompt = Prompt("manager", messages, 6000 if room.detailed else 1200, seed=node.attempt, schema=_schema(room))
         plan = json_reply(shell, prompt, lambda reply: _checked(Plan.model_validate(reply), known, needs_functions))
         if not plan.read or plan.parts or plan.functions:

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from growshell.errors import BadInput
 from growshell.evolution.apps import with_new_functions_shown
 from growshell.evolution.build import proposal_for, run_best, task_for
+from growshell.evolution.harness.new_role import add_role_if_due
 from growshell.gate.proposal import base_of
 from growshell.gate.submit import submit
 from growshell.generator.attempt import Attempt, Unsure
@@ -124,6 +125,7 @@ class BuildModule(Action):
             # Queued first, so that the call is made also if the proposal has to wait for the user.
             self._then_run(context, f"{spec.name}.{spec.main.name}", arguments, "built", standalone)
         submit(shell, proposal)
+        add_role_if_due(shell)
         if arguments is not None:
             return None
         calls = "; ".join(map(str, spec.signatures))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from growshell.data_manager.library.names import safe_name
 from growshell.evolution.tasks.package import inputs_for
-from growshell.evolution.tasks.queue import start_task
+from growshell.evolution.tasks.queue import BUILD, start_task
 from growshell.leader.actions.action import Action
 from growshell.leader.context import Context
 from growshell.outcome import Outcome
@@ -26,4 +26,4 @@ class BuildProject(Action):
         budget = shell.settings.task_token_budget
         context.confirm(f"This is a large build, of up to {budget:,} tokens. Start it, as {name}?", self.brief)
         brief = f"{self.brief}\n\nIn the user's words: {context.request.text}"
-        return start_task(shell, "build", name, inputs_for(shell, name, brief, topic=self.topic))
+        return start_task(shell, BUILD, name, inputs_for(shell, name, brief, topic=self.topic))

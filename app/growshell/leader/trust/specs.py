@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from growshell.generator.spec import Spec
 from growshell.leader.actions.compute import MOST_INPUTS
@@ -13,6 +14,7 @@ from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.binding import missing
 from growshell.runner.arguments.consent import texts_in
 from growshell.runner.call import find_function
+from growshell.runner.looking.kinds import is_table
 from growshell.runner.services.web.hosts import host_of, hosts_in
 
 
@@ -63,7 +65,8 @@ def files_of(context: Context, spec: Spec, arguments: Json) -> tuple[list[str], 
         elif kind.is_path:
             paths += names
         elif files := [name for name in names if "." in name and os.path.isfile(name)]:
-            tables += files
+            tables += [name for name in files if is_table(Path(name))]
+            paths += [name for name in files if not is_table(Path(name))]
         elif re.search("path|folder|dir", parameter.name):
             real = [name for name in names if os.path.exists(name) or os.path.isdir(os.path.dirname(name))]
             paths += real or named_paths(context.shell, context.request.text)

@@ -47,3 +47,8 @@ def document_kind(start: bytes, name: str) -> Kind | None:
 def kind_of_file(file: str | PurePath, name: str) -> Kind | None:
     with open(file, "rb") as stream:
         return document_kind(stream.read(SIGNATURE_BYTES), name)
+
+
+def is_table(path: PurePath) -> bool:
+    """By its name alone."""
+    return path.suffix.lower() in (*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES)

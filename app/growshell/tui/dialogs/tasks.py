@@ -1,4 +1,4 @@
-"""The tasks, and the tree of modules of the one that is pointed at, kept up to date."""
+"""The tasks, and the tree of modules or variants of the one that is pointed at, kept up to date."""
 
 import asyncio
 from typing import ClassVar
@@ -10,6 +10,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import OptionList, Static
 
 from growshell.data_manager.state.tasks import QueuedTask, all_tasks
+from growshell.evolution.harness.drawing import archive_lines
 from growshell.evolution.tasks.listing import node_rows, task_row, tree_lines
 from growshell.home import Home
 from growshell.rendering.text import inert
@@ -71,10 +72,15 @@ class TasksDialog(Dialog[str]):
 
     async def _show_tree(self) -> None:
         if not self._tasks:
-            self._tree.update("There are no tasks. /build and /redevelop start one.")
+            self._tree.update("There are no tasks. /build, /redevelop and /improve start one.")
             return
         task = self._tasks[self._list.highlighted or 0]
-        rows = await asyncio.to_thread(node_rows, self._home, task)
-        styles = [_COLOURS.get(str(row["state"]), "yellow") for row in rows]
-        lines = [Text(line, style) for line, style in zip(tree_lines(rows), styles, strict=True)]
+        lines = await asyncio.to_thread(self._tree_of, task)
         self._tree.update(Text("\n").join([*lines, Text(inert(task.note[:600]))]))
+
+    def _tree_of(self, task: QueuedTask) -> list[Text]:
+        if task.kind == "improve":
+            return [Text(inert(line)) for line in archive_lines(self._home, 40)]
+        rows = node_rows(self._home, task)
+        styles = [_COLOURS.get(str(row["state"]), "yellow") for row in rows]
+        return [Text(line, style) for line, style in zip(tree_lines(rows), styles, strict=True)]
