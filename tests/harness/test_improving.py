@@ -109,6 +109,8 @@ def test_an_override_that_quotes_a_case_is_caught_on_the_way_out(cli, model, imp
     model.on("decide", learns_from('"function":"slugify"')).on("improve", note("", examples=[1]))
     waiting = improve("--json", rows=rows).json["pending"]
     assert "quotes your cases" in waiting["question"]
+    assert improve("--json", rows=rows).json["pending"]["id"] == waiting["id"]
+    assert cli("harness", "erase", "--yes").code == 0 and cli("harness", "archive", "--json").json == []
     cli("proposals", "accept", waiting["id"])
     stopped = cli("share", "out", "--yes")
     assert stopped.code == 4 and "your case" in stopped.err + stopped.out
@@ -122,10 +124,10 @@ def test_a_variant_cannot_change_a_guard_a_frozen_resource_or_the_proposers_view
         {"resource": "check", "note": "0.01"},
         {"resource": "decide", "note": "0.01 {{ self.__init__.__globals__ }}"},
     )
-    assert improve().code == 3 and len(cli("harness", "archive", "--json").json) == 1
+    assert "no usable edit" in improve().err and len(cli("harness", "archive", "--json").json) == 1
     cli("freeze", "decide")
     model.on("improve", note("0.01"))
-    assert improve().code == 3 and len(cli("harness", "archive", "--json").json) == 1
+    assert "are frozen" in improve().err and len(cli("harness", "archive", "--json").json) == 1
 
 
 def test_a_function_that_was_not_listed_is_a_matter_for_the_shortlist(cli, home, model, improve):
@@ -156,6 +158,22 @@ def test_it_goes_on_after_the_model_was_down_and_repeats_no_trial(cli, model, im
     model.requests.clear()
     model.on("decide", answer)
     assert cli("tasks", "resume").code == 4 and done.isdisjoint(sent(model, "decide"))
+
+
+@pytest.mark.parametrize("budget", [40_000, 120_000])
+def test_a_spent_budget_is_no_verdict_and_the_task_can_go_on(cli, model, improve, budget):
+    model.on("decide", learns_from(HINT)).on("improve", note(HINT))
+    stopped = improve("--budget", budget)
+    assert "budget" in stopped.err and "tasks resume" in stopped.err
+    assert cli("tasks", "resume", "--budget", 10**6).code == 4
+
+
+def test_a_variant_that_was_an_earlier_starting_point_can_be_gone_back_to(cli, model, improve, tmp_path):
+    model.on("decide", learns_from("You lead growshell")).on("improve", {"resource": "decide", "restore": True})
+    assert "nothing to mend" in improve().err
+    (tmp_path / "poor").write_text("Guess.")
+    cli("harness", "set", "decide", "poor")
+    assert improve().code == 4
 
 
 def test_a_poor_prompt_for_candidates_is_recovered_from_in_homes_that_leave_no_trace(

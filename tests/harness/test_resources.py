@@ -80,6 +80,7 @@ def test_an_override_is_used_logged_frozen_and_rolled_back_step_by_step(cli, mod
         ("candidate", "=== system\nBe brief.\n=== user\nHello\n", "must be the user's, and hold"),
         ("candidate", "Be brief.\n" + shipped("candidate"), "text above"),
         ("candidate", shipped("candidate").replace("{% endif %}", "", 1), "no valid template"),
+        ("coder.red", "Be \x1b[31m red.", "control characters"),
         ("coder.long", "word " * 100, "400 characters"),
         ("workflow", "def other(a: int) -> int:\n    return a + 1\n", "must define plan_round"),
         ("workflow", WORKFLOW + "    import growshell\n    return [growshell]\n", "growshell"),
@@ -205,3 +206,11 @@ def test_facts_have_a_private_history_that_can_be_erased(cli, home):
     assert Library(home).head() is None and b"Zorblax" in home.database.read_bytes()
     cli("facts", "erase")
     assert b"Zorblax" not in home.database.read_bytes() and "Leeds" in cli("facts").out
+
+
+def test_check_commits_a_hand_edit_of_an_override_and_names_one_that_cannot_be_used(cli, home):
+    (home.library / "_harness/v1").mkdir(parents=True)
+    (home.library / path_of("decide")).write_text("Be brief.\n")
+    (home.library / path_of("search")).write_text("{bad")
+    checked = cli("check")
+    assert checked.code == 1 and "FAIL harness/search" in checked.out and versions(cli) == {"decide": 1}

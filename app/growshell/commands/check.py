@@ -10,9 +10,10 @@ from growshell.shell import Shell
 @click.pass_obj
 def command(shell: Shell, names: tuple[str, ...]) -> Report:
     """Rerun the stored tests, and commit hand edits that pass them."""
-    from growshell.evolution.check import check
+    from growshell.evolution.check import check, check_overrides
 
     results = [check(shell, entry) for entry in ([shell.entry(name) for name in names] or shell.index.entries())]
+    results += [] if names else check_overrides(shell)
     lines = [
         line
         for each in results

@@ -6,13 +6,18 @@ from growshell.commands._resources import resource_log, rolled_back
 from growshell.data_manager.state.cases import erase_cases
 from growshell.data_manager.state.frozen import frozen_names
 from growshell.data_manager.state.variants import Variant, all_variants, delete_variant, find_variant
-from growshell.errors import BadInput
+from growshell.errors import BadInput, Declined
 from growshell.evolution.harness.drawing import archive_lines, difference, standing
-from growshell.evolution.harness.overrides import resource_named, revisions, set_resource
+from growshell.evolution.harness.overrides import edited_by_hand, resource_named, revisions, set_resource
+from growshell.front import Question
+from growshell.gate.pending import read_held, waiting_proposals
 from growshell.generator.roles import CODER, TESTER, records_of
+from growshell.privacy.approval import note_quoted_cases
+from growshell.privacy.check import Outgoing
+from growshell.privacy.outgoing import outgoing_library
 from growshell.report import Report, Section, said
 from growshell.resources.active import Resources, read_overrides
-from growshell.resources.catalog import PREFIX, as_override, kind_of
+from growshell.resources.catalog import PREFIX, as_override, kind_of, path_of
 from growshell.resources.checks import LONGEST
 from growshell.shell import Shell
 
@@ -39,10 +44,7 @@ def command(shell: Shell, action: str, name: str | None, file: Path | None, to: 
         case "archive", str(id), None:
             return _variant(shell, find_variant(shell.home, id))
         case "erase", None, None:
-            erase_cases(shell.home)
-            for id in all_variants(shell.home):
-                delete_variant(shell.home, id)
-            return said("The archive and the stored cases are erased. The library is unchanged.")
+            return _erased(shell)
         case "show", str(given), None:
             return _shown(shell, resource_named(given))
         case "log", str(given), None:
@@ -56,16 +58,30 @@ def command(shell: Shell, action: str, name: str | None, file: Path | None, to: 
     raise click.UsageError("`show`, `log` and `rollback` take a NAME, and `set` a NAME and a FILE.")
 
 
+def _erased(shell: Shell) -> Report:
+    if not shell.approves(Question("Erase the archive and the stored cases? The library stays as it is.")):
+        raise Declined("Nothing was erased.")
+    files = [file for held in waiting_proposals(shell) for file in read_held(held).proposal.files]
+    waiting = [Outgoing(file.path, file.text or "") for file in files]
+    edited = [Outgoing(path_of(name), text) for name, text in read_overrides(shell.library).items() if kind_of(name)]
+    if note_quoted_cases(shell, [*outgoing_library(shell.library), *waiting, *edited]):
+        shell.notice("The library or a proposal quotes some cases. That text will still not leave unasked.")
+    erase_cases(shell.home)
+    for id in all_variants(shell.home):
+        delete_variant(shell.home, id)
+    return said("The archive and the stored cases are erased.")
+
+
 def _listing(shell: Shell) -> Report:
     own = read_overrides(shell.library)
     shell.resources = resources = Resources(own, lambda _: None)
     frozen, credits = frozen_names(shell.home), records_of(shell, CODER) | records_of(shell, TESTER)
-    rows, shown = [], []
+    rows, shown, by_hand = [], [], edited_by_hand(shell)
     for name in dict.fromkeys([*resources.names(), *filter(kind_of, own)]):
         history = revisions(shell, name) if name in own else []
         remarks = {
             "frozen": PREFIX + name in frozen,
-            "edited by hand": name in own and own[name] != (history[-1].text if history else ""),
+            "edited by hand; `growshell check` commits it": name in by_hand,
             "set aside": name in resources.unusable,
         }
         if name in credits and credits[name].tries:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 from growshell.data_manager.index.entries import Entry, Needs
 from growshell.data_manager.library.evidence import Evidence, read_evidence, standing
 from growshell.errors import Declined, ExitCode, Waiting
+from growshell.evolution.harness.overrides import commit_hand_edit, edited_by_hand
 from growshell.gate.history import committed
 from growshell.gate.proposal import Proposal, Version, base_of
 from growshell.gate.submit import submit
+from growshell.resources.catalog import PREFIX
 from growshell.runner.access import code_of, obtain
 from growshell.runner.stored_tests import failures, run_tests, stored_suite, tally
 from growshell.shell import Shell
@@ -43,6 +45,19 @@ def check(shell: Shell, entry: Entry) -> Checked:
     outcomes = run_tests(shell, code, grant, stored_suite(shell, entry))
     skipped = [f"{outcome.name} skipped: {outcome.message}" for outcome in outcomes if outcome.status == "skipped"]
     return Checked(entry.name, not failures(outcomes), tally(outcomes), (*failures(outcomes), *skipped))
+
+
+def check_overrides(shell: Shell) -> list[Checked]:
+    """Those that were edited by hand."""
+    results = []
+    for name, text in edited_by_hand(shell).items():
+        try:
+            commit_hand_edit(shell, name, text)
+            results.append(Checked(PREFIX + name, True, "committed"))
+        except (Waiting, Declined) as error:
+            result = "waiting" if isinstance(error, Waiting) else "rejected"
+            results.append(Checked(PREFIX + name, False, result, (str(error),)))
+    return results
 
 
 def _is_uncommitted(shell: Shell, entry: Entry) -> bool:

@@ -10,7 +10,7 @@ from growshell.front import Question, Unanswered
 from growshell.home import Home
 from growshell.privacy.check import Finding, Outgoing, find_private_text
 from growshell.privacy.outgoing import outgoing_library
-from growshell.privacy.sources import fact_source, remember_found
+from growshell.privacy.sources import case_sources, fact_source, remember_found
 from growshell.rendering.text import counted
 from growshell.shell import Shell
 
@@ -51,6 +51,13 @@ def note_forgotten_fact(shell: Shell, fact: str) -> bool:
     findings = find_private_text(shell.home, outgoing_library(shell.library), [fact_source(fact)])
     _remember(shell.home, findings)
     return any(finding.text for finding in findings)
+
+
+def note_quoted_cases(shell: Shell, texts: Iterable[Outgoing]) -> bool:
+    """Whether the texts quote any. What they quote is then found there also after the cases are erased."""
+    findings = [each for each in find_private_text(shell.home, texts, case_sources(shell.home)) if each.text]
+    _remember(shell.home, findings)
+    return bool(findings)
 
 
 def _remember(home: Home, findings: Iterable[Finding]) -> None:

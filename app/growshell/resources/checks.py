@@ -12,6 +12,7 @@ from growshell.settings import problem_with
 
 LONGEST = 40_000
 LONGEST_ROLE = 400
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
@@ -20,6 +21,8 @@ def problems_of(name: str, text: str) -> list[str]:
         return ["it is empty"]
     if len(text) > LONGEST:
         return [f"it has more than {LONGEST:,} characters"]
+    if _CONTROL.search(text):
+        return ["it holds control characters"]
     match kind_of(name):
         case "prompt":
             return _prompt_problems(whole_prompt(name, text), shipped(name))

@@ -9,6 +9,7 @@ from pathlib import Path
 from growshell.data_manager.state.cases import Case, Part, store_cases, stored_cases
 from growshell.data_manager.state.ledger import MAX_USES
 from growshell.errors import BadInput, Declined
+from growshell.rendering.text import counted
 from growshell.runner.arguments.written import is_written
 from growshell.runner.call import find_function
 from growshell.runner.functions import StoredFunction
@@ -46,7 +47,7 @@ def _case_in(shell: Shell, line: str) -> Case:
         row = json.loads(line)
         json.dumps(row, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError):
-        raise BadInput("it is not JSON. Each line holds one object.") from None
+        raise BadInput("it is not JSON. Each line holds one object, in UTF-8.") from None
     match row:
         case {"request": str(request)} if not 0 < len(request.strip()) <= LONGEST_REQUEST:
             raise BadInput(f"a request has 1 to {LONGEST_REQUEST:,} characters.")
@@ -105,7 +106,7 @@ def split(shell: Shell, cases: Sequence[Case]) -> list[Case]:
     """Store the cases, each with its part. One that has had a part keeps it, so none is learnt from and then judges."""
     if len(cases) < LEAST_CASES:
         raise _too_few(
-            f"There are {len(cases)} different cases, and {LEAST_CASES} are needed", LEAST_CASES - len(cases)
+            f"It has {counted(len(cases), 'different case')}, and {LEAST_CASES} are needed", LEAST_CASES - len(cases)
         )
     stored = stored_cases(shell.home)
     parts = {case.key: stored[case.key].part for case in cases if case.key in stored and stored[case.key].part}
@@ -122,4 +123,4 @@ def split(shell: Shell, cases: Sequence[Case]) -> list[Case]:
 
 
 def _too_few(why: str, lacking: int) -> Declined:
-    return Declined(f"{why}: {lacking} more. Go on using growshell, or give a file of them with --cases.")
+    return Declined(f"{why}: {lacking} more. They come from your use of growshell, or from the rows of --cases.")

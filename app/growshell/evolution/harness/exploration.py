@@ -61,7 +61,8 @@ class Lab(Protocol):
     def note(self, node: Node, works: bool, gain: int) -> None:
         """A node's standing has changed."""
 
-    def can_afford(self, trials: int) -> bool: ...
+    def can_afford(self, trials: int) -> bool:
+        """Whether these would leave enough to put a variant to the untouched cases."""
 
 
 class Over(Exception):
@@ -182,6 +183,6 @@ class Exploration:
     def _pay(self, trials: int, to_come: int = 0) -> None:
         """Enough is kept back to finish evaluating the leaders."""
         needed = trials + to_come + sum(len(self._unmet(node)) for node in self._leaders())
-        if needed > self.trials_left or not self._lab.can_afford(needed):
+        if needed > self.trials_left or (self._leaders() and not self._lab.can_afford(needed)):
             raise Over
         self.trials_left -= trials

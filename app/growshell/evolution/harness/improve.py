@@ -4,26 +4,18 @@ from collections.abc import Sequence
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from growshell.data_manager.state.cases import Case, stored_cases
 from growshell.data_manager.state.tasks import QueuedTask, update_task
-from growshell.data_manager.state.variants import Trial, Variant, all_variants, find_variant, save_variant
-from growshell.errors import BadInput, Declined
+from growshell.data_manager.state.variants import Variant, find_variant
+from growshell.errors import BadInput, BudgetSpent, Declined
 from growshell.evolution.harness.exploration import BATCH, Exploration
 from growshell.evolution.harness.laboratory import Attempt, Laboratory
 from growshell.evolution.harness.overrides import files_for
+from growshell.evolution.harness.promotion import Comparison, note_look, promote
 from growshell.evolution.harness.strategies import STRATEGIES, explore
-from growshell.gate.files import File
-from growshell.gate.proposal import Proposal
-from growshell.gate.submit import submit
-from growshell.outcome import Outcome
-from growshell.privacy.check import Outgoing, find_private_text
-from growshell.privacy.sources import case_sources
-from growshell.resources.catalog import shipped
 from growshell.shell import Shell
-from growshell_validators.paired import Paired, paired
 
 MOST_UNTOUCHED = 200
 LEAST_TRIALS, MOST_TRIALS = 150, 300
@@ -74,7 +66,7 @@ def cases_of(shell: Shell, plan: Plan) -> list[Case]:
     return [stored[key] for key in sorted(plan.cases)]
 
 
-def improve(shell: Shell, task: QueuedTask, attempt: Attempt) -> Outcome:
+def improve(shell: Shell, task: QueuedTask, attempt: Attempt) -> NoReturn:
     """It ends by raising Waiting with the proposal, or Declined."""
     plan, spent = Plan(**task.inputs), [task.trials]
     if not Path(plan.folder).is_dir():
@@ -93,82 +85,30 @@ def improve(shell: Shell, task: QueuedTask, attempt: Attempt) -> Outcome:
     bases = {file.path: file.base for file in files_for(shell, dict.fromkeys(shell.resources.names(), ""))}
     with chdir(plan.folder):
         search = Exploration(lab, lab.tree_from(root), _digests(learn), lab.choose, plan.trials - task.trials)
-        finalist = task.finalist or _finalist(search, plan)
+        finalist = task.finalist or _finalist(search, lab, plan)
         update_task(shell.home, task.id, finalist=finalist)
-        earlier_looks = _note_look(shell, finalist, judge)
+        earlier_looks = note_look(shell, finalist, judge)
         before, after = (list(lab.trials(id, _digests(judge)).values()) for id in (root.id, finalist))
-    variant = find_variant(shell.home, finalist)
-    change = paired(*([trial.mark == "right" for trial in trials] for trials in (before, after)))
-    figures = f"{_figures(before, after, change)} The search took {task.tokens + shell.usage.tokens:,} tokens."
-    objection = _objection(before, after, change, earlier_looks)
-    save_variant(shell.home, variant._replace(verdict="not confirmed" if objection else "confirmed"))
-    if objection:
-        raise Declined(f"Nothing is proposed: {objection}. {figures}")
-    names = [name for name in {**root.overrides, **variant.overrides} if _text(root, name) != _text(variant, name)]
-    files = files_for(shell, {name: _text(variant, name) for name in names})
-    files = tuple(file._replace(base=bases.get(file.path, "")) for file in files)
-    cautions = (figures, *_quoting(shell, files))
-    summary, source = f"Improve {', '.join(names)}", f"improve ({plan.strategy}), for {shell.model.name}"
-    submit(
-        shell,
-        Proposal((), summary, files=files, source=source, expectation=figures, cautions=cautions),
-        only_propose=True,
-    )
-    raise AssertionError("a proposal that nobody asked for always waits")
+    evidence = Comparison(before, after, earlier_looks, task.tokens + shell.usage.tokens)
+    promote(shell, root, find_variant(shell.home, finalist), evidence, bases)
 
 
-def _finalist(search: Exploration, plan: Plan) -> str:
+def _finalist(search: Exploration, lab: Laboratory, plan: Plan) -> str:
     if node := explore(search, STRATEGIES[plan.strategy], seed=len(search.nodes)):
         return node.variant
+    if lab.ran_out:
+        raise BudgetSpent("The rest of the budget is too little.")
     results = search.results(search.root)
+    if all(results):
+        why = "there is nothing to mend"
+    elif len(search.nodes) == 1 and lab.proposer.problem:
+        why = lab.proposer.problem
+    else:
+        why = "no variant did better, as `growshell harness archive` shows"
     raise Declined(
-        f"Nothing is proposed: no variant did better than the present one, which has {sum(results)} of "
-        f"{len(results)} right. The untouched cases were not used. `growshell harness archive` shows what was tried."
+        f"Nothing is proposed: {why}. The present resources get {sum(results)} of {len(results)} cases right. "
+        "The untouched cases were not used."
     )
-
-
-def _note_look(shell: Shell, finalist: str, judge: Sequence[Case]) -> int:
-    """Gives the number of other variants that have been put to most of these cases."""
-    keys, archive = {case.key for case in judge}, all_variants(shell.home)
-    save_variant(shell.home, archive[finalist]._replace(judged=sorted(keys)))
-    return sum(2 * len(keys.intersection(each.judged)) >= len(keys) for id, each in archive.items() if id != finalist)
-
-
-def _objection(before: Sequence[Trial], after: Sequence[Trial], change: Paired, earlier_looks: int) -> str:
-    if _count(after, "wrong") > _count(before, "wrong"):
-        return "the best variant is wrong more often"
-    if change.is_clear(earlier_looks):
-        return ""
-    if change.is_clear():
-        return "these cases have judged other variants before, so they need to show a larger gain. Add new ones"
-    return "the best variant shows no gain that chance could not give"
-
-
-def _figures(before: Sequence[Trial], after: Sequence[Trial], change: Paired) -> str:
-    marks = [f"{mark} {_count(before, mark)} -> {_count(after, mark)}" for mark in ("right", "wrong", "missed")]
-    low, high = change.interval
-    tokens = [f"{fmean(trial.tokens for trial in trials):,.0f}" for trials in (before, after)]
-    return (
-        f"On {change.cases} untouched cases: {', '.join(marks)}. "
-        f"The share that is right changes by {100 * (change.gained - change.lost) / change.cases:+.0f} points "
-        f"(95% interval {100 * low:+.0f} to {100 * high:+.0f}). "
-        f"Tokens for a request: about {tokens[0]} -> {tokens[1]}."
-    )
-
-
-def _quoting(shell: Shell, files: Sequence[File]) -> list[str]:
-    outgoing = [Outgoing(file.path, file.text or "") for file in files]
-    if find_private_text(shell.home, outgoing, case_sources(shell.home)):
-        return ["It quotes your cases, so `share` and `git push` will ask before it leaves."]
-    return []
-
-
-def _count(trials: Sequence[Trial], mark: str) -> int:
-    return sum(trial.mark == mark for trial in trials)
-
-
-def _text(variant: Variant, name: str) -> str:
-    return variant.overrides.get(name, shipped(name))
 
 
 def _digests(cases: Sequence[Case]) -> list[str]:

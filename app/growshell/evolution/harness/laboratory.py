@@ -37,8 +37,11 @@ class Laboratory:
         self._shell, self._attempt, self._on_spent = shell, attempt, on_spent
         self._cases = {case.digest: case for case in cases}
         self._setting = _setting(shell)
-        self._proposer = Proposer(proposing, lambda id: list(self._known(id, "learn").values()))
+        self.proposer = Proposer(proposing, lambda id: list(self._known(id, "learn").values()))
         self._trials_made = 0
+        self._in_tree: set[str] = set()
+        self.ran_out = False
+        """Whether tokens ended the search."""
         self.choose: Sequence[str] = ()
         self.kept_back = 0
         """Trials whose tokens the search must leave, for the untouched cases."""
@@ -56,6 +59,7 @@ class Laboratory:
                 nodes[variant.parent].children.append(nodes[id])
         for id, node in nodes.items():
             node.marks = {case: trial.mark for case, trial in self._known(id, "learn", "choose").items()}
+        self._in_tree = set(nodes)
         return nodes[root.id]
 
     def trials(self, id: str, cases: Sequence[str]) -> dict[str, Trial]:
@@ -88,23 +92,26 @@ class Laboratory:
     def propose(self, parent: str, failures: Sequence[str], manner: Manner) -> Child:
         self._shell.status(f"Looking for an edit to {parent}")
         trials = self.trials(parent, failures)
-        child = self._proposer.child_of(find_variant(self._shell.home, parent), trials, manner)
+        child = self.proposer.child_of(find_variant(self._shell.home, parent), trials, manner, self._in_tree)
         self._on_spent(PROPOSAL_COST)
         if child:
-            save_variant(self._shell.home, child)
+            self._in_tree.add(child.id)
+            save_variant(self._shell.home, all_variants(self._shell.home).get(child.id, child))
         return Child(child.id if child else "", commonest_failures(trials))
 
     def note(self, node: Node, works: bool, gain: int) -> None:
         marks = [node.marks[case] for case in self.choose if case in node.marks]
         variant = find_variant(self._shell.home, node.variant)
-        scored = variant._replace(works=works, right=marks.count("right"), tried=len(marks), gain=gain)
-        save_variant(self._shell.home, scored)
+        if node.parent and node.parent.variant == variant.parent:  # or it was first reached in another way
+            variant = variant._replace(works=works, gain=gain)
+        save_variant(self._shell.home, variant._replace(right=marks.count("right"), tried=len(marks)))
 
     def can_afford(self, trials: int) -> bool:
         """The search always has half of the budget. If the rest is not enough, the task can be resumed."""
         meter = self._shell.meter
         each = meter.spent / max(self._trials_made, 1)
-        return meter.spent + min(each * (trials + self.kept_back), meter.budget / 2) < meter.budget
+        self.ran_out = meter.spent + min(each * (trials + self.kept_back), meter.budget / 2) >= meter.budget
+        return not self.ran_out
 
     def _known(self, id: str, *parts: str) -> dict[str, Trial]:
         return {

@@ -11,7 +11,7 @@ from growshell.gate.history import steps_of
 from growshell.gate.proposal import Proposal
 from growshell.gate.submit import submit
 from growshell.resources.active import read_overrides
-from growshell.resources.catalog import PREFIX, as_override, kind_of, path_of, shipped
+from growshell.resources.catalog import FOLDER, PREFIX, as_override, kind_of, name_at, path_of, shipped
 from growshell.shell import Shell
 
 
@@ -58,6 +58,20 @@ def set_resource(shell: Shell, name: str, text: str) -> None:
     if not text.strip():
         raise BadInput(f"That file is empty. For the shipped {name}: growshell harness rollback {name} --to 0")
     submit(shell, Proposal((), f"Set the {_title(name)}", files=files_for(shell, {name: text}), source="harness set"))
+
+
+def edited_by_hand(shell: Shell) -> dict[str, str]:
+    """The overrides whose files differ from what is committed. One that was deleted has no text."""
+    library, now = shell.library, read_overrides(shell.library)
+    head = library.head()
+    files = library.contents(library.blobs(head, FOLDER)) if head else {}
+    then = {name_at(path): as_override(content) for path, content in files.items()}
+    return {name: now.get(name, "") for name in {**then, **now} if kind_of(name) and now.get(name) != then.get(name)}
+
+
+def commit_hand_edit(shell: Shell, name: str, text: str) -> None:
+    file = File(path_of(name), text or None, base_of_file(shell, path_of(name)))
+    submit(shell, Proposal((), f"Take in the hand edit of the {_title(name)}", files=(file,), source="hand edit"))
 
 
 def roll_back_resource(shell: Shell, name: str, to: int | None) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from growshell.errors import BadInput
 from growshell.evolution.harness.drawing import difference, standing
 from growshell.evolution.harness.edits import TAKES_EXAMPLES, Edit, edited
 from growshell.evolution.harness.exploration import Manner
-from growshell.generator.json_reply import Misunderstood, json_reply
+from growshell.generator.json_reply import ADVICE, Misunderstood, json_reply
 from growshell.generator.profiles.profile import profile_of
 from growshell.generator.spec import one_line
 from growshell.models.interface import Message, Prompt
@@ -40,8 +40,13 @@ class Proposer:
         self._shell, self._traces_of = shell, traces_of
         self._profile = profile_of(shell)
         self._asked = 0
+        self.problem = ""
+        """Why it last had no edit to give."""
 
-    def child_of(self, parent: Variant, failures: Mapping[str, Trial], manner: Manner) -> Variant | None:
+    def child_of(
+        self, parent: Variant, failures: Mapping[str, Trial], manner: Manner, in_tree: Collection[str]
+    ) -> Variant | None:
+        """`in_tree` are the variants that this search has already."""
         shown = [failures[case] for case in commonest_failures(failures)]
         frozen = [name.removeprefix(PREFIX) for name in frozen_names(self._shell.home) if name.startswith(PREFIX)]
         suspects = [
@@ -50,6 +55,7 @@ class Proposer:
         if not self._profile.detailed:
             suspects = [name for name in suspects if _suits_a_small_model(name) or name in parent.overrides]
         if not suspects:
+            self.problem = "the resources behind the failures are frozen, as `growshell freeze` shows"
             return None
         archive = all_variants(self._shell.home)
         evolves = manner is Manner.EVOLVES and OWN_PROMPT not in frozen
@@ -62,7 +68,11 @@ class Proposer:
             is_new_role = roles_took_part and kind_of(edit.resource) == "role" and edit.resource not in frozen
             if edit.resource not in suspects and not is_new_role:
                 raise BadInput(f'"resource" must be one of {", ".join(suspects)}')
-            return _child(parent, edit, shown, archive, evolves)
+            child = _child(parent, edit, shown, evolves)
+            failed = [variant for variant in archive.values() if variant.has_failed]
+            if child.id in in_tree or any(each.id == child.id or each.idea == child.idea for each in failed):
+                raise BadInput("that edit has been tried. Make another")
+            return child
 
         resources = Resources(parent.overrides, self._shell.notice)
         groups = Counter(trial.cause for trial in failures.values()).most_common()
@@ -85,7 +95,9 @@ class Proposer:
         for _ in range(_MOST_LOOKS + 1):
             try:
                 found = json_reply(self._shell, prompt, read)
-            except Misunderstood:
+            except Misunderstood as error:
+                reason = str(error).removesuffix(ADVICE).partition(": ")[2].rstrip(".")
+                self.problem = f"the proposer gave no usable edit ({reason}). A stronger --proposer may"
                 return None
             if isinstance(found, Variant):
                 return found
@@ -152,23 +164,18 @@ def _suits_a_small_model(resource: str) -> bool:
     return kind_of(resource) == "prompt" or resource == SHORTLIST
 
 
-def _child(
-    parent: Variant, edit: Edit, shown: Sequence[Trial], archive: Mapping[str, Variant], evolves: bool
-) -> Variant:
+def _child(parent: Variant, edit: Edit, shown: Sequence[Trial], evolves: bool) -> Variant:
     examples = [trial.example for number, trial in enumerate(shown, 1) if number in edit.examples and trial.example]
     overrides = edited(parent.overrides, edit, examples)
-    change = edit.model_dump_json(exclude={"cause", "examples", "lesson"}).casefold()
-    idea = hashlib.sha256(ascii((change, examples)).encode()).hexdigest()[:16]
     if overrides == parent.overrides:
         raise BadInput("that edit changes nothing")
-    if Variant(overrides).id in archive or any(each.idea == idea and each.has_failed for each in archive.values()):
-        raise BadInput("that edit has been tried. Make another")
     if evolves and edit.lesson.strip():
         overrides = edited(overrides, Edit(resource=OWN_PROMPT, note=edit.lesson), ())
-    child = Variant(overrides, parent.id, one_line(edit.cause), edit.in_words, idea)
-    if child.id in archive:
-        raise BadInput("that edit has been tried. Make another")
-    return child
+    change = edit.model_dump_json(exclude={"cause", "examples", "lesson"}).casefold()
+    # What a restoring undoes differs from parent to parent.
+    undone = parent.overrides.get(edit.resource) if edit.restore else None
+    idea = hashlib.sha256(ascii((change, examples, undone)).encode()).hexdigest()[:16]
+    return Variant(overrides, parent.id, one_line(edit.cause), edit.in_words, idea)
 
 
 def _in_words(variant: Variant) -> str:
