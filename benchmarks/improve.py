@@ -15,13 +15,28 @@ from typing import Any
 import click
 
 from benchmarks.real_model import MODEL
+from growshell.data_manager.state.inbox import all_held, release
 from growshell.data_manager.state.variants import all_variants, delete_variant
 from growshell.home import open_home
 
 Row = dict[str, Any]
 SLOTS = 1
 """How many of its intent's slots a capability takes, commonest first."""
-POOR_PROMPT = "You write Python functions. Keep them to one line, and when in doubt return the first argument.\n"
+POOR_PROMPT = """\
+=== system
+You sketch Python functions. Leave the body for later.
+=== user
+def initials(name: str) -> str:
+Do not write its body yet. Write only: raise NotImplementedError
+=== assistant
+```python
+def initials(name: str) -> str:
+    raise NotImplementedError
+```
+=== user
+{% include "_job.txt" %}
+Do not write its body yet. Write only: raise NotImplementedError
+"""
 
 
 def growshell(home: Path, *words: object) -> None:
@@ -94,10 +109,13 @@ def main(which: str, data: Path, home: Path, cases: int, skip: int, afresh: bool
     for id, variant in all_variants(opened).items():
         if afresh and variant.parent:
             delete_variant(opened, id)
+    for held in all_held(opened) if afresh else ():
+        release(opened, held)
     if which == "routing":
         rows = routing_cases(data, home, skip, cases)
     else:
         rows = result_cases(data, skip, cases)
+        growshell(home, "config", "rounds", 1)  # or repairs, which have a prompt of their own, would hide its harm
         (home / "poor.txt").write_text(POOR_PROMPT)
         growshell(home, "harness", "set", "candidate", home / "poor.txt")
     (home / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))

@@ -86,7 +86,8 @@ class Shell:
 
     @cached_property
     def resources(self) -> Resources:
-        from growshell.resources.active import Resources, read_overrides
+        from growshell.resources.active import Resources
+        from growshell.resources.stored import read_overrides
 
         return Resources(read_overrides(self.library), self.notice)
 

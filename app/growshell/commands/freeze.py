@@ -1,7 +1,7 @@
 import click
 
+from growshell.commands._resources import means_a_resource, resource_named
 from growshell.data_manager.state.frozen import frozen_names, set_frozen
-from growshell.evolution.harness.overrides import means_a_resource, resource_named
 from growshell.report import Report, Section, said
 from growshell.resources.catalog import PREFIX
 from growshell.shell import Shell

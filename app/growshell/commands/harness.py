@@ -2,23 +2,16 @@ from pathlib import Path
 
 import click
 
-from growshell.commands._resources import resource_log, rolled_back
+from growshell.commands._resources import resource_log, resource_named, rolled_back
 from growshell.data_manager.state.cases import erase_cases
 from growshell.data_manager.state.frozen import frozen_names
 from growshell.data_manager.state.variants import Variant, all_variants, delete_variant, find_variant
 from growshell.errors import BadInput, Declined
 from growshell.evolution.harness.drawing import archive_lines, difference, standing
-from growshell.evolution.harness.overrides import edited_by_hand, resource_named, revisions, set_resource
 from growshell.front import Question
-from growshell.gate.pending import read_held, waiting_proposals
-from growshell.generator.roles import CODER, TESTER, records_of
-from growshell.privacy.approval import note_quoted_cases
-from growshell.privacy.check import Outgoing
-from growshell.privacy.outgoing import outgoing_library
 from growshell.report import Report, Section, said
-from growshell.resources.active import Resources, read_overrides
 from growshell.resources.catalog import PREFIX, as_override, kind_of, path_of
-from growshell.resources.checks import LONGEST
+from growshell.resources.stored import edited_by_hand, read_overrides, revisions
 from growshell.shell import Shell
 
 _ACTIONS = ["list", "show", "set", "log", "rollback", "archive", "erase"]
@@ -52,13 +45,25 @@ def command(shell: Shell, action: str, name: str | None, file: Path | None, to: 
         case "rollback", str(given), None:
             return rolled_back(shell, resource_named(given), to)
         case "set", str(given), Path() as path:
-            with path.open("rb") as source:
-                set_resource(shell, resource_named(given), as_override(source.read(5 * LONGEST)))
-            return said(f"{given} is set. To go back: growshell harness rollback {given}", name=given)
+            return _set(shell, resource_named(given), path)
     raise click.UsageError("`show`, `log` and `rollback` take a NAME, and `set` a NAME and a FILE.")
 
 
+def _set(shell: Shell, name: str, file: Path) -> Report:
+    from growshell.evolution.harness.overrides import set_resource
+    from growshell.resources.checks import LONGEST
+
+    with file.open("rb") as source:
+        set_resource(shell, name, as_override(source.read(5 * LONGEST)))
+    return said(f"{name} is set. To go back: growshell harness rollback {name}", name=name)
+
+
 def _erased(shell: Shell) -> Report:
+    from growshell.gate.pending import read_held, waiting_proposals
+    from growshell.privacy.approval import note_quoted_cases
+    from growshell.privacy.check import Outgoing
+    from growshell.privacy.outgoing import outgoing_library
+
     if not shell.approves(Question("Erase the archive and the stored cases? The library stays as it is.")):
         raise Declined("Nothing was erased.")
     files = [file for held in waiting_proposals(shell) for file in read_held(held).proposal.files]
@@ -73,12 +78,15 @@ def _erased(shell: Shell) -> Report:
 
 
 def _listing(shell: Shell) -> Report:
+    from growshell.generator.roles import CODER, TESTER, records_of
+    from growshell.resources.active import Resources
+
     own = read_overrides(shell.library)
     shell.resources = resources = Resources(own, lambda _: None)
     frozen, credits = frozen_names(shell.home), records_of(shell, CODER) | records_of(shell, TESTER)
-    rows, shown, by_hand = [], [], edited_by_hand(shell)
+    rows, shown, by_hand = [], [], edited_by_hand(shell.library)
     for name in dict.fromkeys([*resources.names(), *filter(kind_of, own)]):
-        history = revisions(shell, name) if name in own else []
+        history = revisions(shell.library, name) if name in own else []
         remarks = {
             "frozen": PREFIX + name in frozen,
             "edited by hand; `growshell check` commits it": name in by_hand,

@@ -50,6 +50,8 @@ def command(
 
     def work() -> Outcome:
         plan = plan_for(shell, cases, strategy, trials, other)
-        return start_task(shell, IMPROVE, "harness", plan._asdict(), budget, background)
+        # The embedded model's tokens cost nothing, and it has read most of them before. The trials bound its work.
+        usual = None if shell.model.remote or other else 100 * shell.settings.task_token_budget
+        return start_task(shell, IMPROVE, "harness", plan._asdict(), budget or usual, background)
 
     return recorded(shell, "/improve", work)

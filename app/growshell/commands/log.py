@@ -1,7 +1,6 @@
 import click
 
-from growshell.commands._resources import commit_row, resource_log
-from growshell.evolution.harness.overrides import means_a_resource, resource_named
+from growshell.commands._resources import commit_row, means_a_resource, resource_log, resource_named
 from growshell.gate.history import history
 from growshell.report import Report, Section
 from growshell.shell import Shell

@@ -20,9 +20,8 @@ def command(shell: Shell, name: str, to: str | None, migration: Path | None) -> 
 
     Its data goes back to that version's shape, and no row is dropped.
     """
-    from growshell.commands._resources import rolled_back
+    from growshell.commands._resources import means_a_resource, resource_named, rolled_back
     from growshell.evolution.add import read_source
-    from growshell.evolution.harness.overrides import means_a_resource, resource_named
     from growshell.evolution.rollback import roll_back
 
     if means_a_resource(shell, name):

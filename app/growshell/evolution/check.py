@@ -5,11 +5,12 @@ from typing import NamedTuple
 from growshell.data_manager.index.entries import Entry, Needs
 from growshell.data_manager.library.evidence import Evidence, read_evidence, standing
 from growshell.errors import Declined, ExitCode, Waiting
-from growshell.evolution.harness.overrides import commit_hand_edit, edited_by_hand
+from growshell.evolution.harness.overrides import commit_hand_edit
 from growshell.gate.history import committed
 from growshell.gate.proposal import Proposal, Version, base_of
 from growshell.gate.submit import submit
 from growshell.resources.catalog import PREFIX
+from growshell.resources.stored import edited_by_hand
 from growshell.runner.access import code_of, obtain
 from growshell.runner.stored_tests import failures, run_tests, stored_suite, tally
 from growshell.shell import Shell
@@ -50,7 +51,7 @@ def check(shell: Shell, entry: Entry) -> Checked:
 def check_overrides(shell: Shell) -> list[Checked]:
     """Those that were edited by hand."""
     results = []
-    for name, text in edited_by_hand(shell).items():
+    for name, text in edited_by_hand(shell.library).items():
         try:
             commit_hand_edit(shell, name, text)
             results.append(Checked(PREFIX + name, True, "committed"))

@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from growshell.data_manager.state.database import Records, transaction
-from growshell.generator.matrix import Matrix
 from growshell.models.interface import Prompt
 from growshell.shell import Shell
 from growshell_validators.agreement import ran, same_behaviour
 from growshell_validators.bandit import Record, choose
+
+if TYPE_CHECKING:
+    from growshell.generator.matrix import Matrix
 
 CODER, TESTER = "coder", "tester"
 
@@ -42,7 +45,7 @@ def with_advice(prompt: Prompt, advice: str) -> Prompt:
 
 
 def credits_in(
-    matrix: Matrix, winner: int, candidates: Iterable[tuple[str, str]], test_sets: Iterable[tuple[str, set[str]]]
+    matrix: "Matrix", winner: int, candidates: Iterable[tuple[str, str]], test_sets: Iterable[tuple[str, set[str]]]
 ) -> dict[str, float]:
     """Each role's share of candidates that do what the winner does, or of test sets that expose one that does not.
 

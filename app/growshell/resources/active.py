@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from jinja2 import TemplateError
 
-from growshell.data_manager.library.repository import Library
 from growshell.models.interface import Message
 from growshell.prompts import render, render_text
-from growshell.resources.catalog import FOLDER, SETTINGS, as_override, kind_of, name_at, shipped, shipped_names
+from growshell.resources.catalog import SETTINGS, kind_of, shipped, shipped_names
 from growshell.resources.checks import problems_of, whole_prompt
 from growshell.settings import Settings, defaults
 
@@ -56,15 +54,3 @@ class Resources:
         usual = defaults()
         changes = {name: value for name, value in values.items() if getattr(settings, name) == usual[name]}
         return replace(settings, **changes)
-
-
-def read_overrides(library: Library) -> dict[str, str]:
-    """As the files are now, unchecked. One that overrides nothing stands under its path."""
-    overrides = {}
-    with suppress(FileNotFoundError, NotADirectoryError):
-        for file in sorted((library.root / FOLDER).iterdir()):
-            path = f"{FOLDER}/{file.name}"
-            content = library.read(path)
-            if content is not None and not file.name.startswith("."):
-                overrides[name_at(path) or path] = as_override(content)
-    return overrides

@@ -74,7 +74,7 @@ def improve(shell: Shell, task: QueuedTask, attempt: Attempt) -> NoReturn:
 
     def on_spent(trials: int) -> None:
         spent[0] += trials
-        update_task(shell.home, task.id, trials=spent[0])
+        update_task(shell.home, task.id, trials=spent[0], tokens=task.tokens + shell.usage.tokens)
 
     cases = cases_of(shell, plan)
     learn, choose, judge = ([each for each in cases if each.part == part] for part in ("learn", "choose", "judge"))

@@ -107,10 +107,10 @@ class Laboratory:
         save_variant(self._shell.home, variant._replace(right=marks.count("right"), tried=len(marks)))
 
     def can_afford(self, trials: int) -> bool:
-        """The search always has half of the budget. If the rest is not enough, the task can be resumed."""
+        """The search always has a quarter of the budget. If the rest is not enough, the task can be resumed."""
         meter = self._shell.meter
         each = meter.spent / max(self._trials_made, 1)
-        self.ran_out = meter.spent + min(each * (trials + self.kept_back), meter.budget / 2) >= meter.budget
+        self.ran_out = meter.spent + min(each * (trials + self.kept_back), 0.75 * meter.budget) >= meter.budget
         return not self.ran_out
 
     def _known(self, id: str, *parts: str) -> dict[str, Trial]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from growshell.errors import BadInput, Declined, ModelUnavailable, Waiting
-from growshell.evolution.harness.overrides import files_for, revisions
+from growshell.evolution.harness.overrides import files_for
 from growshell.gate.proposal import Proposal
 from growshell.gate.submit import submit
 from growshell.generator.json_reply import Form, json_reply
@@ -13,6 +13,7 @@ from growshell.generator.spec import one_line
 from growshell.models.interface import Prompt
 from growshell.resources.catalog import kind_of
 from growshell.resources.checks import problems_of
+from growshell.resources.stored import revisions
 from growshell.shell import Shell
 
 MOST_ROLES = 8
@@ -48,7 +49,7 @@ def _written(shell: Shell, job: str) -> tuple[str, str]:
     def read(reply: dict[str, Any]) -> tuple[str, str]:
         form = _Role.model_validate(reply)
         name, text = f"{job}.{form.name.lower().removeprefix(f'{job}.')}", one_line(form.role) + "\n"
-        if not kind_of(name) or name in roles or revisions(shell, name):
+        if not kind_of(name) or name in roles or revisions(shell.library, name):
             raise BadInput("the name must be one word that has not been used")
         if problems := problems_of(name, text):
             raise BadInput(problems[0])

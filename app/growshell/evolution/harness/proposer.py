@@ -165,6 +165,10 @@ def _suits_a_small_model(resource: str) -> bool:
 
 
 def _child(parent: Variant, edit: Edit, shown: Sequence[Trial], evolves: bool) -> Variant:
+    if edit.restore and edit.resource in parent.overrides:  # that is edit enough
+        edit = Edit(cause=edit.cause, resource=edit.resource, restore=True, lesson=edit.lesson)
+    else:
+        edit = edit.model_copy(update={"restore": False})
     examples = [trial.example for number, trial in enumerate(shown, 1) if number in edit.examples and trial.example]
     overrides = edited(parent.overrides, edit, examples)
     if overrides == parent.overrides:

@@ -1,13 +1,13 @@
 """The resources that a parent has overridden since the birth, and taking one over."""
 
 from growshell.errors import BadInput
-from growshell.evolution.harness.overrides import files_for, revisions
+from growshell.evolution.harness.overrides import files_for
 from growshell.evolution.lineage.offers import Snapshot
 from growshell.evolution.lineage.sources import Repository
 from growshell.gate.merge import merged
 from growshell.gate.proposal import Proposal
-from growshell.resources.active import read_overrides
 from growshell.resources.catalog import PREFIX, kind_of, shipped
+from growshell.resources.stored import read_overrides, revisions
 from growshell.shell import Shell
 
 
@@ -44,7 +44,7 @@ class ParentOverrides:
 
     def _base(self, name: str) -> str:
         """The parent's text when this library last took it. The subject of that commit ends with the parent's."""
-        for revision in reversed(revisions(self._shell, name)):
+        for revision in reversed(revisions(self._shell.library, name)):
             subject = revision.commit.subject
             taken = self._parent.commit_at(subject.rpartition(" ")[2]) if subject.startswith("Inherit ") else ""
             if taken:
