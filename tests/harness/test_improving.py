@@ -86,12 +86,12 @@ def test_a_clear_gain_waits_for_the_user_with_its_evidence(cli, home, model, imp
 def test_learning_the_cases_by_heart_is_no_gain_and_no_edit_is_tried_twice(cli, home, model, improve):
     model.on("decide", lambda text: pick("slugify" if text.count(word_in(text)) > 1 else "shout", text=word_in(text)))
     model.on("improve", note("", examples=[1, 2]))
-    declined = improve()
+    declined = improve("--strategy", "greedy")
     assert declined.code == 3 and "untouched cases were not used" in declined.err
     assert cli("proposals", "--json").json == []
     assert "This did not help" in sent(model, "improve")[-1] and "has been tried" in sent(model, "improve")[-1]
     trials = len(sent(model, "decide"))
-    assert improve().code == 3 and len(sent(model, "decide")) == trials
+    assert improve("--strategy", "greedy").code == 3 and len(sent(model, "decide")) == trials
 
 
 def test_more_wrong_answers_on_the_untouched_cases_stop_a_proposal(home, model, improve):
@@ -144,7 +144,7 @@ def test_the_proposer_can_look_at_an_earlier_variant(home, model, improve):
         return {"look": re.search(r"did not help: (v\w+)", prompt)[1]}
 
     model.on("decide", learns_from(HINT)).on("improve", note("Be good."), look, note(HINT))
-    assert improve().code == 4
+    assert improve("--strategy", "greedy").code == 4
     looked = sent(model, "improve")[2].partition("You looked at")[2]
     assert "+Be good." in looked and "wrong: Request: make an address" in looked
     assert not any(request in looked for request in requests_in(home, "choose"))

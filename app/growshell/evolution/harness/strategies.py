@@ -63,7 +63,7 @@ def pareto(search: Exploration, random: Random) -> None:
 
 
 STRATEGIES: Mapping[str, Strategy] = {each.__name__: each for each in (greedy, archive, darwin, clade, pareto)}
-DEFAULT = "greedy"
+DEFAULT = "archive"
 
 
 def explore(search: Exploration, strategy: Strategy, seed: int) -> Node | None:
