@@ -13,6 +13,7 @@ from growshell_validators.mending import mend_imports
 from growshell_validators.signature import Signature
 from growshell_validators.statements import FIXTURES, groups_in, salvage
 from growshell_validators.syntax import called_name, parse, parsed, render, undefined_names
+from growshell_validators.trees import expression_tree
 
 __all__ = ["call_in", "call_test", "example_test", "examples_in", "inputs_of", "literal", "pinned", "tests_in"]
 
@@ -182,7 +183,7 @@ def example_test(signature: Signature, arguments: Mapping[str, object], expected
 def _assertion(call: str, expected: str, *, rounded: bool, whole_numbers: bool = False) -> str:
     if expected in ("True", "False", "None"):
         return f"assert {call} is {expected}"
-    node = ast.parse(expected, mode="eval").body
+    node = expression_tree(expected)
     return f"assert {call} == {render(approximate(node, rounded=rounded, whole_numbers=whole_numbers))}"
 
 

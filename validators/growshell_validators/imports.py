@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from growshell_validators.syntax import name_imported
+from growshell_validators.trees import module_tree
 
 _MEMBERS = {
     "base64": "b64decode b64encode",
@@ -65,7 +66,7 @@ def _origin(statement: ast.Import | ast.ImportFrom) -> str:
 def import_for(name: str, *, dotted: bool, known: Mapping[str, str]) -> Import | None:
     """The import that an undefined name most likely lacks. Only a name that is used with a dot can be a module."""
     if name in known:
-        return next((found for found in imports_in(ast.parse(known[name]).body) if found.binds == name), None)
+        return next((found for found in imports_in(module_tree(known[name]).body) if found.binds == name), None)
     if name in _HOME_OF:
         return Import(_HOME_OF[name], name)
     return Import("", _SUBMODULES.get(name, name)) if dotted and name in _MODULES else None

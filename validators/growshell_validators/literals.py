@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from growshell_validators.syntax import parse, render
+from growshell_validators.trees import expression_tree
 
 _CONSTRUCTORS = {"date": date, "datetime": datetime, "timedelta": timedelta}
 _FINEST_ROUNDING = 7
@@ -104,4 +105,4 @@ def _tolerance(number: float, rounded: bool) -> str:
 
 
 def _approx(item: ast.expr, tolerance: str) -> ast.expr:
-    return ast.parse(f"pytest.approx({ast.unparse(item)}, {tolerance})", mode="eval").body
+    return expression_tree(f"pytest.approx({ast.unparse(item)}, {tolerance})")

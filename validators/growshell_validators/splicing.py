@@ -7,6 +7,7 @@ import libcst as cst
 from growshell_validators.bundle import is_bundle, packed, unpacked
 from growshell_validators.imports import import_block, imports_in
 from growshell_validators.syntax import Function, names_bound, parsed
+from growshell_validators.trees import module_tree
 
 Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 
@@ -45,7 +46,7 @@ def splice(current: str, changed: str) -> str:
 
 
 def _node(statement: Statement) -> ast.stmt:
-    return ast.parse(cst.Module([statement]).code).body[0]
+    return module_tree(cst.Module([statement]).code).body[0]
 
 
 def _is_import(statement: Statement) -> bool:

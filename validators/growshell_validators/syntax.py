@@ -8,6 +8,8 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 
+from growshell_validators.trees import module_tree
+
 MAX_CHARACTERS = 500_000
 MAX_DEPTH = 100
 """libcst and radon recurse once or more for each level, so deeper code is refused before they see it."""
@@ -23,7 +25,7 @@ def parse(source: str) -> ast.Module:
     too_deep = SyntaxError(f"it is nested more than {MAX_DEPTH} levels deep")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            tree = module_tree(source)
             if _depth(tree) > MAX_DEPTH:
                 raise too_deep
             # Some errors, such as `return` outside a function, are found only by the compiler. Nothing is run.

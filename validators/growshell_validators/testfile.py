@@ -12,6 +12,7 @@ from growshell_validators.mending import mend_imports
 from growshell_validators.splicing import splice
 from growshell_validators.statements import FIXTURES
 from growshell_validators.syntax import Function, called_name, names_bound, parse, parsed, render, undefined_names
+from growshell_validators.trees import module_tree
 
 _DB_FIXTURE = """@pytest.fixture
 def db():
@@ -77,7 +78,7 @@ def extend_file(
         name = next(name for number in count(1) if (name := f"test_{subject}_{number}") not in taken)
         taken.add(name)
         needed = undefined_names(test.source)
-        case = ast.parse(f"def {name}({', '.join(one for one in FIXTURES if one in needed)}): pass").body[0]
+        case = module_tree(f"def {name}({', '.join(one for one in FIXTURES if one in needed)}): pass").body[0]
         assert isinstance(case, ast.FunctionDef)
         case.body = body
         cases.append(render(case) + "\n")

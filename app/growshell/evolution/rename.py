@@ -22,6 +22,7 @@ from growshell.shell import Shell
 from growshell_validators.bundle import modules_of, with_each_module
 from growshell_validators.renaming import with_field_renamed, with_function_renamed
 from growshell_validators.syntax import functions_in
+from growshell_validators.trees import module_tree
 
 _MIGRATION = """def _renamed(value, old, new):
     if isinstance(value, dict):
@@ -81,7 +82,7 @@ def _renames(shell: Shell, entry: Entry, old: str, new: str) -> list[Rename]:
         return [*own_function, Rename(old, "capability", old, new)]
     fields = _stored_fields(shell, entry.name)
     if _keeps_data(entry):  # its code names the fields that no row has yet
-        nodes = ast.walk(ast.parse(shell.source(entry)))
+        nodes = ast.walk(module_tree(shell.source(entry)))
         fields |= {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
     parameters = {parameter.name for signature in signatures for parameter in signature.inputs}
     if old not in parameters | fields:

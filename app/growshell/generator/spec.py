@@ -20,6 +20,7 @@ from growshell.runner.known_packages import known_among
 from growshell_validators.matrix import ResultKind
 from growshell_validators.signature import Parameter, Signature
 from growshell_validators.static import ALWAYS_ALLOWED
+from growshell_validators.trees import module_tree
 
 MOST_FUNCTIONS = 16
 _LONGEST_TEXT = 3_000
@@ -140,7 +141,7 @@ def needs_of(packages: Sequence[str], hosts: Sequence[str], secrets: Sequence[st
 def parse_signature(text: str) -> Signature:
     """A signature such as `area(width: float, height: float = 1) -> float`. Raises BadInput for any other text."""
     try:
-        (function,) = ast.parse(f"def {text.strip().removeprefix('def ').rstrip(':')}: ...").body
+        (function,) = module_tree(f"def {text.strip().removeprefix('def ').rstrip(':')}: ...").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise BadInput(f"{text[:200]!r} is not a Python signature") from None
     if not isinstance(function, ast.FunctionDef) or function.args.vararg or function.args.kwarg:

@@ -16,6 +16,7 @@ from growshell.runner.arguments.written import is_written
 from growshell_validators.assertions import call_in, example_test, examples_in
 from growshell_validators.matrix import Test
 from growshell_validators.signature import Signature
+from growshell_validators.trees import expression_tree
 
 
 class Example(Form):
@@ -31,7 +32,7 @@ def written_examples(text: str, signature: Signature) -> tuple[Test, ...]:
         if call is None:
             examples.append(test)
             continue
-        match ast.parse(call, mode="eval").body:
+        match expression_tree(call):
             case ast.Call(args=values, keywords=[]) if len(values) != len(signature.inputs):
                 raise Mistake(f"the signature must have {len(values)} parameters, as in {call}")
         called = re.escape(call.partition("(")[0])

@@ -26,6 +26,7 @@ from growshell.runner.services.secrets import load_secret, secret_names
 from growshell.runner.staging import changesets
 from growshell.runner.staging.history import runs
 from growshell.settings import changed
+from growshell_validators.trees import module_tree
 
 
 class Kind(Enum):
@@ -189,7 +190,7 @@ def _constants(tests: str) -> set[str]:
     """The values in the assertions of a test file. The rest of it is growshell's own wording."""
     constants: set[str] = set()
     with suppress(SyntaxError, ValueError):
-        for statement in ast.walk(ast.parse(tests)):
+        for statement in ast.walk(module_tree(tests)):
             if isinstance(statement, ast.Assert):
                 nodes = ast.walk(statement.test)
                 constants.update(_values([node.value for node in nodes if isinstance(node, ast.Constant)]))

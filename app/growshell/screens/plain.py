@@ -8,6 +8,7 @@ from growshell.data_manager.index.entries import Entry
 from growshell.runner.arguments.binding import missing
 from growshell.screens.declaration import MOST_ACTIONS, MOST_PANELS, Action, Panel, Screen, in_words, screen_in
 from growshell_validators.signature import Signature
+from growshell_validators.trees import module_tree
 
 _WRITING = {
     "insert",
@@ -61,7 +62,7 @@ def with_functions(screen: Screen, signatures: Sequence[Signature], source: str)
 
 def _methods_called(source: str) -> dict[str, set[str]]:
     """By each function of the module, with those of the functions that it calls."""
-    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    functions = [node for node in module_tree(source).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     methods = {each.name: {n.attr for n in ast.walk(each) if isinstance(n, ast.Attribute)} for each in functions}
     names = {each.name: {n.id for n in ast.walk(each) if isinstance(n, ast.Name)} for each in functions}
     for _ in functions:

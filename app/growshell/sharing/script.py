@@ -16,6 +16,7 @@ from growshell.data_manager.library.header import with_needs
 from growshell.runner.access import Code
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.sandbox.jobs import Program
+from growshell_validators.trees import module_tree
 
 _ENTRY = "growshell.sharing.standalone"
 _TABLES, _DATA = "growshell.runner.tables", "growshell.runner.sandbox"
@@ -130,7 +131,7 @@ def _support(unused: tuple[str, ...]) -> Mapping[str, str]:
 
 
 def _imports(source: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(module_tree(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:

@@ -15,6 +15,7 @@ from growshell.data_manager.library.header import read_needs
 from growshell.errors import BadInput
 from growshell_validators.bundle import is_bundle, modules_of, packages_of
 from growshell_validators.signature import Parameter, Signature
+from growshell_validators.trees import module_tree
 
 MAX_BYTES = 1_000_000
 MAX_PACKAGE_BYTES = 20_000_000
@@ -43,7 +44,7 @@ def outline(name: str, topic: str, source: str | bytes) -> Entry:
 
 def _described(entry: Entry, text: str) -> Entry:
     # Python's own parser goes first: radon needs its tree, and it refuses nesting that would overflow libcst's stack.
-    tree = ast.parse(text)
+    tree = module_tree(text)
     module = cst.parse_module(text)
     twins = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
     classes = {node.name.value: node for node in module.body if isinstance(node, cst.ClassDef)}
@@ -60,7 +61,7 @@ def _described(entry: Entry, text: str) -> Entry:
 
 def _described_package(entry: Entry, text: str) -> Entry:
     modules = modules_of(entry.name, text)
-    trees = {name: ast.parse(source, name) for name, source in modules.items()}
+    trees = {name: module_tree(source, name) for name, source in modules.items()}
     folders = packages_of(entry.name, text)
     entry = _described(entry, modules[entry.name])
 
@@ -152,4 +153,4 @@ def _annotation(annotation: cst.Annotation | None) -> str:
 
 def _code(node: cst.BaseExpression) -> str:
     code = _PRINTER.code_for_node(node)
-    return ast.unparse(ast.parse(f"({code})")) if "\n" in code else code
+    return ast.unparse(module_tree(f"({code})")) if "\n" in code else code

@@ -13,6 +13,7 @@ from growshell.gate.merge import merged
 from growshell_validators.bundle import is_bundle
 from growshell_validators.splicing import splice
 from growshell_validators.syntax import Function, names_bound, parsed
+from growshell_validators.trees import module_tree
 
 _DEFINITION = Function | ast.ClassDef | ast.Assign | ast.AnnAssign
 
@@ -77,12 +78,12 @@ def definitions(source: str) -> dict[str, str]:
 
 
 def _name_of(statement: str) -> str:
-    node = ast.parse(statement).body[0]
+    node = module_tree(statement).body[0]
     return ", ".join(sorted(names_bound(node))) if isinstance(node, _DEFINITION) else ""
 
 
 def _same(one: str, other: str) -> bool:
-    return ast.dump(ast.parse(one)) == ast.dump(ast.parse(other))
+    return ast.dump(module_tree(one)) == ast.dump(module_tree(other))
 
 
 def _is_conflict(base: str, ours: str, theirs: str) -> bool:
@@ -105,11 +106,11 @@ def _merged_lines(sides: Sides) -> str | None:
 
 
 def _imports(source: str) -> list[str]:
-    return [ast.unparse(node) for node in ast.parse(source).body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [ast.unparse(node) for node in module_tree(source).body if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def _other_statements(source: str) -> list[str]:
-    tree = ast.parse(source)
+    tree = module_tree(source)
     body = tree.body[ast.get_docstring(tree) is not None :]
     others = (node for node in body if not isinstance(node, ast.Import | ast.ImportFrom))
     return [text for node in others if not _name_of(text := ast.unparse(node))]

@@ -9,6 +9,7 @@ from radon.raw import analyze
 from radon.visitors import ComplexityVisitor
 
 from growshell_validators.matrix import Executor, Test
+from growshell_validators.trees import module_tree
 
 LEAST_SPEED_UP = 1.2
 LEAST_SIMPLIFICATION = 0.9
@@ -48,7 +49,7 @@ class Timing(NamedTuple):
 
 def size_of(source: str) -> Size:
     """Without docstrings, which are no part of the logic."""
-    tree = ast.parse(source)
+    tree = module_tree(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             node.body = node.body[1:] or [ast.Pass()]

@@ -32,6 +32,7 @@ from growshell_validators.likeness import lesser_difference, outcome_in_words, s
 from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.static import check_module
 from growshell_validators.testfile import pytest_file
+from growshell_validators.trees import module_tree
 
 _TIMED_INPUTS = 3
 _MOST_PINNED = 12
@@ -114,7 +115,7 @@ class _Proposer:
 
     def source_in(self, reply: str) -> str:
         original = self._original
-        about = "" if original.usage else ast.get_docstring(ast.parse(original.text)) or ""
+        about = "" if original.usage else ast.get_docstring(module_tree(original.text)) or ""
         source = tidy_candidate(code_in(reply), original.functions, about)
         if original.usage:
             return with_needs(source, Needs(packages=original.subject.grant.packages))

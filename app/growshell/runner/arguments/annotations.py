@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from growshell.errors import BadInput
 from growshell_validators.signature import Signature
+from growshell_validators.trees import expression_tree
 
 Kind = Literal[
     "any", "none", "str", "int", "float", "bool", "date", "datetime", "path",
@@ -70,7 +71,7 @@ def parse_type(annotation: str) -> Type:
 
 
 def _from_text(annotation: str) -> Type:
-    return _from_node(ast.parse(annotation.strip(), mode="eval").body)
+    return _from_node(expression_tree(annotation.strip()))
 
 
 def _from_node(node: ast.expr) -> Type:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from growshell.runner.sandbox.jobs import Program
+from growshell_validators.trees import module_tree
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -22,7 +23,7 @@ def sets_line_endings(program: Program, arguments: Iterable[object]) -> bool:
 @lru_cache(maxsize=64)
 def _names_an_ending(source: str) -> bool:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        nodes = list(ast.walk(module_tree(source)))
     except (SyntaxError, ValueError):
         return False
     stripped: set[ast.AST] = set()

@@ -9,6 +9,7 @@ from growshell.runner.arguments.binding import with_defaults
 from growshell.runner.tables.needs import Need, texts_of
 from growshell.runner.tables.watch import Lookups
 from growshell_validators.signature import Signature
+from growshell_validators.trees import module_tree
 
 
 class Seen(NamedTuple):
@@ -30,7 +31,7 @@ def literals_in(sources: Iterable[str]) -> set[str]:
     """Only a name that stands in the code is one that it fixes. So a need holds nothing that the code does not."""
     found = set()
     for source in sources:
-        for node in ast.walk(ast.parse(source)):
+        for node in ast.walk(module_tree(source)):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 found.add(node.value)
     return found
@@ -104,7 +105,7 @@ def real_needs(
 
 
 def _without_other_functions(source: str, function: str) -> str:
-    tree = ast.parse(source)
+    tree = module_tree(source)
     used = {function} | {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     tree.body = [node for node in tree.body if not isinstance(node, ast.FunctionDef) or node.name in used]
     return ast.unparse(tree)
