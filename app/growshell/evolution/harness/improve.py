@@ -68,13 +68,14 @@ def cases_of(shell: Shell, plan: Plan) -> list[Case]:
 
 def improve(shell: Shell, task: QueuedTask, attempt: Attempt) -> NoReturn:
     """It ends by raising Waiting with the proposal, or Declined."""
-    plan, spent = Plan(**task.inputs), [task.trials]
+    plan, spent = Plan(**task.inputs), task.trials
     if not Path(plan.folder).is_dir():
         raise BadInput(f"The folder {plan.folder}, in which this task began, is gone.")
 
     def on_spent(trials: int) -> None:
-        spent[0] += trials
-        update_task(shell.home, task.id, trials=spent[0], tokens=task.tokens + shell.usage.tokens)
+        nonlocal spent
+        spent += trials
+        update_task(shell.home, task.id, trials=spent, tokens=task.tokens + shell.usage.tokens)
 
     cases = cases_of(shell, plan)
     learn, choose, judge = ([each for each in cases if each.part == part] for part in ("learn", "choose", "judge"))
