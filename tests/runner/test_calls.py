@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from growshell.cancel import Cancel
+from growshell.data_manager.state.rows import Packed
 from growshell.errors import Cancelled, SandboxUnavailable
 from growshell.runner.looking.parser import Parser
 from growshell.runner.sandbox.calls import call
@@ -26,7 +27,7 @@ def run(home, settings):
     """Calls a function made of `body`, whose parameters are the arguments and the data."""
 
     def run(body, arguments=None, *, settings=settings, program=None, **options):
-        names = ", ".join([*(arguments or {}), *options.get("data", {})])
+        names = ", ".join([*(arguments or {}), *options.get("takers", ())])
         source = f"import os, sys\ndef f({names}):\n{textwrap.indent(textwrap.dedent(body), '    ')}"
         options = {"seconds": 20, "cancel": Cancel()} | options
         return call(home, settings, Program("sample", source, **program or {}), "f", arguments or {}, **options)
@@ -88,11 +89,11 @@ def test_ordinary_python_works_with_no_false_alarm(run, monkeypatch):
 
 
 def test_data_comes_back_only_if_the_call_changed_it_and_succeeded(run):
-    data = {"db": {"_default": {"1": {"n": 1}}}}
-    added = run("return db.insert({'on': day})", {"day": date(2024, 3, 1)}, data=data)
-    assert (added.value, added.data) == (2, {"_default": {"1": {"n": 1}, "2": {"on": {"\0": ["date", "2024-03-01"]}}}})
-    assert run("return db.all()", data=data)[::4] == ([{"n": 1}], None)
-    assert run("db.truncate(); 1 / 0", data=data).data is None
+    data = {"takers": ["db"], "data": Packed({"_default": ('{"1": {"n": 1}}', 1, 1)})}
+    added = run("return db.insert({'on': day})", {"day": date(2024, 3, 1)}, **data)
+    assert (added.value, added.data) == (2, {"_default": {"2": {"on": {"\0": ["date", "2024-03-01"]}}}})
+    assert run("return db.all()", **data)[::4] == ([{"n": 1}], None)
+    assert run("db.truncate(); 1 / 0", **data).data is None
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,81 @@
+import json
+import random
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import date
 
 import pytest
+from tinydb import Query
+from tinydb.table import Document
 
-from growshell.errors import BadInput
-from growshell.runner.data import DataChange, holding, read_data, rows_of, write_data
+from growshell.data_manager.state.rows import digest_of
+from growshell.errors import BadInput, StorageFailed
+from growshell.runner.data import DataChange, data_digest, holding, packed_data, read_data, rows_of, write_data
+from growshell.runner.sandbox.guest.database import open_database, settle
+from growshell.runner.sandbox.guest.packed_database import open_packed
 from growshell.runner.staging.changesets import keep
-from growshell.runner.staging.journal import apply
+from growshell.runner.staging.journal import apply, undo
+from growshell.runner.staging.rows import change_to
+from growshell.runner.values import to_stored
+
+STEPS = (
+    lambda db, table, n: table.insert({"n": n, "on": date(2024, 1, n + 1), "tags": []}),
+    lambda db, table, n: table.insert({"n": n, "text": 'Zoë\0"\udc80'}),
+    lambda db, table, n: table.insert_multiple([{"n": n}, {"n": n + 1}]),
+    lambda db, table, n: table.upsert(Document({"n": n}, doc_id=50 - n)),
+    lambda db, table, n: table.update({"n": n == 1}, Query().n == n),
+    lambda db, table, n: [row["tags"].append(n) for row in table if "tags" in row],
+    lambda db, table, n: table.remove(Query().n == n),
+    lambda db, table, n: len(table),
+    lambda db, table, n: table.all(),
+    lambda db, table, n: sorted(db.tables()),
+    lambda db, table, n: n or db.drop_table(table.name),
+    lambda db, table, n: n or db.drop_tables(),
+)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_packed_data_behaves_as_a_plain_tinydb_and_each_change_can_be_undone(home, seed):
+    chance, history = random.Random(seed), []
+    for _ in range(12):
+        before, packed = read_data(home, "notes"), packed_data(home, "notes")
+        plain, (lazy, storage) = open_database(before, False), open_packed(packed.tables, False, False)
+        for step in chance.choices(STEPS, [5, 5, *[1] * 10], k=2):
+            name, number = chance.choice(["_default", "päges"]), chance.randrange(4)
+            assert step(lazy, lazy.table(name), number) == step(plain, plain.table(name), number)
+        changes = keep(home, "notes", None, change_to("notes", packed, to_stored(storage.touched())))
+        if not changes.is_empty:
+            apply(home, changes.id, 50)
+            history.append(before)
+        assert json.dumps(read_data(home, "notes"), sort_keys=True) == json.dumps(settle(plain), sort_keys=True)
+        assert data_digest(home, "notes") == digest_of(read_data(home, "notes"))
+    for before in reversed(history):
+        undo(home)
+        assert read_data(home, "notes") == before
+
+
+def test_adding_a_row_and_counting_parse_no_other_row():
+    database, storage = open_packed({"_default": ("not JSON", 2, 7)}, False, False)
+    assert (database.insert({"n": 1}), len(database)) == (8, 3)
+    assert storage.touched() == {"_default": {"8": {"n": 1}}}
+
+
+def test_a_json_file_is_taken_in_whole_and_in_its_order(home):
+    tables = {"b": {"9": {"z": 1, "a": 10**30}, "2": {}}, "a": {}}
+    (home.state / "data").mkdir()
+    (home.state / "data/notes.json").write_text(json.dumps({"format": 1, "tables": tables}))
+    assert json.dumps(read_data(home, "notes")) == json.dumps(tables)
+    assert not (home.state / "data/notes.json").exists()
+    assert (home.state / "data/notes.sqlite").stat().st_mode & 0o777 == 0o600
+
+
+def test_data_of_a_later_format_is_refused(home):
+    write_data(home, "notes", {"_default": {"1": {}}})
+    with closing(sqlite3.connect(home.state / "data/notes.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(StorageFailed, match="Upgrade growshell"):
+        write_data(home, "notes", {})
 
 
 def test_concurrent_calls_lose_no_rows(home):

@@ -23,7 +23,7 @@ from growshell.gate.rows import Move, rows_in
 from growshell.gate.snapshots import Snapshot, move_for, snapshot_write
 from growshell.home import Home
 from growshell.runner.access import code_of
-from growshell.runner.data import holding, read_data, write_data
+from growshell.runner.data import draft_data, holding, read_data
 from growshell.runner.replay import Subject, renamed
 from growshell.shell import Shell
 
@@ -154,7 +154,7 @@ def _land(shell: Shell, files: Contents, message: str, states: Mapping[str, _Pri
         for name, state in states.items():
             writes += [grant_write(name, state.grant), private_tests_write(name, state.tests)]
             if state.move:
-                write_data(draft, name, state.move.after)
+                draft_data(draft, name, state.move.after)
             if files:
                 snapshot = Snapshot(read_private_tests(shell.home, name), state.move, state.renames)
                 writes.append(snapshot_write(name, mark, snapshot))

@@ -21,7 +21,7 @@ from growshell.data_manager.state.schedules import read_schedules
 from growshell.disclosure import shown
 from growshell.home import Home
 from growshell.resources.catalog import FOLDER
-from growshell.runner.data import Tables, read_data, rows_of
+from growshell.runner.data import Tables, names_with_data, read_data, rows_of
 from growshell.runner.services.secrets import load_secret, secret_names
 from growshell.runner.staging import changesets
 from growshell.runner.staging.history import runs
@@ -155,8 +155,8 @@ def _has_rows(result: object) -> bool:
 
 def _data(home: Home) -> Iterator[Source]:
     stored: dict[str, set[str]] = {}
-    for file in sorted((home.state / "data").glob("*.json")):
-        stored[file.stem] = _cells(read_data(home, file.stem))
+    for name in names_with_data(home):
+        stored[name] = _cells(read_data(home, name))
     for run in runs(home):  # what undo would bring back
         change = changesets.load(home, run.id).data if changesets.is_kept(home, run.id) else None
         if change:

@@ -18,8 +18,8 @@ from growshell.runner.arguments.binding import Piped, bind, paths_in, tables_in
 from growshell.runner.arguments.consent import is_new_path, unnamed
 from growshell.runner.arguments.missing import NoSuchFolder
 from growshell.runner.blame import is_deliberate
-from growshell.runner.data import DataChange, holding, read_data
-from growshell.runner.sandbox.calls import Returned
+from growshell.runner.data import DataChange, data_digest, holding, packed_data, read_data
+from growshell.runner.sandbox.calls import Returned, Touched
 from growshell.runner.sandbox.calls import call as call_in_sandbox
 from growshell.runner.sandbox.jobs import Fault, HttpFailure, HttpReply, HttpRequest
 from growshell.runner.services.audience import CallAudience
@@ -28,6 +28,7 @@ from growshell.shell import Shell
 from growshell_validators.signature import Signature
 
 if TYPE_CHECKING:
+    from growshell.data_manager.state.rows import Packed
     from growshell.runner.staging.inputs import Stamps
     from growshell.runner.staging.stage import Stage
     from growshell.runner.tables.checking import TableCheck
@@ -214,7 +215,7 @@ def _execute_once(
             stage = stack.enter_context(staged(shell, paths))
             audience.outside = stage.outside
             tables = stamps_of_tables(tables_in(signature, call.arguments))
-        before = read_data(shell.home, code.name) if data_parameters else {}
+        before = packed_data(shell.home, code.name) if data_parameters else None
         try:
             returned = call_in_sandbox(
                 shell.home,
@@ -222,7 +223,8 @@ def _execute_once(
                 program,
                 signature.name,
                 arguments,
-                data=dict.fromkeys(data_parameters, before) or None,
+                takers=data_parameters,
+                data=before,
                 stage=stage,
                 web=web,
                 audience=audience,
@@ -266,11 +268,10 @@ def _execute_once(
         from growshell.runner.effects import saved_rows, settle
         from growshell.runner.staging.changesets import keep
 
-        after = before if returned.data is None else returned.data
-        data = DataChange(code.name, before, after) if data_parameters else None
-        if data:
+        data = None
+        if before:
             lock.enter_context(holding(shell.home, code.name))
-            data = _after_waiting(shell, code.modules[code.name].entry, data)
+            data = _data_change(shell, code.modules[code.name].entry, before, returned.data)
         changes = keep(shell.home, code.name, stage, data, tables)
         if stage and stage.only_endings and not changes.files:
             notes += (f"{stage.only_endings[0]} would differ only in its line endings, so it was left as it is.",)
@@ -286,14 +287,14 @@ def _only_readable(stage: Stage | None) -> list[str]:
     return [f"{path} is too large to copy, so programs can only read it." for path in (stage.uncopied if stage else ())]
 
 
-def _after_waiting(shell: Shell, entry: Entry, change: DataChange) -> DataChange:
+def _data_change(shell: Shell, entry: Entry, before: Packed, touched: Touched | None) -> DataChange:
     """A call lets go of its data while it waits, so others may have changed that."""
-    now = read_data(shell.home, change.name)
-    if now is change.before or now == change.before:
-        return change
-    from growshell.runner.staging.rows import rebased
+    from growshell.runner.staging.rows import change_to, rebased
 
-    merged = rebased(change, now)
+    change = change_to(entry.name, before, touched)
+    if data_digest(shell.home, entry.name) == before.digest:
+        return change
+    merged = rebased(change, read_data(shell.home, entry.name))
     if merged is None or (change.after != change.before and not _is_current(shell, entry)):
         raise CapabilityFailed(
             f"While {change.name} waited, something else changed the records that it changed. "

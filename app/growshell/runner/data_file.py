@@ -1,4 +1,4 @@
-"""The file that holds a capability's tables, in a home or beside an exported script."""
+"""A capability's tables as one JSON file: beside an exported script, or on their way into a home."""
 
 import re
 from pathlib import Path

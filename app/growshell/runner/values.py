@@ -41,9 +41,14 @@ def decode(encoded: bytes) -> Any:
     """The bytes are untrusted: whatever is wrong with them is a BadValue."""
     _check_nesting(encoded)
     try:
-        return json.loads(encoded.decode("ascii"), object_hook=_untagged if b'"\\u0000"' in encoded else None)
+        return from_json(encoded.decode("ascii"))
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise BadValue(f"the value is malformed ({error})") from error
+
+
+def from_json(text: str) -> Any:
+    """The value of tagged JSON that is trusted."""
+    return json.loads(text, object_hook=_untagged if '"\\u0000"' in text else None)
 
 
 def to_stored(value: object) -> Any:

@@ -16,7 +16,7 @@ from growshell.data_manager.state.schedules import Schedule, latest_results
 from growshell.errors import BadInput, GrowshellError
 from growshell.home import Home
 from growshell.runner.call import usable_entry
-from growshell.runner.data import data_stamp, read_data
+from growshell.runner.data import data_stamp, packed_data
 from growshell.screens.declaration import Action, Panel, Screen, in_words, screen_in
 from growshell.screens.plain import screen_of
 from growshell.shell import Shell
@@ -125,7 +125,7 @@ def _tables(home: Home, name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=64)
 def _tables_at(home: Home, name: str, stamp: object) -> tuple[str, ...]:
     """An open screen asks every second, and the data may be large."""
-    return tuple(read_data(home, name))
+    return tuple(packed_data(home, name).tables)
 
 
 def _tiles(shell: Shell, entry: Entry, screen: Screen, panels: Sequence[Panel]) -> tuple[Tile, ...]:

@@ -97,7 +97,7 @@ class Records:
 
     def _decode(self, version: int, text: str) -> dict[str, Any]:
         if version != self._version:
-            raise _other_format(f"A record of the kind {self._kind!r} in {self._home.database}", version, self._version)
+            raise other_format(f"A record of the kind {self._kind!r} in {self._home.database}", version, self._version)
         record: dict[str, Any] = json.loads(text)
         return record
 
@@ -133,7 +133,7 @@ def transaction(home: Home) -> Iterator[sqlite3.Connection]:
         with _savepoint(database):
             yield database
         return
-    with _explaining_errors(home), closing(connect(home)) as database:
+    with explaining_errors(home.database), closing(connect(home)) as database:
         database.execute("BEGIN IMMEDIATE")
         _open.by_home[home] = database
         try:
@@ -149,27 +149,27 @@ def query(home: Home, statement: str, values: Sequence[object] = ()) -> list[Any
     database = _open.by_home.get(home)
     if database:
         return database.execute(statement, values).fetchall()
-    with _explaining_errors(home), closing(connect(home)) as database:
+    with explaining_errors(home.database), closing(connect(home)) as database:
         return database.execute(statement, values).fetchall()
 
 
 def connect(home: Home) -> sqlite3.Connection:
     """A connection that the caller closes, and may use from any thread. It commits each statement by itself."""
-    with _explaining_errors(home):
+    with explaining_errors(home.database):
         if not home.database.exists() or (home.state / OLD_FILES).exists():
             _create(home)
-        database = _connect_to(home.database)
+        database = connect_to(home.database)
         try:
             (stored,) = database.execute("PRAGMA user_version").fetchone()
             if stored != FORMAT:
-                raise _other_format(str(home.database), stored, FORMAT)
+                raise other_format(str(home.database), stored, FORMAT)
         except BaseException:
             database.close()
             raise
         return database
 
 
-def _connect_to(file: Path) -> sqlite3.Connection:
+def connect_to(file: Path) -> sqlite3.Connection:
     database = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     database.execute("PRAGMA secure_delete = ON")
     return database
@@ -199,7 +199,7 @@ def _draft(home: Home) -> Iterator[sqlite3.Connection]:
         leftover.unlink()
     # SQLite gives its log the mode of the database.
     os.close(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600))
-    with closing(_connect_to(draft)) as database:
+    with closing(connect_to(draft)) as database:
         database.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT};")
         yield database
         database.execute("COMMIT")
@@ -231,20 +231,20 @@ def _empty_the_log(database: sqlite3.Connection) -> None:
 
 
 @contextmanager
-def _explaining_errors(home: Home) -> Iterator[None]:
+def explaining_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            message = f"{home.database} is damaged ({error}). Restore it from a backup, or move it away."
+            message = f"{file} is damaged ({error}). Restore it from a backup, or move it away."
         elif code.startswith("SQLITE_BUSY"):
-            message = f"Another growshell is holding {home.database}. Try again when it has finished."
+            message = f"Another growshell is holding {file}. Try again when it has finished."
         else:
-            message = f"Cannot use {home.database}: {error}. Check its permissions and the disk's free space."
+            message = f"Cannot use {file}: {error}. Check its permissions and the disk's free space."
         raise StorageFailed(message) from error
 
 
-def _other_format(what: str, stored: int, known: int) -> StorageFailed:
+def other_format(what: str, stored: int, known: int) -> StorageFailed:
     step = "Upgrade growshell." if stored > known else "It is damaged: restore it from a backup, or move it away."
     return StorageFailed(f"{what} has format {stored}, and this growshell reads {known}. {step}")

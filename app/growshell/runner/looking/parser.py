@@ -80,7 +80,7 @@ class Parser:
                 # It may read growshell's own code, parts of which are imported late.
                 confined = confinement(self._home, self._settings, folder)
                 confined = confined._replace(readable=(*readable, *growshell.__path__))
-                job = Job(confined, _CODE, CallTask(function, arguments, {}))
+                job = Job(confined, _CODE, CallTask(function, arguments))
                 transcript = run_job(self._started(), order, job, limits, None, self._cancel)
         except SandboxUnavailable as error:
             raise Unreadable("it was not opened, since the sandbox did not start", str(error)) from error

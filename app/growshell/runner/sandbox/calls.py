@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from growshell.cancel import Cancel
@@ -17,10 +17,13 @@ from growshell.runner.values import TAG, to_stored
 from growshell.settings import Settings
 
 if TYPE_CHECKING:
+    from growshell.data_manager.state.rows import Packed
     from growshell.runner.staging.stage import Stage
     from growshell.runner.tables.watch import Lookups
 
 _ASIDES = (["service failure"], ["lookups"], ["doubt"])
+Touched = dict[str, dict[str, dict[str, Any] | None]]
+"""Each table that there is after a call, with the rows that the call touched. One that it removed is None."""
 
 
 class Returned(NamedTuple):
@@ -29,8 +32,8 @@ class Returned(NamedTuple):
     denials: tuple[str, ...]
     """What the sandbox refused, such as "reading /etc/hosts", whether or not the code let on."""
     fault: Fault | None
-    data: dict[str, Any] | None
-    """TinyDB's tables afterwards, if the call succeeded and changed them."""
+    data: Touched | None
+    """If the call succeeded and changed its data."""
     lookups: Mapping[str, Lookups] = {}
     """The columns that it looked for, by the argument that held the rows."""
     doubt: str = ""
@@ -44,7 +47,8 @@ def call(
     function: str,
     arguments: Mapping[str, object],
     *,
-    data: Mapping[str, dict[str, Any]] | None = None,
+    takers: Sequence[str] = (),
+    data: Packed | None = None,
     stage: Stage | None = None,
     web: Web | None = None,
     audience: Audience | None = None,
@@ -54,11 +58,11 @@ def call(
     seconds: float | None,
     cancel: Cancel,
 ) -> Returned:
-    """`data` holds TinyDB's tables by parameter name. A capability has one set of them, shared by such parameters."""
+    """The parameters in `takers` share one TinyDB, which holds `data`."""
     code = code_of(program)
     preload = [f"{GUEST}.call", *imported_by(code.sources.values())]
-    if data:
-        preload.append(f"{GUEST}.database")
+    if takers:
+        preload.append(f"{GUEST}.packed_database")
     if seed and "requests" in preload:
         preload.append(f"{GUEST}.chance")
     else:
@@ -67,7 +71,7 @@ def call(
     if tables:
         preload.append("growshell.runner.tables.watch")
     inside = stage.arguments_for(program, arguments) if stage else dict(arguments)
-    task = CallTask(function, inside, dict(data or {}), seed, tables, read_only, with_model)
+    task = CallTask(function, inside, tuple(takers), data.tables if data else {}, seed, tables, read_only, with_model)
     order = Order(tuple(preload))
     with sandbox_for(home, order, cancel) as sandbox, sandbox.folder() as folder:
         watches = bool(stage and not stage.is_native and code.may_sleep)
@@ -77,7 +81,7 @@ def call(
         )
         left = sorted(os.listdir(folder / "work"))[:5] if (folder / "work").is_dir() else []
     lost = tuple(f"keeping {name}, which is not among the paths that it was given" for name in left)
-    returned = _returned(transcript._replace(denials=transcript.denials + lost), next(iter(task.data.values()), {}))
+    returned = _returned(transcript._replace(denials=transcript.denials + lost))
     if transcript.values is not None and not returned.fault:
         returned = returned._replace(value=transcript.values)
     if tables:
@@ -105,31 +109,20 @@ def _with_lookups(returned: Returned, transcript: Transcript) -> Returned:
     return returned
 
 
-def _returned(transcript: Transcript, before: dict[str, Any]) -> Returned:
+def _returned(transcript: Transcript) -> Returned:
     returned = Returned(None, transcript.printed, transcript.denials, transcript.fault, None)
     if transcript.fault:
         return returned
     match [message for message in transcript.messages if message[:1] not in _ASIDES]:
         case [["returned", value]]:
             return returned._replace(value=value)
-        case [["returned", value], ["data", dict(tables)]]:
-            after = {name: _table(name, rows, before.get(name, {})) for name, rows in tables.items()}
-            if None not in after.values():
-                return returned._replace(value=value, data=after)
+        case [["returned", value], ["data", dict(tables)]] if all(map(_is_table, tables, tables.values())):
+            return returned._replace(value=value, data=to_stored(tables))
     return returned._replace(fault=GARBLED)
 
 
-def _table(name: object, rows: object, before: dict[str, Any]) -> dict[str, Any] | None:
-    """The guest sends None for a row that is as it was. None here means that what it sent is no table."""
+def _is_table(name: object, rows: object) -> bool:
     if not isinstance(name, str) or name == TAG or not isinstance(rows, dict):
-        return None
-    table = {}
-    for number, row in rows.items():
-        if row is None and number in before:
-            table[number] = before[number]
-        elif isinstance(number, str) and number.isdecimal() and type(row) is dict:
-            table[number] = row
-        else:
-            return None
-    table.update(to_stored({number: row for number, row in rows.items() if row is not None}))
-    return table
+        return False
+    has_numbers = all(isinstance(number, str) and number.isascii() and number.isdecimal() for number in rows)
+    return has_numbers and all(row is None or type(row) is dict for row in rows.values())

@@ -6,7 +6,7 @@ the tagged JSON of `values`, whose first item names the message.
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 HEADER = 8
 START = b"s"
@@ -54,7 +54,10 @@ class Code(NamedTuple):
 class CallTask(NamedTuple):
     function: str
     arguments: Mapping[str, object]
-    data: Mapping[str, dict[str, Any]]
+    takers: tuple[str, ...] = ()
+    """The parameters that take its data."""
+    data: Mapping[str, tuple[str, int, int]] = {}
+    """As `Packed.tables`."""
     seed: str = ""
     """What its random values come from, if they must be repeatable."""
     tables: tuple[str, ...] = ()

@@ -72,7 +72,7 @@ def _probe_programs(home: Home, sandbox: Sandbox) -> Finding:
         limits = Confinement(str(folder), (str(given),), (), str(home.root), _MEMORY, MB)
         words = ["python", "-IS", "-", str(closed), str(given)]
         command = Command(words, source.encode(), f"{folder}/work", variables, 60, merged=True)
-        ended = run_program(command, Job(limits, code, CallTask("", {}, {})), Cancel())
+        ended = run_program(command, Job(limits, code, CallTask("", {})), Cancel())
     problem = ended.output.decode(errors="replace").strip()[-300:] if isinstance(ended, Ended) else ended.message
     passed = isinstance(ended, Ended) and not (problem or ended.status)
     _remember(home, passed, _OF_PROGRAMS)
@@ -84,7 +84,7 @@ def _probe(home: Home, sandbox: Sandbox, cancel: Cancel) -> tuple[Finding, ...]:
     with sandbox.folder() as folder, sandbox.folder() as closed, sandbox.folder() as given:
         for place in (closed, given):
             (place / "file").write_text("probe")
-        task = CallTask("probe", {"closed": closed, "given": given, "memory_bytes": _MEMORY}, {})
+        task = CallTask("probe", {"closed": closed, "given": given, "memory_bytes": _MEMORY})
         job = Job(Confinement(str(folder), (str(given),), (), str(home.root), _MEMORY, MB), code, task)
         transcript = run_job(sandbox, Order((f"{GUEST}.call",)), job, Limits(60, MB), None, cancel)
     match transcript.messages:

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from growshell.data_manager.state.database import Records, transaction
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
-from growshell.runner.data import DataChange
+from growshell.runner.data import DataChange, data_digest
 from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import FileChange
 from growshell.runner.staging.history import find_run, remove_run
 from growshell.runner.staging.inputs import Inputs, Stamps, read_on
 from growshell.runner.staging.protocol import Use
-from growshell.runner.staging.rows import digest_of_data, touched_rows
+from growshell.runner.staging.rows import touched_rows
 from growshell.runner.staging.scope import Stamp
 from growshell.runner.staging.stage import Stage, digest_of
 from growshell.runner.staging.steps import copy_owner, move
@@ -76,7 +76,8 @@ def keep(
 ) -> ChangeSet:
     """Store what a run changed, if anything, and remove its stage. Raises CapabilityFailed if it is out of bounds.
 
-    `data` is given even if it was only read. `tables` are the files that were read into the arguments.
+    `data` is given even if it was only read, by a caller that is `holding` it. It may leave out the rows that stay
+    the same. `tables` are the files that were read into the arguments.
     """
     id = os.urandom(6).hex()
     folder = folder_of(home, id)
@@ -92,7 +93,7 @@ def keep(
             edited = modified & stage.uses[Use.READ]
         inputs = inputs._replace(files={**inputs.files, **(tables or {})})
         if data:
-            inputs = inputs._replace(data={data.name: digest_of_data(data.before)})
+            inputs = inputs._replace(data={data.name: data_digest(home, data.name)})
             data = touched_rows(data._replace(after=stage.outside(data.after)) if stage else data)
         changeset = ChangeSet(id, label, folder, files, data, inputs, edited)
         if not changeset.is_empty:

@@ -3,11 +3,11 @@
 import os
 
 from growshell.home import Home
-from growshell.runner.data import read_data
+from growshell.runner.data import packed_data, unpacked
 from growshell.runner.staging.changes import FileChange
 from growshell.runner.staging.changesets import ChangeSet, load
 from growshell.runner.staging.history import Run, runs
-from growshell.runner.staging.rows import digest_of_data, is_intact
+from growshell.runner.staging.rows import is_intact
 from growshell.runner.staging.scope import stamp_of
 from growshell.runner.staging.sqlite_files import has_log, is_database
 from growshell.runner.staging.stage import digest_of
@@ -34,8 +34,8 @@ def changed_since_preview(home: Home, changeset: ChangeSet) -> str:
 def changed_since_applied(home: Home, run: Run, changeset: ChangeSet) -> str:
     """The name of something that it changed, and that is no longer as it left it."""
     if changeset.data:
-        tables = read_data(home, run.data_name)
-        if digest_of_data(tables) != run.data_digest or not is_intact(changeset.data, tables):
+        data = packed_data(home, run.data_name)
+        if data.digest != run.data_digest or not is_intact(changeset.data, unpacked(data)):
             return f"the data of {run.data_name}"
     for change in changeset.files:
         if is_edited(change) or _has_new_log(change.path, changeset):

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from growshell.home import Home
-from growshell.runner.data import read_data
+from growshell.runner.data import data_digest
 from growshell.runner.staging.protocol import LOG_SUFFIXES, Use
-from growshell.runner.staging.rows import digest_of_data
 from growshell.runner.staging.scope import Stamp, ancestors, digest_of_names, stamp_of
 from growshell.runner.staging.sqlite_files import is_database
 from growshell.runner.staging.stage import Stage
@@ -33,7 +32,7 @@ class Inputs(NamedTuple):
     def first_changed(self, home: Home) -> str:
         """Its name, or nothing if all are as they were."""
         for name, digest in self.data.items():
-            if digest_of_data(read_data(home, name)) != digest:
+            if data_digest(home, name) != digest:
                 return f"The data of {name}"
         for path, stamp in self.files.items():
             if not _is_same(path, stamp, _current(path)):

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.data_manager.state.database import transaction
+from growshell.data_manager.state.rows import digest_of
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
-from growshell.runner.data import Tables, holding, read_data, write_data
+from growshell.runner.data import DataChange, change_data, data_digest, holding, read_data, write_data
 from growshell.runner.staging.changesets import JOURNAL_FORMAT, ChangeSet, changing, forget, is_kept, journal_file, load
 from growshell.runner.staging.conflicts import changed_since_applied, changed_since_preview, is_edited, later_overlap
 from growshell.runner.staging.databases import refuse_open_databases
 from growshell.runner.staging.history import Run, find_run, follow_data, remove_run, runs, save_run, too_many
 from growshell.runner.staging.outputs import own_outputs, remember_outputs
 from growshell.runner.staging.preview import Preview, losses, preview_of_undo, summary_of
-from growshell.runner.staging.rows import digest_of_data, with_change, without_change
+from growshell.runner.staging.rows import without_change
 from growshell.runner.staging.steps import Move, Step, plan
 from growshell.storage import read_record, write_record
 
@@ -145,11 +146,15 @@ def write_journal(home: Home, journal: Journal) -> None:
 
 
 def _carry_out(home: Home, changeset: ChangeSet, journal: Journal) -> None:
-    tables: Tables = {}
-    if changeset.data:
-        before = read_data(home, changeset.data.name)
-        tables = without_change(before, changeset.data) if journal.undoing else with_change(before, changeset.data)
-        journal = journal._replace(data_before=digest_of_data(before), data_after=digest_of_data(tables))
+    change, restored = changeset.data, None
+    if change:
+        before = data_digest(home, change.name)
+        if journal.undoing and _removes_rows(change):  # they go back to their places among the others
+            restored = without_change(read_data(home, change.name), change)
+        elif journal.undoing:
+            change = DataChange(change.name, change.after, change.before)
+        after = digest_of(change.after, digest_of(change.before, before)) if restored is None else digest_of(restored)
+        journal = journal._replace(data_before=before, data_after=after)
     try:
         with _progress(home).open("wb", buffering=0) as progress:
             write_journal(home, journal)
@@ -160,8 +165,10 @@ def _carry_out(home: Home, changeset: ChangeSet, journal: Journal) -> None:
                 step.take()
             progress.truncate(len(steps) + 1)
             os.fsync(progress.fileno())
-        if changeset.data:
-            write_data(home, changeset.data.name, tables)
+        if change and restored is not None:
+            write_data(home, change.name, restored)
+        elif change:
+            change_data(home, change)
     except OSError as error:
         _settle(home)
         verb, place = "undo" if journal.undoing else "apply", error.filename or home.state
@@ -174,6 +181,10 @@ def _carry_out(home: Home, changeset: ChangeSet, journal: Journal) -> None:
     _finish(home, changeset, journal)
 
 
+def _removes_rows(change: DataChange) -> bool:
+    return any(rows.keys() - change.after.get(table, {}).keys() for table, rows in change.before.items())
+
+
 def _settle(home: Home) -> None:
     record = read_record(journal_file(home), JOURNAL_FORMAT)
     if not record:
@@ -184,7 +195,7 @@ def _settle(home: Home) -> None:
     try:
         is_done = _progress(home).stat().st_size > len(steps)
         if is_done and journal.data_before != journal.data_after:
-            is_done = digest_of_data(read_data(home, journal.run.data_name)) != journal.data_before
+            is_done = data_digest(home, journal.run.data_name) != journal.data_before
         if is_done:
             _finish(home, changeset, journal)
         else:

@@ -1,15 +1,26 @@
 """A change to a capability's data as the rows that it touches, so that it can be undone beneath later ones."""
 
-import hashlib
 import json
 
-from growshell.runner.data import DataChange, Reading, Tables, held_reading
+from growshell.data_manager.state.rows import Packed
+from growshell.runner.data import DataChange, Tables
+from growshell.runner.sandbox.calls import Touched
 
 
-def digest_of_data(tables: Tables) -> str:
-    reading = held_reading(tables) or Reading(None, tables)
-    reading.digest = reading.digest or hashlib.sha256(_spelled(tables).encode()).hexdigest()
-    return reading.digest
+def change_to(name: str, packed: Packed, touched: Touched | None) -> DataChange:
+    """What a call did to the data that it was given. A table to which rows were only added is not parsed."""
+    if touched is None:
+        return DataChange(name, {}, {})
+    before: Tables = {}
+    for table, (text, _, highest) in packed.tables.items():
+        if table not in touched:
+            before[table] = json.loads(text)
+        elif any(int(number) <= highest for number in touched[table]):
+            before[table] = {number: row for number, row in json.loads(text).items() if number in touched[table]}
+        else:
+            before[table] = {}
+    after = {table: {n: row for n, row in rows.items() if row is not None} for table, rows in touched.items()}
+    return DataChange(name, before, after)
 
 
 def _spelled(value: object) -> str:

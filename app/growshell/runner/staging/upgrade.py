@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from growshell.data_manager.state.database import transaction
 from growshell.data_manager.state.inbox import hold
+from growshell.data_manager.state.rows import digest_of
 from growshell.errors import StorageFailed
 from growshell.front import Question
 from growshell.home import Home
@@ -18,7 +19,7 @@ from growshell.runner.staging.history import Run, follow_data, save_run
 from growshell.runner.staging.inputs import Inputs
 from growshell.runner.staging.journal import Journal, write_journal
 from growshell.runner.staging.preview import summary_of
-from growshell.runner.staging.rows import digest_of_data, touched_rows
+from growshell.runner.staging.rows import touched_rows
 from growshell.runner.staging.scope import Stamp
 from growshell.runner.values import to_stored
 from growshell.storage import read_record
@@ -76,7 +77,7 @@ def _read(home: Home, file: Path) -> _Earlier:
     if record["data"]:
         name, before, after = record["data"]
         whole = DataChange(name, to_stored(before), to_stored(after))
-        data, data_before, data_after = touched_rows(whole), digest_of_data(whole.before), digest_of_data(whole.after)
+        data, data_before, data_after = touched_rows(whole), digest_of(whole.before), digest_of(whole.after)
         inputs = inputs._replace(data={name: data_before})
     edited = frozenset(change.path for change in files if change.kind == "modify")
     changeset = ChangeSet(id, label, vault, files, data, inputs, edited)

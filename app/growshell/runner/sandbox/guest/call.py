@@ -16,14 +16,12 @@ from growshell.runner.sandbox.protocol import CallTask, Code
 
 def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     arguments = dict(task.arguments)
-    changes = None
-    if task.data:
-        from growshell.runner.sandbox.guest.database import Changes, open_database
+    storage = None
+    if task.takers:
+        from growshell.runner.sandbox.guest.packed_database import open_packed
 
-        tables = next(iter(task.data.values()))
-        database = open_database(tables, code.text_data)
-        changes = None if task.read_only else Changes(database, tables)
-        arguments.update(dict.fromkeys(task.data, database))
+        database, storage = open_packed(task.data, code.text_data, task.read_only)
+        arguments.update(dict.fromkeys(task.takers, database))
     if task.seed:
         from growshell.runner.sandbox.guest.chance import seed_randomness
 
@@ -41,8 +39,8 @@ def run_call(code: Code, task: CallTask, channel: Channel) -> None:
     if task.read_only:
         return
     _finish()
-    if changes and (after := changes.tables()) is not None:
-        channel.report("data", after)
+    if storage and (touched := storage.touched()) is not None:
+        channel.report("data", touched)
 
 
 def _call(

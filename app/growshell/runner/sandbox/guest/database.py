@@ -11,7 +11,6 @@ from tinydb.storages import MemoryStorage
 
 from growshell.runner.values import from_stored, plain, to_stored
 
-_MUTABLE = {list, dict, set, tuple}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d[\d.:+-]*)?")
 
 
@@ -23,10 +22,12 @@ class _Storage(MemoryStorage):
     def write(self, data: dict[str, dict[str, Any]]) -> None:
         """TinyDB writes back the very dict that it read. Any other holds tables as they are stored."""
         if data is not self.memory:
-            data = from_stored(data)
-            if self.text_data:
-                data = _with_date_texts(plain(data))
+            data = as_text_data(from_stored(data)) if self.text_data else from_stored(data)
         super().write(data)
+
+
+def as_text_data(value: Any) -> Any:
+    return _with_date_texts(plain(value))
 
 
 def open_database(tables: dict[str, Any], text_data: bool) -> TinyDB:
@@ -46,37 +47,6 @@ def settle(database: TinyDB) -> dict[str, Any]:
     for name in tables:
         database.table(name).clear_cache()
     return tables
-
-
-class Changes:
-    """Finds the rows that a call changes, without encoding the others."""
-
-    def __init__(self, database: TinyDB, stored: dict[str, Any]) -> None:
-        assert isinstance(database.storage, _Storage)
-        self._storage, self._stored = database.storage, stored
-        self._before = {name: {number: dict(row) for number, row in rows.items()} for name, rows in self._live()}
-
-    def tables(self) -> dict[str, Any] | None:
-        """Every row's number, with None for one that is as it was. None if nothing has changed."""
-        tables = {}
-        for name, rows in self._live():
-            before, stored = self._before.get(name, {}), self._stored.get(name, {})
-            touched = {number: row for number, row in rows.items() if not _is_untouched(row, before.get(number))}
-            encoded = to_stored(plain(touched) if self._storage.text_data else touched)
-            changed = {number: row for number, row in encoded.items() if repr(row) != repr(stored.get(number))}
-            tables[name] = dict.fromkeys(map(str, rows)) | from_stored(changed)
-        same = {name: dict.fromkeys(rows) for name, rows in self._stored.items()}
-        return None if tables == same else tables
-
-    def _live(self) -> list[tuple[str, dict[str, Any]]]:
-        return [(str(name), rows) for name, rows in (self._storage.read() or {}).items()]
-
-
-def _is_untouched(row: object, before: dict[str, Any] | None) -> bool:
-    """Whether it holds the very same values, and none that can be changed in place."""
-    if before is None or not isinstance(row, dict) or list(row) != list(before):
-        return False
-    return all(map(operator.is_, row.values(), before.values())) and _MUTABLE.isdisjoint(map(type, row.values()))
 
 
 def _taking_dates(compare: Callable[[Any, Any], Any]) -> Any:
