@@ -108,7 +108,12 @@ def find_function(shell: Shell, target: str) -> tuple[Entry, Function]:
 
 
 def typed_arguments(
-    shell: Shell, signature: Signature, given: Mapping[str, object], words: str | None, needs: Sequence[Need] = ()
+    shell: Shell,
+    signature: Signature,
+    given: Mapping[str, object],
+    words: str | None,
+    needs: Sequence[Need] = (),
+    only_to_send: bool = False,
 ) -> dict[str, object]:
     """Bind `given`. If a model drew them from the user's `words`, paths and URLs that it made up need approval."""
     # A path that does not exist has nothing to read, and what is written to it is shown for approval anyway.
@@ -121,7 +126,7 @@ def typed_arguments(
         return bind(signature, given, shell.home)
     from growshell.runner.tables.asking import bind_asking
 
-    return bind_asking(shell, signature, given, needs)
+    return bind_asking(shell, signature, given, needs, only_to_send)
 
 
 def _takes_rows(signature: Signature) -> bool:
@@ -142,7 +147,7 @@ def perform(shell: Shell, call: Call, words: str | None = None) -> Outcome:
     """Run a stored capability. `words` are those of the request, if a model chose the arguments."""
     entry, function = find_function(shell, f"{call.capability}.{call.function}")
     needs = stored_needs(shell, entry, function.signature)
-    arguments = typed_arguments(shell, function.signature, call.arguments, words, needs)
+    arguments = typed_arguments(shell, function.signature, call.arguments, words, needs, only_to_send=True)
     code = code_of(shell, entry)
     grant = shell.grants.valid(entry.name, code.digests)
     if grant.lacks(code.needs):

@@ -15,7 +15,7 @@ from growshell.runner.arguments.conversion import Piped, Word, convert, table_so
 from growshell_validators.signature import Parameter, Signature
 
 if TYPE_CHECKING:
-    from growshell.runner.tables.doubts import Answers
+    from growshell.runner.tables.rows import Reader
 
 __all__ = ["Piped", "bind", "missing", "option_of", "parse_options", "paths_in", "tables_in", "usage", "with_defaults"]
 
@@ -128,12 +128,12 @@ def bind(
     signature: Signature,
     raw: Mapping[str, object],
     home: Home | None = None,
-    answers: "Answers | None" = None,
+    read: "Reader | None" = None,
     no_columns: Collection[str] = (),
 ) -> dict[str, object]:
     """Typed values, or one BadInput with every problem. A parameter left to its default gets no entry.
 
-    `answers` settles the doubts of tables. `no_columns` are the parameters that are known not to name a column.
+    `read` reads each table. `no_columns` are the parameters that are known not to name a column.
     """
     names = {parameter.name for parameter in signature.inputs}
     problems = [_unknown(option_of(name), signature) for name in raw if name not in names]
@@ -144,7 +144,7 @@ def bind(
             continue
         wanted, value = parse_type(parameter.annotation), raw[parameter.name]
         try:
-            arguments[parameter.name] = convert(wanted, value, home, answers)
+            arguments[parameter.name] = convert(wanted, value, home, read)
         except BadInput as problem:
             problems.append(f"{option_of(parameter.name)}: {problem}")
     if problems:
@@ -156,13 +156,20 @@ def with_defaults(signature: Signature, arguments: Mapping[str, Any]) -> dict[st
     return {parameter.name: arguments.get(parameter.name, _default(parameter)) for parameter in signature.inputs}
 
 
+def _names_in(table: Any) -> Iterable[str]:
+    """The receipts of rows that were read spare a look at each of them."""
+    if hasattr(table, "receipts"):
+        return chain.from_iterable(receipt.columns for receipt in table.receipts if receipt.size)
+    return chain.from_iterable(table)
+
+
 def _columns_named(
     signature: Signature, arguments: Mapping[str, Any], no_columns: Collection[str]
 ) -> dict[str, object]:
     """Text arguments, defaults included, that name a column in another letter case or spacing, respelled."""
     types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
-    rows = [row for name, wanted in types.items() if wanted.is_rows for row in arguments.get(name) or ()]
-    columns = set(chain.from_iterable(rows))
+    tables: list[Any] = [arguments.get(name) or () for name, wanted in types.items() if wanted.is_rows]
+    columns = {name for table in tables for name in _names_in(table)}
     if not columns:
         return {}
     values = with_defaults(signature, arguments)
@@ -173,7 +180,7 @@ def _columns_named(
         if not isinstance(text, str) or text in columns or not _folded(text):
             return text
         alike = [column for column in columns - taken if _folded(column) == _folded(text)]
-        if len(alike) != 1 or any(text in row.values() for row in rows):
+        if len(alike) != 1 or any(text in row.values() for table in tables for row in table):
             return text
         return alike[0]
 

@@ -17,6 +17,7 @@ from growshell.runner.arguments.dates import read_date
 
 if TYPE_CHECKING:
     from growshell.runner.tables.doubts import Answers
+    from growshell.runner.tables.rows import Reader, Rows, Table
 
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -40,7 +41,7 @@ class Word(str):
     """Text from a command line, which unlike a JSON string may stand for a value of any type."""
 
 
-def convert(wanted: Type, value: object, home: Home | None, answers: "Answers | None" = None) -> object:
+def convert(wanted: Type, value: object, home: Home | None, read: "Reader | None" = None) -> object:
     if value is None and (wanted.optional or wanted.kind == "any"):
         return None
     if wanted.kind == "union":
@@ -48,7 +49,7 @@ def convert(wanted: Type, value: object, home: Home | None, answers: "Answers | 
     if wanted.optional and wanted.kind != "str" and isinstance(value, Word) and value == "null":
         return None
     if wanted.is_rows:
-        return _rows(value, home, answers)
+        return _rows(value, home, read)
     if isinstance(value, Piped):
         value = _unpiped(wanted, value.text)
     if wanted.kind == "literal":
@@ -278,8 +279,8 @@ def table_sources(value: object) -> list[Path | Piped | dict[str, object]]:
     return list(expand(value))
 
 
-def _rows(value: object, home: Home | None, answers: "Answers | None") -> list[dict[str, object]]:
-    """Rows that were read from a table carry its receipt. Without `answers`, only those remembered in `home` count."""
+def _rows(value: object, home: Home | None, read: "Reader | None") -> object:
+    """Rows that were read from a table carry its receipt. By default, only the answers remembered in `home` count."""
     sources = table_sources(value)
     given = [source for source in sources if isinstance(source, dict)]
     if len(given) == len(sources):
@@ -287,7 +288,7 @@ def _rows(value: object, home: Home | None, answers: "Answers | None") -> list[d
     from growshell.runner.tables import read_table
     from growshell.runner.tables.rows import given_rows, join
 
-    tables = []
+    tables: list[Rows | Table] = []
     for source in sources:
         if isinstance(source, Path) and home and source.resolve().is_relative_to(home.root):
             raise BadInput(f"{source} is inside growshell's home, which no capability may read. Copy it elsewhere")
@@ -295,7 +296,7 @@ def _rows(value: object, home: Home | None, answers: "Answers | None") -> list[d
             tables.append(given_rows([source]))
         else:
             content = source.content if isinstance(source, Piped) else source
-            tables.append(read_table(content, answers or _remembered_in(home)))
+            tables.append(read(content) if read else read_table(content, _remembered_in(home)))
     return join(tables)
 
 

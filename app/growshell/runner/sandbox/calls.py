@@ -94,7 +94,10 @@ def call(
 
 
 def _is_rows(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and set(map(type, value)) == {dict}
+    """A Table, which arrives as rows, is told by its receipts: importing it would slow down every other call."""
+    if not isinstance(value, list):
+        return hasattr(value, "receipts")
+    return bool(value) and set(map(type, value)) == {dict}
 
 
 def _with_lookups(returned: Returned, transcript: Transcript) -> Returned:

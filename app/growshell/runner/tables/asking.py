@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import cast
 
 from growshell.data_manager.state.table_answers import TableAnswer, remember_answer, remembered_answer
@@ -11,30 +12,43 @@ from growshell.runner.arguments.binding import bind
 from growshell.runner.arguments.conversion import convert
 from growshell.runner.tables.doubts import Doubt, Unsettled
 from growshell.runner.tables.needs import REVISE, Need, OtherLayout
-from growshell.runner.tables.rows import Rows
+from growshell.runner.tables.reading import read_columns, read_table
+from growshell.runner.tables.rows import Rows, Table
 from growshell.shell import Shell
 from growshell_validators.signature import Parameter, Signature
 
 STOP = Choice(NO.key, "stop")
+LONG_TABLE = 5_000
 
 
 def bind_asking(
-    shell: Shell, signature: Signature, given: Mapping[str, object], needs: Sequence[Need]
+    shell: Shell, signature: Signature, given: Mapping[str, object], needs: Sequence[Need], only_to_send: bool
 ) -> dict[str, object]:
-    """A doubt about one column is left open until a run uses that column. Any other is asked about at once."""
+    """A doubt about one column is left open until a run uses that column. Any other is asked about at once.
+
+    Arguments that are `only_to_send` to the sandbox may have a Table in the place of rows.
+    """
 
     def answers(doubt: Doubt) -> str | None:
         return remembered_answer(shell.home, doubt.key, doubt.readings) if doubt.column else settle(shell, doubt)
 
+    def read(source: Path | bytes) -> Rows | Table:
+        table = read_columns(source, answers)
+        if not only_to_send or table.receipts[0].doubts or table.receipts[0].size < LONG_TABLE:
+            return table.rows()
+        table.pack()
+        return table
+
     def settle_and_refill(parameter: Parameter, rows: Rows, doubt: Doubt) -> None:
         settle(shell, doubt)
         rows.clear()
-        fresh = convert(parse_type(parameter.annotation), given[parameter.name], shell.home, answers)
+        fresh = convert(parse_type(parameter.annotation), given[parameter.name], shell.home, read_rows)
         rows += cast(Rows, fresh)
         rows.receipts = cast(Rows, fresh).receipts
 
+    read_rows = partial(read_table, answers=answers)
     never_columns = [set(need.other_arguments) for need in needs]
-    arguments = bind(signature, given, shell.home, answers, set.intersection(*never_columns) if needs else ())
+    arguments = bind(signature, given, shell.home, read, set.intersection(*never_columns) if needs else ())
     for parameter in signature.inputs:
         rows = arguments.get(parameter.name)
         if isinstance(rows, Rows):

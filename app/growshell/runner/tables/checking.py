@@ -21,7 +21,7 @@ from growshell.runner.tables.needs import (
     texts_of,
 )
 from growshell.runner.tables.receipt import Receipt, notes_for
-from growshell.runner.tables.rows import GIVEN, Rows, compare_units, doubts_in, given_rows, settle_doubt
+from growshell.runner.tables.rows import GIVEN, Rows, Table, compare_units, doubts_in, given_rows, settle_doubt
 from growshell.runner.tables.watch import Lookups, sees_past_tripwires
 from growshell.shell import Shell
 from growshell_validators.signature import Signature
@@ -35,11 +35,11 @@ class TableCheck:
     ) -> None:
         self._may_revise = may_revise
         self._shell, self._signature, self._arguments, self._needs = shell, signature, arguments, needs
-        self._tables: dict[str, Rows] = {}
+        self._tables: dict[str, Rows | Table] = {}
         for parameter in signature.inputs:
             rows = arguments.get(parameter.name)
             if rows is not None and parse_type(parameter.annotation).is_rows:
-                self._tables[parameter.name] = rows if isinstance(rows, Rows) else given_rows(rows)
+                self._tables[parameter.name] = rows if isinstance(rows, Rows | Table) else given_rows(rows)
         self._waived: set[tuple[str, str]] = set()
         """The tables, by name, and the columns that the user goes on without."""
 
@@ -127,6 +127,8 @@ class TableCheck:
 
     def _rename(self, parameter: str, receipt: Receipt, column: str, wanted: str) -> None:
         rows = self._tables[parameter]
+        if isinstance(rows, Table):
+            rows = self._tables[parameter] = self._arguments[parameter] = rows.rows()
         part = next(part for each, part in rows.parts() if each is receipt)
         renamed = [{wanted if name == column else name: value for name, value in row.items()} for row in rows[part]]
         rows[part] = self._arguments[parameter][part] = renamed

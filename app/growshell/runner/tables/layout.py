@@ -16,14 +16,14 @@ from growshell.runner.tables.header import (
 from growshell.runner.tables.lines.derived import Finding
 from growshell.runner.tables.lines.split_numbers import join_split_numbers
 from growshell.runner.tables.lines.summaries import judge_summaries, leave_out, user_leaves_out
-from growshell.runner.tables.naming import named_records
+from growshell.runner.tables.naming import named_columns
 from growshell.runner.tables.receipt import Receipt, spans
-from growshell.runner.tables.rows import Record
+from growshell.runner.tables.rows import Columns
 
 MOST_NOTES = 10
 
 
-def records_in(grid: Grid, receipt: Receipt) -> list[Record]:
+def columns_in(grid: Grid, receipt: Receipt) -> Columns:
     """This uses up the grid."""
     if not grid.rows:
         raise BadInput("it is empty. Check that the export finished")
@@ -40,7 +40,7 @@ def records_in(grid: Grid, receipt: Receipt) -> list[Record]:
         join_split_numbers(grid, lengths, receipt)
     _leave_out_units(grid, receipt)
     _leave_out_summaries(grid, above, receipt)
-    return named_records(header, grid, receipt)
+    return named_columns(header, grid, receipt)
 
 
 def _leave_out_above(above: Grid, receipt: Receipt) -> None:

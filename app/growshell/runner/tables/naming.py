@@ -1,6 +1,4 @@
-"""From the rows of a grid to records, with a name and a type for each column."""
-
-from operator import itemgetter
+"""From the rows of a grid to columns, each with a name and a type."""
 
 from growshell.runner.tables.conversion.amounts import SAME_UNITS
 from growshell.runner.tables.conversion.cells import Cells
@@ -9,12 +7,12 @@ from growshell.runner.tables.doubts import Unsettled
 from growshell.runner.tables.grid import Grid, Row, clean, shown
 from growshell.runner.tables.header import LOOKAHEAD, is_value
 from growshell.runner.tables.receipt import Receipt
-from growshell.runner.tables.rows import Record
+from growshell.runner.tables.rows import Columns
 from growshell.runner.tables.writing import without_formula_guard
 
 
-def named_records(header: Row, body: Grid, receipt: Receipt) -> list[Record]:
-    """This uses up the grid."""
+def named_columns(header: Row, body: Grid, receipt: Receipt) -> Columns:
+    """They are in the order of `receipt.columns`. This uses up the grid."""
     given = _given_names(header, body)
     receipt.layout = tuple(_distinct(given, {}).values())
     sharing: dict[str, list[int]] = {}
@@ -31,9 +29,7 @@ def named_records(header: Row, body: Grid, receipt: Receipt) -> list[Record]:
     body.rows.clear()
     typed = {stop.doubt.column: in_doubt(columns.pop(stop.doubt.column), stop, receipt) for stop in stops}
     typed.update(zip(columns, type_columns(list(columns.values()), receipt), strict=True))
-    del columns
-    ordered = [typed[name] for name in receipt.columns]
-    return [dict(zip(receipt.columns, values, strict=True)) for values in zip(*ordered, strict=True)]
+    return [typed[name] for name in receipt.columns]
 
 
 def _given_names(header: Row, body: Grid) -> dict[int, str]:
@@ -73,7 +69,7 @@ def _owner(name: str, indexes: list[int], body: Grid, receipt: Receipt) -> int:
 
 def _cells(name: str, column: int, body: Grid) -> Cells:
     """Amounts that a workbook shows in several currencies are written out with them, as a CSV file has them."""
-    cells = list(map(itemgetter(column), body.rows))
+    cells = body.column(column)
     currencies = {}
     if by_line := body.currencies.get(column):
         for index, line in enumerate(body.lines):
@@ -81,6 +77,7 @@ def _cells(name: str, column: int, body: Grid) -> Cells:
                 currencies[index] = SAME_UNITS.get(by_line[line], by_line[line])
     units = set(currencies.values())
     if len(units) > 1:
+        cells = list(cells)
         for index, currency in currencies.items():
             cells[index] = f"{clean(cells[index])} {currency}"
     return Cells(name, cells, body, _is_marked_as_text(column, body), units.pop() if len(units) == 1 else "")

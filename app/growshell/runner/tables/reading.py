@@ -9,7 +9,7 @@ from growshell.runner.arguments.sheets import split_sheet
 from growshell.runner.tables.doubts import Answers, Doubt, Unsettled, no_answers
 from growshell.runner.tables.files.encoding import put_in_doubt, settle_encoding
 from growshell.runner.tables.receipt import Receipt
-from growshell.runner.tables.rows import Record, Rows
+from growshell.runner.tables.rows import Columns, Rows, Table
 
 MAX_BYTES = 256 * 2**20
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -20,20 +20,24 @@ def read_table(source: Path | bytes, answers: Answers = no_answers) -> Rows:
 
     A column in doubt holds placeholders. A doubt about which lines are rows raises Unsettled.
     """
+    return read_columns(source, answers).rows()
+
+
+def read_columns(source: Path | bytes, answers: Answers) -> Table:
     name = "Standard input" if isinstance(source, bytes) else str(source).removeprefix(os.getcwd() + os.sep)
     receipt = Receipt(name, answers)
     try:
         content, sheet = (source, None) if isinstance(source, bytes) else _load(source)
         _check_bytes(len(content))
-        records = _records(content, sheet, receipt)
+        columns = _columns(content, sheet, receipt)
     except Unsettled:
         raise
     except OSError as error:
         raise BadInput(f"Cannot read {source!s}: {error.strerror}. Check the path.") from error
     except BadInput as problem:
         raise BadInput(f"{name}: {problem}.") from problem
-    receipt.size = len(records)
-    return Rows(records, [receipt])
+    receipt.size = len(columns[0]) if columns else 0
+    return Table(columns, receipt)
 
 
 def _load(path: Path) -> tuple[bytes, str | None]:
@@ -63,24 +67,24 @@ def _decode(content: bytes, receipt: Receipt) -> tuple[str, Doubt | None]:
         raise BadInput("it is not a workbook, nor text in a known encoding. Save it as UTF-8") from error
 
 
-def _records(content: bytes, sheet: str | None, receipt: Receipt) -> list[Record]:
+def _columns(content: bytes, sheet: str | None, receipt: Receipt) -> Columns:
     from growshell.runner.tables.files.delimited import read_delimited
     from growshell.runner.tables.files.records import read_records
-    from growshell.runner.tables.layout import records_in
+    from growshell.runner.tables.layout import columns_in
 
     if sheet or content.startswith(WORKBOOK_SIGNATURES):
         from growshell.runner.tables.files.workbook import read_workbook
 
-        return records_in(read_workbook(content, sheet, receipt), receipt)
+        return columns_in(read_workbook(content, sheet, receipt), receipt)
     text, doubt = _decode(content, receipt)
     if re.match(r'\s*(\[\s*([]{["]|-?\d+\s*[],.])|\{\s*["}])', text):
-        records = read_records(text, receipt)
+        columns = read_records(text, receipt)
     elif re.search(r"[\x01-\x08]|\A\s*(%PDF|<[?!]?(?i:xml|html|doctype|table))", text[:4096]):
         raise BadInput("it is not a CSV, TSV, XLSX or JSON table. Save it as one of those")
     else:
         grid = read_delimited(text, receipt)
         del text  # as large as the file, and typing the columns is when memory peaks
-        records = records_in(grid, receipt)
+        columns = columns_in(grid, receipt)
     if doubt:
-        put_in_doubt(records, doubt, receipt)
-    return records
+        put_in_doubt(columns, doubt, receipt)
+    return columns

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from growshell.errors import BadInput
 from growshell.runner.tables.doubts import Doubt, Doubtful, Unsettled
 from growshell.runner.tables.grid import shown
 from growshell.runner.tables.receipt import Receipt
+from growshell.runner.tables.watch import SEPARATOR, rows_from
 
 Record = dict[str, object]
+Columns = list[list[object]]
 GIVEN = "The rows that were given"
 
 
@@ -32,15 +35,43 @@ class Rows(list[Record]):
             start += receipt.size
 
 
+class Table:
+    """One table's values by column. It is pickled as rows, so a long one need not be made into dicts twice."""
+
+    def __init__(self, columns: Columns, receipt: Receipt) -> None:
+        self._columns: list[list[object] | str] = list(columns)
+        self.receipts = [receipt]
+
+    def rows(self) -> Rows:
+        return Rows(rows_from(self.receipts[0].columns, self._columns), self.receipts)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.rows())
+
+    def pack(self) -> None:
+        """Make each column of text one string, which takes a fraction of the memory and of the time to send."""
+        for index, values in enumerate(self._columns):
+            if set(map(type, values)) == {str}:
+                whole = SEPARATOR.join(cast(list[str], values))
+                self._columns[index] = whole if whole.count(SEPARATOR) == len(values) - 1 else values
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return rows_from, (self.receipts[0].columns, self._columns)
+
+
+Reader = Callable[[Path | bytes], Rows | Table]
+
+
 def given_rows(rows: list[Record]) -> Rows:
     """Rows that came from no file, and are passed on as they are."""
     names = tuple(dict.fromkeys(chain.from_iterable(rows)))
     return Rows(rows, [Receipt(GIVEN, layout=names, columns=names, size=len(rows))])
 
 
-def join(tables: Sequence[Rows]) -> Rows:
-    if len(tables) == 1:
-        return tables[0]
+def join(parts: Sequence[Rows | Table]) -> Rows | Table:
+    if len(parts) == 1:
+        return parts[0]
+    tables = [part.rows() if isinstance(part, Table) else part for part in parts]
     rows = Rows(chain.from_iterable(tables), [receipt for table in tables for receipt in table.receipts])
     _compare_ways(rows)
     compare_units(rows)

@@ -1,11 +1,15 @@
 """Seeing which columns a capability reads. This runs beside its code: in the sandbox, or in an exported script."""
 
 import gc
+import operator
 import re
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple, NoReturn
 
 IN_DOUBT = "It used a column that can be read in more than one way."
+SEPARATOR = "\0"
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "divmod", "pow", "and", "or", "xor")
 _USES = (
     *("getattribute", "repr", "str", "format", "bytes", "fspath", "hash", "bool", "int", "float", "complex", "index"),
@@ -54,6 +58,16 @@ class Lookups(NamedTuple):
     """Those that some row lacked."""
     tested: set[str]
     """Those that some row lacked when the code checked with `in`."""
+
+
+def rows_from(names: Sequence[str], columns: Sequence[list[object] | str]) -> list[dict[str, object]]:
+    """A column of text may be one string, with SEPARATOR between its cells."""
+    values = [column.split(SEPARATOR) if isinstance(column, str) else column for column in columns]
+    # A copy of a dict that has the keys already is filled in half the time that a new one takes.
+    rows = list(map(dict.copy, repeat(dict.fromkeys(names), len(values[0]) if values else 0)))
+    for name, column in zip(names, values, strict=True):
+        deque(map(operator.setitem, rows, repeat(name), column), maxlen=0)
+    return rows
 
 
 def holds_rows(value: object) -> bool:

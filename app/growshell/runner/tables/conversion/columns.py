@@ -11,6 +11,7 @@ from growshell.runner.tables.conversion.dates import (
     survey_dates,
     survey_numbers_as_dates,
 )
+from growshell.runner.tables.conversion.plain import plain_numbers
 from growshell.runner.tables.doubts import Doubtful, Unsettled
 from growshell.runner.tables.grid import MISSING, Cell, clean, clean_all
 from growshell.runner.tables.header import is_value
@@ -31,6 +32,13 @@ def type_columns(columns: Sequence[Cells], receipt: Receipt) -> list[list[object
     waiting: list[tuple[Cells, Survey]] = []
     for column in columns:
         try:
+            if _may_be_plain(column) and (plain := plain_numbers(column)):
+                typed[column.name] = plain.values
+                receipt.converted[column.name] = "numbers"
+                if plain.has_point:
+                    shown_ways[MARK].add(0)
+                    receipt.proven[column.name] = MARK.ways[0]
+                continue
             survey = _survey(column, receipt)
             if not isinstance(survey, Survey):
                 typed[column.name] = survey
@@ -60,6 +68,12 @@ def in_doubt(column: Cells, stop: Unsettled, receipt: Receipt) -> list[object]:
     is_dates = is_named_as_date(column.name) or any(looks_like_date(clean(cell)) for cell in column.cells[:20])
     placeholder = Doubtful(stop.doubt, "str (ISO date)" if is_dates else "float")
     return [placeholder] * len(column.cells)
+
+
+def _may_be_plain(column: Cells) -> bool:
+    """Whether it is long, and neither its name nor the file makes its numbers anything else."""
+    is_other = column.strings_are_text or is_named_as_date(column.name) or re.fullmatch(IDENTIFIER_NAME, column.name)
+    return len(column.cells) > SAMPLE_CELLS and not is_other
 
 
 def _texts(column: Cells) -> list[object]:
@@ -94,7 +108,7 @@ def _is_plainly_text(cells: Sequence[Cell]) -> bool:
     """Whether cells spread over a long column are all words, which spares it the survey of every distinct cell."""
     if len(cells) <= SAMPLE_CELLS:
         return False
-    for text in map(clean, cells[:: len(cells) // SAMPLE_CELLS]):
+    for text in map(clean, set(cells[:: len(cells) // SAMPLE_CELLS])):
         if text.lower() in NOT_WORDS or is_value(text) or looks_like_amount(text) or looks_like_date(text):
             return False
     return True

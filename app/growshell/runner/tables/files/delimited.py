@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 
 from growshell.errors import BadInput
 from growshell.runner.tables.conversion.numbers import read_number
@@ -18,6 +19,7 @@ SAMPLE_ROWS = 100
 SAMPLE_CHARACTERS = 2**20
 DECLARATION = r'"?sep=(.)"?(?=[\r\n])'
 QUOTED = "\x01"
+_BATCH_ROWS = 1024
 
 
 def read_delimited(text: str, receipt: Receipt) -> Grid:
@@ -37,34 +39,59 @@ def read_delimited(text: str, receipt: Receipt) -> Grid:
 
 def _fill(grid: Grid, text: str, receipt: Receipt, declared: bool, with_quotes: bool) -> None:
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        _lines(text),
         delimiter=grid.separator,
         quoting=csv.QUOTE_MINIMAL if with_quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
     line, width, long_rows = 1, 0, 0
+    rows: list[tuple[str, ...]] = []
     try:
-        for row in reader:
-            if not "".join(row).strip():
-                receipt.leave_out("empty", range(line, reader.line_num + 1))
-            elif (declared and line == 1) or (len(row) == 1 and row[0].startswith("```")):
-                receipt.leave_out("markup", [line])
+        while True:
+            rows.clear()
+            rows.extend(islice(map(tuple, reader), _BATCH_ROWS))
+            if not rows:
+                break
+            if line > 1 and reader.line_num == line + len(rows) - 1 and _are_plain(rows):
+                grid.rows += rows
+                grid.lines += range(line, line + len(rows))
+                line, width = line + len(rows), max(width, *map(len, rows))
             else:
-                grid.rows.append(tuple(row))
-                grid.lines.append(line)
-                long_rows += reader.line_num > line
-                if len(row) > width or line % 1024 == 0:
-                    width = max(width, len(row))
-                    check_size(len(grid.rows), width)
-            line = reader.line_num + 1
+                for row in rows:
+                    height = _height(row)
+                    if not "".join(row).strip():
+                        receipt.leave_out("empty", range(line, line + height))
+                    elif (declared and line == 1) or (len(row) == 1 and row[0].startswith("```")):
+                        receipt.leave_out("markup", [line])
+                    else:
+                        grid.rows.append(row)
+                        grid.lines.append(line)
+                        width, long_rows = max(width, len(row)), long_rows + (height > 1)
+                    line += height
+            check_size(len(grid.rows), width)
     except csv.Error as error:
+        line += sum(map(_height, rows))
         raise BadInput(
             f'line {line} has a quote that is not closed, or text after one. Write a quote inside a value as ""'
         ) from error
-    check_size(len(grid.rows), width)
     if long_rows:
         receipt.remarks.append(f"Rows that run over several lines: {long_rows:,}")
+
+
+def _lines(text: str) -> io.TextIOWrapper:
+    """A StringIO would take four bytes for each character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="surrogatepass")), "utf-8", "surrogatepass", newline="")
+
+
+def _are_plain(rows: list[tuple[str, ...]]) -> bool:
+    """Whether none can be empty or markup. No Python code runs for each row."""
+    return min(map(len, rows)) > 1 and all(map(str.strip, map(itemgetter(0), rows)))
+
+
+def _height(row: tuple[str, ...]) -> int:
+    text = ",".join(row)
+    return 1 + text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _separator(sample: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from growshell.runner.tables.doubts import Doubt, Doubtful, Unsettled
 from growshell.runner.tables.receipt import Receipt
-from growshell.runner.tables.rows import Record
+from growshell.runner.tables.rows import Columns
 
 if TYPE_CHECKING:
     from chardet import DetectionDict
@@ -45,15 +45,14 @@ def settle_encoding(content: bytes, guesses: Sequence["DetectionDict"], receipt:
     return best, None
 
 
-def put_in_doubt(records: list[Record], doubt: Doubt, receipt: Receipt) -> None:
+def put_in_doubt(columns: Columns, doubt: Doubt, receipt: Receipt) -> None:
     """Each column that holds such letters, or may. If a column's name does, they all depend on the answer."""
     has_odd_name = not "".join(receipt.columns).isascii()
-    columns = [name for name in receipt.columns if has_odd_name or any(_is_odd(row.get(name)) for row in records)]
-    if columns:
+    odd = [index for index, values in enumerate(columns) if has_odd_name or any(map(_is_odd, values))]
+    if odd:
         receipt.doubts.insert(0, doubt)
-        placeholders = dict.fromkeys(columns, Doubtful(doubt, "str"))
-        for record in records:
-            record.update(placeholders)
+    for index in odd:
+        columns[index] = [Doubtful(doubt, "str")] * len(columns[index])
 
 
 def _is_odd(value: object) -> bool:

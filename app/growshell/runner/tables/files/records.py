@@ -3,7 +3,6 @@
 import json
 import math
 from itertools import chain
-from operator import itemgetter
 from typing import Any
 
 from growshell.errors import BadInput
@@ -12,10 +11,10 @@ from growshell.runner.tables.conversion.columns import type_columns
 from growshell.runner.tables.grid import Cell, Grid, check_size, shown
 from growshell.runner.tables.lines.summaries import judge_summaries, leave_out
 from growshell.runner.tables.receipt import Receipt, listed
-from growshell.runner.tables.rows import Record
+from growshell.runner.tables.rows import Columns
 
 
-def read_records(text: str, receipt: Receipt) -> list[Record]:
+def read_records(text: str, receipt: Receipt) -> Columns:
     """Columns of plain values are typed as a workbook's are. Lists and objects inside a row stay as they are."""
     records = _records(_documents(text), receipt)
     names = receipt.layout = receipt.columns = tuple(dict.fromkeys(chain.from_iterable(records)))
@@ -29,10 +28,10 @@ def read_records(text: str, receipt: Receipt) -> list[Record]:
     leave_out(body, judge_summaries(body, Grid([], []), receipt), receipt)
     for name in set(names).difference(plain):
         columns[name] = [columns[name][number - 1] for number in body.lines]
-    cells = [Cells(name, list(map(itemgetter(index), body.rows)), body, True) for index, name in enumerate(plain)]
+    cells = [Cells(name, body.column(index), body, True) for index, name in enumerate(plain)]
     body.rows.clear()
     columns.update(zip(plain, type_columns(cells, receipt), strict=True))
-    return [dict(zip(names, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    return list(columns.values())
 
 
 def _documents(text: str) -> list[Any]:

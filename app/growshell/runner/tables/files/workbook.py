@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date, time, timedelta
 from xml.etree.ElementTree import ParseError
 
@@ -43,7 +44,7 @@ def read_workbook(content: bytes, name: str | None, receipt: Receipt) -> Grid:
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, RuntimeError, EOFError) as error:
         raise BadInput(f"it cannot be read as a workbook ({error}). Save it again as XLSX or CSV") from error
     _apply(formats, rows, receipt)
-    return _grid(rows, receipt)._replace(currencies=_currencies(formats, rows))
+    return replace(_grid(rows, receipt), currencies=_currencies(formats, rows))
 
 
 def _check(content: bytes, archive: zipfile.ZipFile | None) -> None:

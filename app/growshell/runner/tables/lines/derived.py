@@ -3,10 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from difflib import SequenceMatcher
-from itertools import compress
-from operator import itemgetter
+from itertools import compress, filterfalse
 from typing import NamedTuple
 
 from growshell.runner.tables.conversion.numbers import read_number
@@ -50,7 +48,7 @@ class Kept(NamedTuple):
 
 
 def kept_rows(body: Grid, left_out: set[int]) -> Kept:
-    rows = [index for index in range(len(body.rows)) if index not in left_out]
+    rows = list(filterfalse(left_out.__contains__, range(len(body.rows))))
     return Kept(rows, _amount_columns(body, rows) if len(rows) > 2 else [])
 
 
@@ -111,8 +109,7 @@ def find_named_balances(body: Grid, kept: Kept) -> Finding | None:
     """A balance that stands in a column of its own has fewer numbers than a row, and adds to no sum."""
     named = set()
     for column in label_columns(body)[:3]:
-        whole_column = "\n".join(map(str, map(itemgetter(column), body.rows))).lower()
-        if any(word in whole_column for word in ("balance", "forward", "saldo")):
+        if body.mentions(column, ("balance", "forward", "saldo")):
             named |= {index for index in kept.rows if BALANCE.search(str(body.rows[index][column]).lower())}
     counts = sorted(count_numbers(body, index) for index in kept.rows[:LOOKAHEAD])
     found = [index for index in sorted(named) if count_numbers(body, index) >= max(1, counts[len(counts) // 2])]
@@ -159,21 +156,19 @@ def _amount_columns(body: Grid, kept: list[int]) -> list[Column]:
     columns = []
     for column in range(len(body.rows[0])) if labels else ():
         if column not in labels:
-            amounts = _amounts([body.rows[index][column] for index in kept])
+            amounts = _amounts(body, column, kept)
             counts = [abs(amount) >= 0.01 for amount in amounts]
             columns.append(Column(list(compress(kept, counts)), list(compress(amounts, counts))))
     return [column for column in columns if len(column.rows) > 2]
 
 
-def _amounts(cells: list[Cell]) -> list[float]:
-    """Zero for a cell that is no number. `float` reads the usual spellings many times quicker than `value_of`."""
-    numbers = [number for cell in cells[:LOOKAHEAD] if (number := read_number(clean(cell)))]
+def _amounts(body: Grid, column: int, kept: list[int]) -> list[float]:
+    """Zero for a cell that is no number."""
+    numbers = [number for index in kept[:LOOKAHEAD] if (number := read_number(clean(body.rows[index][column])))]
     mark = int(any(number.with_point is None for number in numbers))
-    if mark == 0:
-        with suppress(ValueError):
-            amounts = list(map(float, cells))
-            if math.isfinite(sum(amounts)):
-                return amounts
+    if mark == 0 and (floats := body.floats(column)):
+        return list(map(floats.__getitem__, kept))
+    cells = list(map(body.column(column).__getitem__, kept))
     by_cell = {cell: _amount(cell, mark) for cell in dict.fromkeys(cells)}
     return list(map(by_cell.__getitem__, cells))
 

@@ -1,7 +1,6 @@
 """Whether the numbers in a line are worked out from those in other lines."""
 
 import re
-from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from operator import itemgetter
@@ -34,15 +33,15 @@ class Sums:
         self._openings = [number for row in above.rows for cell in row if (number := read_number(clean(cell)))]
 
     def _accumulate(self, column: int, mark: int) -> list[float]:
-        cells = list(map(itemgetter(column), self._body.rows))
-        if mark == 0:
-            with suppress(ValueError):
-                sums = list(accumulate(map(float, cells), initial=0.0))
-                if abs(sums[-1]) < float("inf"):
-                    return sums
-        values = {cell: value_of(cell, mark) for cell in set(cells)}
-        if any(value_of(cell, 1 - mark) for cell, value in values.items() if not value):
-            return []  # some cell is a number only with the other mark
+        if mark == 0 and (numbers := self._body.floats(column)):
+            return list(accumulate(numbers, initial=0.0))
+        cells = self._body.column(column)
+        values = {}
+        for cell in cells:
+            if cell not in values:
+                values[cell] = value_of(cell, mark)
+                if not values[cell] and value_of(cell, 1 - mark):
+                    return []  # it is a number only with the other mark
         return list(accumulate(map(values.__getitem__, cells), initial=0.0))
 
     def discount(self, index: int) -> None:

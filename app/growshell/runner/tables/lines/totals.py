@@ -1,7 +1,6 @@
 """Finding the lines that total other lines. A label alone proves nothing: a total is one because it is the sum."""
 
 import re
-from operator import itemgetter
 from typing import NamedTuple
 
 from growshell.runner.arguments.dates import read_date
@@ -152,9 +151,8 @@ def label_columns(body: Grid) -> list[int]:
 def _labelled_rows(body: Grid, labels_in: list[int]) -> set[int]:
     found = set()
     for column in {0, *labels_in[:3]}:
-        cells = list(map(str, map(itemgetter(column), body.rows)))
-        whole_column = "\n".join(cells).lower()
-        if any(label in whole_column for label in LABELS):
+        if body.mentions(column, LABELS):
+            cells = list(map(str, body.column(column)))
             labels = set(filter(HAS_LABEL.search, set(cells)))
             found |= {index for index, cell in enumerate(cells) if cell in labels}
     if any(map(HAS_LABEL.search, words_in(body, -1))):
