@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import pytest
 
-from growshell.commands import command_names, load_command
+from growshell.commands import BY_TASK, command_names, load_command
 from growshell.settings import FIELDS, defaults
 
 ROOT = Path(__file__).parent.parent
@@ -25,8 +25,12 @@ def settings():
 
 
 def commands():
+    return "\n".join(f"### {task}\n\n{commands_in(names)}" for task, names in BY_TASK.items())
+
+
+def commands_in(names):
     rows = []
-    for command in map(load_command, command_names()):
+    for command in map(load_command, names):
         arguments = command.collect_usage_pieces(click.Context(command))[1:]
         options = [f"[{option.opts[0]}]" for option in command.params if isinstance(option, click.Option)]
         rows.append([f"`{' '.join([command.name, *arguments, *options])}`", command.get_short_help_str(200)])
@@ -46,6 +50,11 @@ def current(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_reference_is_current(page):
     assert (ROOT / "docs" / page).read_text() == current(page)
+
+
+def test_the_help_lists_every_command_once_with_the_everyday_ones_first(cli):
+    listed = re.findall(r"^  ([a-z]+)  +[A-Z]", cli("--help").out, re.MULTILINE)
+    assert (listed[:2], sorted(listed)) == (["ask", "run"], command_names())
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -12,7 +12,7 @@ import click
 
 from growshell.cli.output import TableFormat, show_outcome, show_report
 from growshell.cli.terminal import Terminal
-from growshell.commands import command_names, load_command
+from growshell.commands import BY_TASK, command_names, load_command, summary_of
 from growshell.errors import BadInput, Cancelled, ExitCode, GrowshellError, storage_failure
 from growshell.home import open_home
 from growshell.outcome import Outcome
@@ -51,6 +51,12 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         command = load_command(cmd_name)
         return command and _for_this_front(command)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, command_names()))
+        for task, names in BY_TASK.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), summary_of(name)) for name in names])
 
 
 def _for_this_front(command: click.Command) -> click.Command:
@@ -116,7 +122,10 @@ def _open_screen(shell: Shell, name: str, terminal: Terminal, as_json: bool) -> 
 @click.version_option(package_name="growshell")
 @click.pass_context
 def growshell(context: click.Context, home: str | None) -> None:
-    """A terminal app that grows the features you ask for. With no command, it opens the app."""
+    """A terminal app that grows the features you ask for. With no command, it opens the app.
+
+    Try: growshell ask "Convert 68 degrees Fahrenheit to Celsius". For more on a command: growshell COMMAND --help
+    """
     if context.invoked_subcommand:
         return
     if not _has_terminal():

@@ -16,7 +16,7 @@ _PLACE = click.Path(exists=True, path_type=Path)
 @click.option("--migration", type=_FILE, help="A module whose migrate(row) gives each stored row its new shape.")
 @click.pass_obj
 def command(shell: Shell, file: Path, tests: Path | None, topic: str | None, migration: Path | None) -> Report:
-    """Add a module or a package of your own, through the gate.
+    """Add a module or a package of your own, once it passes the checks.
 
     If the name exists, this is its next version. No model is needed.
     """

@@ -14,7 +14,7 @@ from growshell.shell import Shell
 @click.option("--new", is_flag=True, help="Start a new conversation: take no earlier request into account.")
 @click.pass_obj
 def command(shell: Shell, request: tuple[str, ...], new: bool) -> Outcome:
-    """Serve one request. Piped input is its data.
+    """Ask for something, in your own words. Piped input is its data.
 
     A request may follow up on those of the last 15 minutes, as "and 50?" does.
     """

@@ -14,7 +14,7 @@ from growshell.shell import Shell
 @click.argument("options", nargs=-1, type=click.UNPROCESSED, metavar="[--PARAMETER VALUE]...")
 @click.pass_obj
 def command(shell: Shell, name: str, options: tuple[str, ...]) -> Outcome | Report:
-    """Run a capability. No model is called, unless the capability itself asks one.
+    """Run a capability, which is a module of your library. No model is called, unless the capability itself asks one.
 
     All that follows NAME belongs to the capability. `growshell run NAME --help` lists its options.
     """
