@@ -6,12 +6,16 @@ import sys
 
 def main() -> int:
     try:
-        gc.disable()  # imports make no garbage, and looking for it costs a run a sixth of its time
+        gc.set_threshold(100_000)  # imports and tables make many objects, and hardly any garbage
+        if not {"run", "ask"}.isdisjoint(sys.argv[1:4]):
+            from growshell.runner.sandbox.process import start_spare
+
+            start_spare()
         from growshell.cli import main as command_line
 
-        gc.freeze()
-        gc.enable()
-        return command_line.main()
+        code = command_line.main()
+        gc.freeze()  # or Python looks through every object as it exits
+        return code
     except KeyboardInterrupt:
         print("growshell: Cancelled.", file=sys.stderr)
         return 130

@@ -66,7 +66,7 @@ def test_a_request_that_shares_no_word_with_the_library_is_found_through_its_spe
     purposes(server)
     reused = cli("ask", "--json", "--new", "华氏212度是多少摄氏度").json
     assert (reused["route"], reused["capability"], reused["result"]) == ("reused", "fahrenheit_to_celsius", 100)
-    assert purposes(server) == [*["candidate"] * 3, "decide", *["witness"] * 3]
+    assert purposes(server) == [*["candidate"] * 3, "decide", *["witness"] * 2]
     assert cli("ask", "--json", "华氏50度是多少摄氏度").json["usage"]["calls"] == 0
 
 

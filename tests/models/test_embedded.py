@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 
 from growshell.errors import ModelUnavailable
 from growshell.front import Unattended
-from growshell.models.choice import open_model, prepare_model, stop_embedded
+from growshell.models.choice import open_model, prepare_model, stop_embedded, wake_model
 from growshell.models.embedded.model import Batch, Stream, first_token, rambles, waves
 from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
 from growshell.models.embedded.tokens import tokenized
 from growshell.models.embedded.weights import fetch_weights
 from growshell.models.interface import Message, Meter, Prompt
+from growshell.prompts import render
 from growshell.settings import load_settings, save_settings
 from growshell.storage import locked
 from tests.models.tiny import TEMPLATE, tiny_files
@@ -82,10 +83,40 @@ def test_each_purposes_prefix_stays_cached_between_the_others(home, settings, we
     with serving(weights, settings, Unattended()) as endpoint:
         for prompt in prompts:
             messages = [{"role": "user", "content": prompt.messages[0].content}]
-            body = {"messages": messages, "max_tokens": 1, "id_slot": slot_for(place_of(weights), prompt.purpose)}
+            body = {"messages": messages, "max_tokens": 1, "id_slot": slot_for(place_of(weights), prompt.purpose)[0]}
             key = {"Authorization": f"Bearer {endpoint.key}"}
             reply = requests.post(f"{endpoint.url}/chat/completions", json=body, headers=key).json()
             assert reply["timings"]["cache_n"] > 200
+
+
+def test_only_the_shipped_beginning_of_a_prompt_is_saved_and_a_new_server_restores_it(home, settings, weights):
+    def prompt(request):
+        return replace(PROMPT, temperature=0, messages=(Message("system", "s" * 250, True), Message("user", request)))
+
+    folder = place_of(weights).prefixes
+    first = ask(home, settings, prompt("secret"))
+    [file] = folder.iterdir()
+    saved, inode = file.read_bytes(), file.stat().st_ino
+    stop_embedded()
+    assert ask(home, settings, prompt("secret")) == first
+    assert file.stat().st_ino == inode
+
+    stop_embedded()
+    file.write_bytes(b"damaged")
+    ask(home, settings, prompt("another and longer request"))
+    assert [each.read_bytes() for each in folder.iterdir()] == [saved]
+
+
+def test_a_message_counts_as_shipped_only_without_the_users_words():
+    messages = render("general", request="my own words")
+    assert [message.is_shipped for message in messages] == [True] * (len(messages) - 1) + [False]
+
+
+def test_a_server_that_was_woken_is_the_one_that_serves(home, settings, weights):
+    wake_model(home, settings)
+    pid = place_of(weights).pid.read_text()
+    ask(home, settings, PROMPT)
+    assert place_of(weights).pid.read_text() == pid
 
 
 def test_racing_starters_share_one_server_that_needs_its_key(settings, weights):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from growshell_validators.agreement import same_behaviour
 from growshell_validators.confidence import confidence
-from growshell_validators.evidence import Evidence, weigh
+from growshell_validators.evidence import Evidence, fault_of, weigh
 from growshell_validators.matrix import Cell, Origin, ResultKind, Test
 from growshell_validators.static import complexity
 
@@ -79,6 +79,18 @@ def _vote_on_request(tests: Sequence[Test], winner: Sequence[Cell], peers: Seque
 def clear(verdict: Verdict) -> bool:
     """Whether more candidates are unlikely to change the outcome."""
     return verdict.confidence >= CLEAR
+
+
+def is_unanimous(tests: Sequence[Test], cells: Sequence[Sequence[Cell]]) -> bool:
+    """Whether the candidates behave alike on every input that somebody wrote, and pass at least half of the tests."""
+    written = [column for column, test in enumerate(tests) if test.origin is not Origin.DERIVED]
+    generated = [column for column in written if tests[column].origin is Origin.GENERATED]
+    if len(cells) < 2 or any(fault_of(tests, row) for row in cells):
+        return False
+    first, *others = cells
+    passed = sum(first[column].passed for column in generated)
+    are_alike = all(same_behaviour(first[column], row[column]) for row in others for column in written)
+    return are_alike and passed >= max(2, len(generated) / 2)
 
 
 def _held_to_chance(source: str, evidence: Evidence) -> Evidence:

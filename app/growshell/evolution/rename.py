@@ -20,7 +20,6 @@ from growshell.screens.declaration import in_words, screen_in, with_screen
 from growshell.screens.sentences import GAP, Sentence, sentences_in, with_sentences
 from growshell.shell import Shell
 from growshell_validators.bundle import modules_of, with_each_module
-from growshell_validators.renaming import with_field_renamed, with_function_renamed
 from growshell_validators.syntax import functions_in
 from growshell_validators.trees import module_tree
 
@@ -102,6 +101,8 @@ def _keeps_data(entry: Entry) -> bool:
 
 def _renamed(shell: Shell, version: Version, entry: Entry, rename: Rename) -> Version:
     """`entry` is the capability that has the name, and `version` either it or a caller."""
+    from growshell_validators.renaming import with_field_renamed, with_function_renamed
+
     own, (_, kind, old, new) = version.name == entry.name, rename
     functions = {function.signature.name for function in entry.functions}
     functions.update(*map(functions_in, modules_of(entry.name, shell.source(entry)).values()))

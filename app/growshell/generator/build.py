@@ -13,7 +13,7 @@ from growshell.generator.proposer import SpecProposer
 from growshell.generator.roles import add_credits, credits_in
 from growshell.generator.search import Search
 from growshell.generator.task import PRIVATE, Task
-from growshell.generator.witnesses import FIRST_WITNESSES
+from growshell.generator.witnesses import FEWEST_WITNESSES
 from growshell.runner.packages import modules_in
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in, pinned
@@ -53,7 +53,17 @@ class Build:
 
     def draft(self, count: int) -> None:
         """A few candidates and the witnesses, with no tests: enough to recognise a stored function."""
-        self.search.draft(count, self.judge.witnesses.prompts(FIRST_WITNESSES))
+        self.search.draft(count, self.judge.witnesses.prompts(FEWEST_WITNESSES))
+
+    def try_few(self) -> None:
+        """Begin the first round of a small function with a few samples, and end it there if they leave no doubt."""
+        spec, settings = self.task.spec, self._shell.tuned_settings
+        is_small = len(spec.functions) == 1 and not (self.task.current or spec.takes_paths or spec.uses_model)
+        if is_small and self.judge.witnesses.can_check and 1 < settings.first_candidates < settings.candidates:
+            self._shell.status(f"Round 1: writing {settings.first_candidates} candidates")
+            self.search.draft(settings.first_candidates, self.judge.first_prompts())
+            if self.judge.is_unanimous():
+                self.search.end_round()
 
     def finish(self) -> Attempt:
         self.search.run()

@@ -12,7 +12,7 @@ from growshell.generator.proposer import SpecProposer
 from growshell.generator.replies import observed_kind, pages_in
 from growshell.generator.search import Failure, Judge, Standing
 from growshell.generator.task import PRIVATE, Task
-from growshell.generator.witnesses import FIRST_WITNESSES, FURTHER_WITNESSES, Witnesses
+from growshell.generator.witnesses import FEWEST_WITNESSES, FIRST_WITNESSES, FURTHER_WITNESSES, Witnesses
 from growshell.models.interface import Prompt, Reply
 from growshell.shell import Shell
 from growshell_validators.answers import Vote, with_vote
@@ -25,7 +25,7 @@ from growshell_validators.mending import code_in
 from growshell_validators.sequences import random_sequences
 from growshell_validators.signature import Signature
 from growshell_validators.syntax import functions_in
-from growshell_validators.verdict import Verdict, clear, judge
+from growshell_validators.verdict import Verdict, clear, is_unanimous, judge
 
 _DERIVED_FROM_TESTS = 8
 _DERIVED_FROM_REQUEST = 4
@@ -42,6 +42,8 @@ class CrossValidation(Judge):
         self.witnesses = Witnesses(task, matrix, proposer.look)
         self.test_sets: list[tuple[str, set[str]]] = []
         """The role in which each was written, and the sources of its tests."""
+        self._sets_asked = 0
+        self._has_derived = False
         real = task.real_test()
         if real and task.call:
             matrix.add_tests([real])
@@ -49,11 +51,27 @@ class CrossValidation(Judge):
                 self._derive(task.spec.main.signature, [task.call.arguments], _DERIVED_FROM_REQUEST, PRIVATE)
         matrix.add_tests([replace(example, sample=PRIVATE) for example in task.examples])
 
+    def first_prompts(self) -> list[Prompt]:
+        """The least evidence that can settle a build. The first round counts it among its own."""
+        self._sets_asked = 1
+        return [*self._proposer.tests(1, 0), *self.witnesses.prompts(FEWEST_WITNESSES)]
+
+    def is_unanimous(self) -> bool:
+        """Whether the samples so far leave nothing for more of them to settle."""
+        matrix = self.matrix
+        if matrix.refused or not is_unanimous(matrix.tests, matrix.cells):
+            return False
+        if self.witnesses.vote(matrix.real_cell(matrix.cells[0])) != Vote(agreed=FEWEST_WITNESSES):
+            return False
+        self._derive_from_tests()
+        matrix.fill()
+        return clear(self._verdict()[0])
+
     def prompts(self, round: int) -> Sequence[Prompt]:
         sets = self.shell.tuned_settings.test_sets
         if round == 0:
-            witnesses = [] if self.witnesses.sampled else self.witnesses.prompts(FIRST_WITNESSES)
-            return [*self._proposer.tests(sets, round), *witnesses]
+            witnesses = self.witnesses.prompts(FIRST_WITNESSES - self.witnesses.sampled)
+            return [*self._proposer.tests(sets - self._sets_asked, round, self._sets_asked), *witnesses]
         return self._proposer.tests((sets + 1) // 2, round) if self._wants_tests() else []
 
     def take_evidence(self, reply: Reply) -> None:
@@ -70,7 +88,7 @@ class CrossValidation(Judge):
         self.matrix.refuse(refusal.source, " ".join(refusal.reasons))
 
     def standing(self, rounds: int) -> Standing:
-        if rounds == 1:
+        if not self._has_derived:
             self._derive_from_tests()
         self.attempt = self.weigh()
         # A pass that is not clear gets one more round, in which it must hold up.
@@ -146,6 +164,7 @@ class CrossValidation(Judge):
         self.matrix.fill()
 
     def _derive_from_tests(self) -> None:
+        self._has_derived = True
         signatures = self.task.spec.signatures
         public = [test for test in self.matrix.tests if test.sample != PRIVATE]
         for signature in signatures:

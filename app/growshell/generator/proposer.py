@@ -53,7 +53,8 @@ class SpecProposer:
             raise Unusable(problems[0])
         return candidate_in(reply, self._task)
 
-    def tests(self, count: int, round: int) -> list[Prompt]:
+    def tests(self, count: int, round: int, earlier: int = 0) -> list[Prompt]:
+        """`earlier` sets have been sampled in this round."""
         spec, style = self._task.spec, self._style_of_tests()
         # A later round samples tests only because too few were passed, and a model gets easy cases right.
         told = self._told(self.shows_test_writers)
@@ -61,7 +62,7 @@ class SpecProposer:
         openings = {"values": f"assert {spec.main.name}(", "rows": f'assert {spec.main.name}([{{"', "pages": ""}
         opening = FENCE + openings.get(style, "def test_")
         tokens = 500 + 500 * len(spec.functions)
-        prompt = Prompt("tests", messages, tokens, 0.7, count, 100 * round, opening=opening, stop=("\n```",))
+        prompt = Prompt("tests", messages, tokens, 0.7, count, 100 * round + earlier, opening=opening, stop=("\n```",))
         return in_roles(self._shell, prompt, chosen_roles(self._shell, TESTER))
 
     def _style_of_tests(self) -> str:

@@ -97,6 +97,9 @@ class Search:
         self._shell.status(f"Round {self.rounds + 1}: writing {max(count, 0)} candidates")
         failure = self.standing.failure or self.nearest_refusal()
         self.sample(self._proposer.prompts(count, self.rounds, failure), self._judge.prompts(self.rounds))
+        self.end_round()
+
+    def end_round(self) -> None:
         self.rounds += 1
         self.standing = self._judge.standing(self.rounds)
 

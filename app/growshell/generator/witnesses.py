@@ -15,6 +15,8 @@ from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.signature import Signature
 from growshell_validators.syntax import parsed
 
+FEWEST_WITNESSES = 2
+"""Enough where they, and all else, agree."""
 FIRST_WITNESSES = 3
 FURTHER_WITNESSES = 4
 """Sampled when the first are not for the answer, before anything is declined on their word."""
@@ -30,6 +32,8 @@ class Witnesses:
         parameters = tuple(each._replace(default=None) for each in main.inputs if each.name in self._content)
         self._signature = Signature("answer", parameters, "")
         self._answers: list[object] = []
+        self.sources: list[str] = []
+        """Of those that gave an answer."""
         self.sampled = 0
 
     @property
@@ -42,7 +46,7 @@ class Witnesses:
         return bool(task.question and task.call) and alone and has_answer
 
     def prompts(self, count: int) -> list[Prompt]:
-        if not self.can_check:
+        if not self.can_check or count < 1:
             return []
         task, seed = self._task, self.sampled
         self.sampled += count
@@ -64,6 +68,7 @@ class Witnesses:
         ((cell,),) = self._matrix.run([source], [hidden_call(self._signature, self._content, {})])
         if ran(cell) and cell.returned[0] is not None:
             self._answers.append(cell.returned[0])
+            self.sources.append(source)
 
     def vote(self, cell: Cell | None) -> Vote:
         """How they stand to what a program did on the real call. They have no say on changes to files."""

@@ -36,12 +36,14 @@ from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
 from growshell.models.interface import Message, Prompt
+from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
 from growshell.runner.known_packages import KNOWN
 from growshell.runner.looking.kinds import is_table
 from growshell.runner.services.programs.finding import installed_well_known
 
 MOST_ACTIONS = 6
+_LONGEST_SMALL_REQUEST = 300
 ACTIONS: dict[str, type[Action]] = {
     "call": CallFunction,
     "tool": CallTool,
@@ -80,10 +82,12 @@ def decide(context: Context) -> list[Json]:
     request = context.request
     allowed = list(ACTIONS if request.client_words is None else _FOR_A_CLIENT)
 
-    def read(reply: Json) -> list[Json]:
+    def read(reply: Json, may_ask_for_more: bool = False) -> list[Json]:
         asked = [reply] if "action" in reply else reply.get("actions")
         if not isinstance(asked, list) or not 0 < len(asked) <= MOST_ACTIONS:
             raise BadInput(f'"actions" must be a list of 1 to {MOST_ACTIONS} objects')
+        if any(isinstance(each, dict) and each.get("action") == "more" for each in asked) and may_ask_for_more:
+            return []
         if not all(isinstance(each, dict) and each.get("action") in allowed for each in asked):
             raise BadInput(f'"action" must be one of {", ".join(allowed)}')
         if asked[0]["action"] == "compute" and not context.profile.detailed:
@@ -91,6 +95,27 @@ def decide(context: Context) -> list[Json]:
         actions = [ACTIONS[each["action"]].model_validate(each) for each in asked]
         return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
 
+    lines = brief(context)
+    if _may_be_small(context):
+        messages = render("decide_briefly", brief=lines, request=request.text, has_facts=bool(request.facts))
+        prompt = Prompt("decide", messages, 600 + len(request.text))
+        if actions := json_reply(context.shell, prompt, partial(read, may_ask_for_more=True)):
+            return actions
+    return json_reply(context.shell, _full_prompt(context, allowed, lines), read)
+
+
+def _may_be_small(context: Context) -> bool:
+    """Whether to try the short instructions first. They cost a tenth of the full ones, which the model can ask for."""
+    request = context.request
+    if not context.profile.detailed or context.progress.turn or "decide" in context.shell.resources.overrides:
+        return False
+    has_input = request.piped or isinstance(request.results.get("last"), list | dict)
+    reaches_out = context.tools or context.remembered_urls or named_paths(context.shell, request.text)
+    return len(request.text) <= _LONGEST_SMALL_REQUEST and not (has_input or reaches_out)
+
+
+def _full_prompt(context: Context, allowed: Sequence[str], lines: Sequence[str]) -> Prompt:
+    request = context.request
     offered = [name for name in allowed if _is_offered(context, name)]
     messages = context.shell.resources.render(
         "decide",
@@ -102,7 +127,7 @@ def decide(context: Context) -> list[Json]:
         pages=manual_pages(),
         packages=KNOWN,
         programs=installed_well_known(),
-        brief=brief(context),
+        brief=lines,
         request=request.text,
     )
     tokens = (3000 if context.profile.detailed else 600) + len(request.text)
@@ -111,7 +136,7 @@ def decide(context: Context) -> list[Json]:
     )
     if context.shell.front.attended:
         prompt = replace(prompt, on_text=partial(_show_draft, context.shell.front))
-    return json_reply(context.shell, prompt, read)
+    return prompt
 
 
 def _show_draft(front: Front, written: str) -> None:

@@ -49,6 +49,9 @@ def serve(
         if outcome := run_again(shell, computation):
             return outcome
     shell.status("Thinking")
+    from growshell.models.choice import wake_model
+
+    wake_model(shell.home, shell.settings)
     from growshell.leader.graph import lead
 
     request = request.with_turns([with_whole_result(shell.home, turn) for turn in request.turns])

@@ -1,14 +1,15 @@
 """Which model is used, and which key it may be sent. Importing this loads no client."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from growshell.errors import BadInput, ModelUnavailable
+from growshell.errors import BadInput, GrowshellError, ModelUnavailable
 from growshell.events import Status
 from growshell.front import Front, Unattended
 from growshell.home import Home
-from growshell.models.embedded.server import check_runtime, stop_embedded
+from growshell.models.embedded.server import check_runtime, stop_embedded, wake
 from growshell.models.embedded.weights import (
     APPROXIMATE_BYTES,
     better_defaults,
@@ -36,6 +37,7 @@ __all__ = [
     "prepare_model",
     "stop_embedded",
     "take_preset",
+    "wake_model",
 ]
 
 GREETING = Prompt("greeting", (Message("user", "Reply with the word OK."),), max_tokens=8)
@@ -62,6 +64,13 @@ def open_model(home: Home, settings: Settings, front: Front, meter: Meter) -> Mo
     from growshell.models.embedded.model import EmbeddedModel
 
     return EmbeddedModel(settings, front, meter)
+
+
+def wake_model(home: Home, settings: Settings) -> None:
+    """Start the embedded model if it is at hand, so that it loads while other things are done."""
+    with suppress(GrowshellError, OSError):  # the request will say what is wrong
+        if not endpoint_of(home, settings) and (weights := weights_at_hand(next_model(settings))):
+            wake(weights, settings)
 
 
 def describe_model(home: Home, settings: Settings) -> ModelChoice:

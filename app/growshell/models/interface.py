@@ -12,12 +12,14 @@ from growshell.errors import BudgetSpent
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    is_shipped: bool = field(default=False, compare=False, repr=False)
+    """Whether it holds nothing but lines of growshell's own prompt file."""
 
 
 @dataclass(frozen=True)
 class Prompt:
     purpose: str
-    """The name of the prompt's file."""
+    """What it is for, which is mostly the name of its file."""
     messages: tuple[Message, ...]
     max_tokens: int
     temperature: float = 0.0

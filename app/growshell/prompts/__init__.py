@@ -6,6 +6,7 @@ the rest.
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,4 +58,6 @@ def render_text(text: str, values: Mapping[str, object]) -> tuple[Message, ...]:
 
 def render(name: str, /, **values: object) -> tuple[Message, ...]:
     """A prompt that no library can override. For the others, see `Resources.render`."""
-    return render_text(prompt_text(name), values)
+    own = set(prompt_text(name).splitlines())
+    messages = render_text(prompt_text(name), values)
+    return tuple(replace(each, is_shipped=own.issuperset(each.content.splitlines())) for each in messages)

@@ -21,6 +21,7 @@ from growshell.front import Unattended
 from growshell.home import Home
 from growshell.outcome import Outcome
 from growshell.rendering.text import as_text, inert
+from growshell.runner.sandbox.warm import keeping_warm
 from growshell.runner.startup import open_shell
 from growshell.sharing.tools import Reach, list_tools, use_tool
 from growshell.shell import Shell
@@ -64,7 +65,8 @@ def serve_library(home: Home, reach: Reach) -> None:
                 reading, writing, server.create_initialization_options(NotificationOptions(tools_changed=True))
             )
 
-    asyncio.run(run())
+    with keeping_warm(home):
+        asyncio.run(run())
 
 
 def server_for(home: Home, reach: Reach) -> Server[Any]:

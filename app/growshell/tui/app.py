@@ -17,6 +17,7 @@ from textual.command import Provider
 from growshell.front import Unattended
 from growshell.home import Home
 from growshell.rendering.text import inert
+from growshell.runner.sandbox.warm import keeping_warm
 from growshell.tui import themes
 from growshell.tui.dialogs.palette import Everything
 from growshell.tui.dialogs.screens import QuestionDialog
@@ -57,6 +58,7 @@ class Growshell(App[None]):
         self._unattended = Unattended()
         self._one_question = asyncio.Lock()
         self._typed_at = 0.0
+        self._is_typing_request = False
         self._schedule_problem = ""
 
     def get_default_screen(self) -> Workspace:
@@ -67,6 +69,7 @@ class Growshell(App[None]):
         # The default pool has a few threads, and as many long runs would leave none for browsing.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
         self.set_interval(SCHEDULE_SECONDS, self.run_due_schedules)
+        self._closing_down.enter_context(keeping_warm(self.home))
         if self._opens:
             self.open_screen(self._opens)
         elif has_home_screen(self.home):
@@ -90,11 +93,8 @@ class Growshell(App[None]):
 
     def _show(self, board: BoardScreen) -> None:
         """It takes the place of another such screen. A dialog is never covered or closed for it."""
-        from growshell.runner.sandbox.warm import keeping_warm
-
         if self.screen.is_modal:
             return
-        self._closing_down.enter_context(keeping_warm(self.home))
         if self.screen is self.workspace:
             self.push_screen(board)
         else:
@@ -113,6 +113,19 @@ class Growshell(App[None]):
         if isinstance(event, events.Key):
             self._typed_at = time.monotonic() if event.is_printable else 0.0
         await super().on_event(event)
+
+    def on_text_area_changed(self) -> None:
+        text = self.workspace.prompt.text
+        is_request = bool(text) and not text.startswith("/")
+        if is_request and not self._is_typing_request:
+            self._get_ready()
+        self._is_typing_request = is_request
+
+    @work(thread=True, group="readiness")
+    def _get_ready(self) -> None:
+        from growshell.leader.readiness import get_ready
+
+        get_ready(self.home)
 
     def on_app_focus(self) -> None:
         """A module may have been edited in another window."""

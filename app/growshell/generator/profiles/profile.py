@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growshell.data_manager.state.database import Records
-from growshell.generator.profiles.exam import take_exam
 from growshell.models.choice import describe_model
 from growshell.shell import Shell
 
@@ -45,6 +44,8 @@ def profile_of(shell: Shell) -> Profile:
     records, key = Records(shell.home, "model profile"), f"{model.endpoint} {model.name}"
     if stored := records.get(key):
         return Profile(**stored)
+    from growshell.generator.profiles.exam import take_exam
+
     marks = take_exam(shell)
     profile = STRONG if marks.writes_well else SMALL
     profile = profile._replace(trusted=marks.writes_well and marks.tells_near_misses, sure_above=marks.sure_above)

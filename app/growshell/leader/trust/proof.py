@@ -25,7 +25,10 @@ def reuse_or_build(context: Context, build: Build, arguments: Json | None) -> Ma
         build.draft(_DRAFTS)
         if match := proved_match(shell, build, matches):
             return match
-    build.search.next_round()
+    else:
+        build.try_few()
+    if not build.search.rounds:
+        build.search.next_round()
     if match := proved_match(shell, build, matches):
         return match
     attempt = build.finish()

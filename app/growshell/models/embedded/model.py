@@ -20,6 +20,7 @@ import httpx2
 from growshell.errors import ModelUnavailable
 from growshell.front import Front
 from growshell.models.calls import arriving, estimated_tokens, together
+from growshell.models.embedded.prefixes import fill_slot
 from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
 from growshell.models.embedded.tokens import Refused, Tokenized, tokenized
 from growshell.models.embedded.weights import fetch_weights, label, next_model
@@ -113,13 +114,16 @@ class EmbeddedModel:
     ) -> None:
         prompt, seconds = batch.prompt, self._settings.model_timeout_seconds
         self._meter.check()
-        slot, asked = slot_for(place_of(weights), prompt.purpose), batch.wanted
+        place, asked = place_of(weights), batch.wanted
+        slot, is_new = slot_for(place, prompt.purpose)
         stream = Stream(prompt)
         try:
             given = await tokenized(client, prompt)
             stream = Stream(prompt, given.held_back)
             body = request_body(batch, given, slot)
             async with asyncio.timeout(seconds), aclosing(_chunks(client, body)) as chunks:
+                if is_new:
+                    await fill_slot(client, place.prefixes, slot, prompt, given.tokens)
                 async for chunk in chunks:
                     if reply := stream.read(chunk):
                         batch.wanted -= 1

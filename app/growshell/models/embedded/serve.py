@@ -29,6 +29,7 @@ def serve(place: Place, weights: str, threads: int, idle_seconds: float, parent:
     params.cache_ram_mib = 0
     params.cache_idle_slots = False
     params.n_batch = params.n_ubatch = 128  # a cancelled request is noticed only between batches
+    params.slot_save_path = f"{place.prefixes}/"
     params.enable_reasoning = 0
     params.warmup = False
     params.verbosity = 1  # errors only: the log must not hold prompts

@@ -65,6 +65,10 @@ class Place:
     def slots(self) -> Path:
         return self.folder / "slots.json"
 
+    @property
+    def prefixes(self) -> Path:
+        return self.folder / "prefixes"
+
 
 def place_of(weights: Path) -> Place:
     facts = weights.stat()
@@ -87,18 +91,28 @@ def serving(weights: Path, settings: Settings, front: Front) -> Iterator[Endpoin
             os.utime(lease.fileno())
 
 
-def slot_for(place: Place, purpose: str) -> int:
-    """The slot kept for `purpose`. With too many purposes, the one that was used longest ago gives way."""
+def wake(weights: Path, settings: Settings) -> None:
+    """Have the server start, and do not wait for it."""
+    place = place_of(weights)
+    place.lease.touch()
+    with locked(place.lock):
+        if not _alive(place):
+            _start(place, weights, settings)
+
+
+def slot_for(place: Place, purpose: str) -> tuple[int, bool]:
+    """The slot kept for `purpose`, and whether it is new to it. If need be, the one used longest ago gives way."""
     with locked(place.lock):
         slots: dict[str, int] = (read_record(place.slots) or {}).get("slots", {})
-        if purpose in slots:
+        is_new = purpose not in slots
+        if not is_new:
             slot = slots.pop(purpose)
         elif len(slots) < PREFIX_SLOTS:
             slot = SAMPLE_SLOTS + PREFIX_SLOTS - 1 - len(slots)  # when cells run out, low slots are emptied first
         else:
             slot = slots.pop(next(iter(slots)))
         write_record(place.slots, {"slots": slots | {purpose: slot}})
-    return slot
+    return slot, is_new
 
 
 def stop_embedded() -> int:
@@ -156,8 +170,9 @@ def _reach(place: Place, weights: Path, settings: Settings, front: Front) -> End
                 raise ModelUnavailable(explain_failure(place.log.read_text(errors="replace")))
             else:
                 _start(place, weights, settings)
-                started = True
-                front.emit(Status("Starting the embedded model"))
+        if not started:
+            front.emit(Status("Starting the embedded model"))
+        started = True
         time.sleep(0.02)
     raise ModelUnavailable(f"The embedded model did not start in {START_SECONDS} s. Its log is {place.log}.")
 
@@ -175,6 +190,7 @@ def _alive(place: Place) -> bool:
 def _start(place: Place, weights: Path, settings: Settings) -> None:
     place.address.unlink(missing_ok=True)
     place.slots.unlink(missing_ok=True)
+    place.prefixes.mkdir(exist_ok=True)
     quota = Path("/sys/fs/cgroup/cpu.max")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     threads = settings.embedded_threads or thread_count(cores, quota.read_text() if quota.exists() else "")

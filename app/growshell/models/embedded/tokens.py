@@ -29,7 +29,7 @@ class Tokenized(NamedTuple):
 async def tokenized(client: httpx2.AsyncClient, prompt: Prompt) -> Tokenized:
     """Hold back the opening's last token, which may be half of the one that the model would write (token healing)."""
     text = await _rendered(client, prompt) + prompt.opening
-    answer = await _call(client, "POST", "/tokenize", {"content": text, "add_special": True, "with_pieces": True})
+    answer = await call(client, "POST", "/tokenize", {"content": text, "add_special": True, "with_pieces": True})
     tokens = [token["id"] for token in answer["tokens"]]
     # The server gives a piece as a list of bytes when it is only part of a character.
     last = answer["tokens"][-1]["piece"]
@@ -40,17 +40,17 @@ async def tokenized(client: httpx2.AsyncClient, prompt: Prompt) -> Tokenized:
 
 async def _rendered(client: httpx2.AsyncClient, prompt: Prompt) -> str:
     messages = [{"role": message.role, "content": message.content} for message in prompt.messages]
-    properties = await _call(client, "GET", "/props")
+    properties = await call(client, "GET", "/props")
     if BARE_SYSTEM_MESSAGE in properties["chat_template"]:
         if messages[0]["role"] != "system":
             messages.insert(0, {"role": "system", "content": "You are a helpful assistant."})
         messages[0]["content"] += f" {BARE_SYSTEM_MESSAGE}"
     body = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
-    answer = await _call(client, "POST", "/apply-template", body)
+    answer = await call(client, "POST", "/apply-template", body)
     return str(answer["prompt"])
 
 
-async def _call(client: httpx2.AsyncClient, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+async def call(client: httpx2.AsyncClient, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
     response = await client.request(method, path, json=body)
     if response.is_error:
         raise Refused(read_objection(response.status_code, response.text).message)

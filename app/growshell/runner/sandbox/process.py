@@ -128,3 +128,19 @@ class Sandbox:
         return SandboxUnavailable(
             f"The sandbox did not start, so nothing was run: {reason or 'its process ended'}. Run: growshell doctor"
         )
+
+
+_spare: list[Sandbox] = []
+
+
+def start_spare() -> None:
+    """Have a warden start while the rest of growshell loads. If it is never taken, it ends with this process."""
+    with suppress(SandboxUnavailable):
+        _spare.append(Sandbox())
+
+
+def new_sandbox() -> Sandbox:
+    try:
+        return _spare.pop()
+    except IndexError:
+        return Sandbox()

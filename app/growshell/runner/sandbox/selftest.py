@@ -11,7 +11,7 @@ from growshell.errors import SandboxUnavailable, StorageFailed
 from growshell.home import Home
 from growshell.runner.sandbox.exchange import MB, Limits, run_job
 from growshell.runner.sandbox.preload import GUEST
-from growshell.runner.sandbox.process import Sandbox
+from growshell.runner.sandbox.process import Sandbox, new_sandbox
 from growshell.runner.sandbox.protocol import CallTask, Code, Confinement, Job, Order
 from growshell.storage import read_record, write_record
 
@@ -40,7 +40,7 @@ def proven_sandbox(home: Home, cancel: Cancel) -> Sandbox:
     """A sandbox that has passed the self-test on this kernel and Python, now or before. The caller closes it."""
     cancel.check()
     with ExitStack() as on_failure:
-        sandbox = on_failure.enter_context(Sandbox())
+        sandbox = on_failure.enter_context(new_sandbox())
         if not _passed_before(home) and (failed := [each for each in _probe(home, sandbox, cancel) if not each.ok]):
             raise SandboxUnavailable(
                 f"The sandbox failed its self-test ({failed[0].name}: {failed[0].detail}), so nothing was run. "

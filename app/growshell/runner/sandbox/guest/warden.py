@@ -24,6 +24,7 @@ def serve(root: str, libraries: list[str]) -> NoReturn:
     sys.path += libraries
     del sys.argv[1:]
     system = system_paths()
+    _load(Order((f"{__package__}.call",)), {})  # while the app may still be starting
     control = _socket.socket(fileno=0)
     kept: dict[int, object] = {}
     warden = os.getpid()

@@ -1,0 +1,84 @@
+"""The short ways to an answer, and what sends a request the long way."""
+
+import pytest
+
+from growshell.generator.profiles import profile
+from growshell.settings import save_settings
+from tests.libraries import module, stock
+from tests.replies import job, pick, purposes, say, script_build, witness
+from tests.scripted import Yes
+
+SUM = job("sum_to(last: int) -> int", "Add up the numbers to the last.", {"last": 7})
+RIGHT, SHORT = "def sum_to(last):\n    return sum(range(last + 1))", "def sum_to(last):\n    return sum(range(last))"
+TESTS = "assert sum_to(2) == 3\nassert sum_to(4) == 10\nassert sum_to(1) == 1"
+FEW = sorted(["decide", "tests", *["candidate"] * 3, *["witness"] * 2])
+WHOLE_ROUND = sorted(["decide", *["candidate"] * 5, *["tests", "witness"] * 3])
+
+
+def test_a_few_samples_that_all_agree_settle_a_small_build(cli, model):
+    script_build(model, SUM, RIGHT, TESTS, witness("sum(range(8))"))
+    built = cli("ask", "--json", "sum of 1 to 7").json
+    assert (built["route"], built["result"], purposes(model)) == ("built", 28, FEW)
+    assert cli("check", "sum_to").code == 0
+
+
+@pytest.mark.parametrize(
+    ("candidates", "tests", "witnesses"),
+    [
+        ([SHORT, RIGHT], TESTS, ["sum(range(8))"]),
+        (["def sum_to(last):\n    return (", RIGHT], TESTS, ["sum(range(8))"]),
+        (RIGHT, TESTS + "".join(f"\nassert sum_to({n}) == 0" for n in range(5, 9)), ["sum(range(8))"]),
+        (RIGHT, TESTS, ["sum(range(7))", "sum(range(8))"]),
+        (RIGHT, TESTS, ["1 / 0", "sum(range(8))"]),
+    ],
+)
+def test_any_doubt_among_the_few_fills_up_the_round(cli, model, candidates, tests, witnesses):
+    script_build(model, SUM, candidates, tests)
+    model.on("witness", *map(witness, witnesses))
+    assert (cli("ask", "sum of 1 to 7").out, purposes(model)) == ("28\n", WHOLE_ROUND)
+
+
+def test_the_few_can_be_switched_off(cli, model):
+    cli("config", "first_candidates", 0)
+    script_build(model, SUM, RIGHT, TESTS, witness("sum(range(8))"))
+    assert (cli("ask", "sum of 1 to 7").out, purposes(model)) == ("28\n", WHOLE_ROUND)
+
+
+def test_a_strong_model_gets_the_full_instructions_when_it_asks_for_them(cli, model):
+    model.on("decide", {"actions": [{"action": "more"}]}, say("Hello."))
+    assert cli("ask", "hello there").out == "Hello.\n"
+    short, full = (request.text for request in model.requests)
+    assert "- project:" in full and len(short) * 8 < len(full)
+
+
+def test_a_request_that_names_a_file_gets_the_full_instructions_at_once(cli, model, tmp_path):
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    model.on("decide", say("One column."))
+    cli("ask", "what is in a.csv?")
+    assert ["- project:" in request.text for request in model.requests] == [True]
+
+
+@pytest.fixture
+def small(home, monkeypatch, model):
+    save_settings(home, {"model_profile": "small"})
+    monkeypatch.setitem(profile.NAMED, "small", profile.SMALL._replace(sure_above=0.9))
+    stock(home, "double", module("def double(number: int) -> int:\n    return number * 2"))
+    model.on("check", Yes(0.8))
+
+
+def test_witnesses_alone_prove_a_pick_that_behaves_as_they_do(cli, model, small):
+    model.on("decide", pick("double", number=21)).on("witness", witness("21 + 21"), witness("2 * 21"))
+    ran = cli("ask", "--json", "twice 21")
+    assert (ran.json["route"], ran.json["result"], "Needs" in ran.err) == ("reused", 42, False)
+    assert purposes(model) == ["check", "decide", "witness", "witness"]
+    assert cli("ask", "--json", "twice 50").json["usage"]["calls"] == 0
+
+
+def test_a_pick_that_is_right_on_this_input_alone_is_not_proved(cli, model, small):
+    square = job("square(number: int) -> int", "Square a number.", {"number": 2})
+    tests = "assert square(3) == 9\nassert square(5) == 25"
+    script_build(model, None, "def square(number):\n    return number**2", tests, witness("2 * 2"))
+    model.on("decide", pick("double", number=2), square)
+    assert cli("ask", "--json", "2 times itself").json["capability"] == "square"
+    assert purposes(model).count("witness") == 3  # the build takes over the first two
+    assert cli("ask", "7 times itself").out == "49\n"
