@@ -135,7 +135,7 @@ def report(label: str, value: float, baseline: float, unit: str, target: float) 
 def compare(folder: Path, size: int, repeats: int) -> None:
     ten, hundred, large = (grown(folder, count) for count in (10, 100, size))
     print("| Measure | Figure | Baseline | Ratio | Target |\n|---|---|---|---|---|")
-    for label, measure, target in (("`run`", run, 12), ("`ask`, known phrasing", ask, 16)):
+    for label, measure, target in (("`run`", run, 7), ("`ask`, known phrasing", ask, 16)):
         python, small, big = medians(repeats, (bare, ten), (measure, ten), (measure, large))
         report(f"{label}, against `python -c pass`", small, python, "s", target)
         report(f"{label} at {size:,}, against 10", big, small, "s", 2)

@@ -57,10 +57,14 @@ def by_kind(db: TinyDB) -> dict[str, float]:
 def tally_home(folder: Path, count: int) -> Home:
     home = open_home(folder / str(count))
     save_settings(home, {"search_model": None})
-    (folder / "tally.py").write_text(SOURCE)
-    subprocess.run(
-        [GROWSHELL, "add", folder / "tally.py", "--yes", "--home", home.root], check=True, capture_output=True
-    )
+    add_tally(home, count)
+    return home
+
+
+def add_tally(home: Home, count: int) -> None:
+    file = home.root.with_name("tally.py")
+    file.write_text(SOURCE)
+    subprocess.run([GROWSHELL, "add", file, "--yes", "--home", home.root], check=True, capture_output=True)
     rows = {}
     for number in range(count):
         day = date(2025, 1, 1) + timedelta(number % 700)
@@ -71,7 +75,6 @@ def tally_home(folder: Path, count: int) -> Home:
             "amount": number / 4,
         }
     write_data(home, "tally", {"_default": to_stored(rows)})
-    return home
 
 
 def bare_start() -> float:

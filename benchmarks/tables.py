@@ -1,27 +1,35 @@
-"""How the time and memory of reading a table grow with its rows.
+"""A column total as a whole process, against a plain script that lists the rows of `csv.DictReader` and sums them."""
 
-python -m benchmarks.tables [--folder FOLDER] [--format csv|json]
-"""
-
-import argparse
 import csv
-import json
+import os
 import random
-import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from datetime import date, timedelta
-from multiprocessing import get_context
 from pathlib import Path
 
-from growshell.runner.tables import read_table
+import click
+
+from benchmarks.app import GROWSHELL
+from growshell.home import Home, open_home
 
 SIZES = (100_000, 1_000_000)
-TARGET_RATIO = 12
+TOTAL = '''"""Total a column."""
+
+
+def total(rows: list[dict], column: str) -> float:
+    return sum(row[column] for row in rows)
+'''
+PLAIN = """
+import csv, sys
+rows = list(csv.DictReader(open(sys.argv[1], newline="", encoding="utf-8")))
+print(sum(float(row["amount"]) for row in rows))
+"""
 HEADER = ("id", "day", "customer", "category", "amount")
 
 
@@ -34,43 +42,58 @@ def records(count: int) -> Iterator[tuple[object, ...]]:
 
 
 def write(path: Path, count: int) -> None:
-    if path.suffix == ".json":
-        path.write_text(json.dumps([dict(zip(HEADER, record, strict=True)) for record in records(count)]))
-    else:
-        with path.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([HEADER, *records(count)])
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(HEADER)
+        writer.writerows(records(count))
 
 
-def measure(path: Path, count: int) -> tuple[float, float]:
-    """Seconds, and megabytes above the process's start. Imports are paid for first, so that they flatter no ratio."""
-    read_table("a,b\né,1.5\n".encode())
-    start, resident = time.perf_counter(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    rows = read_table(path)
-    seconds = time.perf_counter() - start
-    if len(rows) != count or not isinstance(rows[-1]["amount"], float):
-        raise SystemExit(f"{path} was misread")
-    grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - resident
-    return seconds, grown / (2**20 if sys.platform == "darwin" else 2**10)
+def add_total(home: Home) -> None:
+    file = home.root.with_name("total.py")
+    file.write_text(TOTAL)
+    subprocess.run([GROWSHELL, "add", file, "--yes", "--home", home.root], check=True, capture_output=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="where the tables are made; the temporary folder by default")
-    parser.add_argument("--format", choices=("csv", "json"), default="csv")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    medians = []
-    fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-    with tempfile.TemporaryDirectory(dir=options.folder) as scratch, fresh:
+def resident_bytes(process: int) -> int:
+    """Of a process and all below it. This needs Linux."""
+    total = 0
+    with suppress(OSError):
+        total += int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        total += sum(
+            map(resident_bytes, map(int, Path(f"/proc/{process}/task/{process}/children").read_text().split()))
+        )
+    return total
+
+
+def measure(*command: str | Path) -> tuple[float, float, str]:
+    """Seconds, the peak of megabytes, and what it printed."""
+    began, peak = time.perf_counter(), 0
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.005)
+        return time.perf_counter() - began, peak / 1e6, process.communicate()[0].decode()
+
+
+@click.command()
+@click.option("--repeats", default=3)
+def main(repeats: int) -> None:
+    """Each figure is the median of runs that are started in turns."""
+    with tempfile.TemporaryDirectory() as folder:
+        home, table = open_home(Path(folder, "home")), Path(folder, "table.csv")
+        add_total(home)
+        ours = (GROWSHELL, "--home", home.root, "run", "total", "--rows", table, "--column", "amount")
         for count in SIZES:
-            path = Path(scratch, f"{count}.{options.format}")
-            fresh.submit(write, path, count).result()
-            runs = [fresh.submit(measure, path, count).result() for _ in range(options.repeats)]
-            seconds, megabytes = map(statistics.median, zip(*runs, strict=True))
-            medians.append((seconds, megabytes))
-            print(f"{count:>9,} rows of {options.format}: {seconds:6.2f} s {megabytes:6.0f} MB")
-    time_ratio, memory_ratio = (large / small for small, large in zip(*medians, strict=True))
-    print(f"Time {time_ratio:.1f}x, memory {memory_ratio:.1f}x; medians of {options.repeats}; target {TARGET_RATIO}x")
+            write(table, count)
+            rounds = [(measure(*ours), measure(sys.executable, "-c", PLAIN, table)) for _ in range(repeats)]
+            if len({printed for pair in rounds for *_, printed in pair}) > 1:
+                raise SystemExit(f"The totals differ: {rounds}")
+            for place, unit in enumerate(("s", "MB")):
+                own, plain = (
+                    statistics.median(float(run[place]) for run in side) for side in zip(*rounds, strict=True)
+                )
+                click.echo(f"{count:,} rows: {own:.2f} {unit} against {plain:.2f}, ratio {own / plain:.2f}")
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def test_witnesses_alone_prove_a_pick_that_behaves_as_they_do(cli, model, small)
     model.on("decide", pick("double", number=21)).on("witness", witness("21 + 21"), witness("2 * 21"))
     ran = cli("ask", "--json", "twice 21")
     assert (ran.json["route"], ran.json["result"], "Needs" in ran.err) == ("reused", 42, False)
-    assert purposes(model) == ["check", "decide", "witness", "witness"]
+    assert purposes(model) == ["decide", "witness", "witness"]
     assert cli("ask", "--json", "twice 50").json["usage"]["calls"] == 0
 
 

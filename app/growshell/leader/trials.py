@@ -166,7 +166,7 @@ def _fault_in_call(
 def _would_run(context: Context, picked: StoredFunction, arguments: Mapping[str, Any]) -> bool:
     """A pick that growshell would doubt, or ask about, gives the user no wrong answer."""
     try:
-        return is_trusted(context, picked, dict(arguments), standalone=True, schedule="", may_prove=False)
+        return is_trusted(context, picked, dict(arguments), standalone=True, schedule="")
     except Unanswered:
         return False
 

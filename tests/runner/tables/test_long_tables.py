@@ -51,7 +51,9 @@ def test_lines_are_numbered_alike_in_batches_of_any_size(monkeypatch):
         assert outcome(content) == whole
 
 
-def test_a_packed_table_arrives_as_its_rows():
+@pytest.mark.parametrize("sample", [2, 100])
+def test_a_packed_table_arrives_as_its_rows(monkeypatch, sample):
+    monkeypatch.setattr("growshell.runner.tables.rows._SAMPLE", sample)
     table = read_columns(b'[{"a": "x", "b": [1], "c": ""}, {"a": "y", "b": "\\u0000", "c": "z"}]', no_answers)
     rows = table.rows()
     table.pack()

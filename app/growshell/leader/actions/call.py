@@ -12,6 +12,7 @@ from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json, Pick
 from growshell.leader.stored_names import with_stored_names
 from growshell.leader.trust.picks import followed_up, is_trusted
+from growshell.leader.trust.witnessed import is_witnessed
 from growshell.outcome import Outcome
 from growshell.runner.arguments.binding import missing
 from growshell.runner.call import Call, find_function
@@ -36,7 +37,8 @@ class CallFunction(Action):
         stored = self.stored(context)
         fresh = stored.entry.name in context.progress.built
         arguments = self.arguments | self._carried_over(context, stored)
-        if not (fresh or is_trusted(context, stored, arguments, self.standalone, self.schedule)):
+        is_proved = not (fresh or context.profile.trusted) and is_witnessed(context, stored, arguments)
+        if not (fresh or is_proved or is_trusted(context, stored, arguments, self.standalone, self.schedule)):
             context.progress.doubted = Pick(function=stored.name, arguments=arguments)
             context.progress.blind = True
             return PutOff()
@@ -45,7 +47,8 @@ class CallFunction(Action):
         check_schedule(context, self.schedule, stored.signature, arguments)
         if stored.signature.keeps_data or stored.uses_web:
             context.confirm_after_content(f"call {Call(stored.entry.name, stored.signature.name, arguments)}")
-        fields = self.model_dump(include={"standalone", "facts", "schedule", "id"})
+        fields = self.model_dump(include={"facts", "schedule", "id"})
+        fields["standalone"] = self.standalone or is_proved
         return Run(function=stored.name, arguments=arguments, **fields).carry_out(context)
 
     def _carried_over(self, context: Context, stored: StoredFunction) -> Json:

@@ -5,32 +5,26 @@ from growshell.generator.profiles.check import Claim, chance_of
 from growshell.leader.actions.arguments import not_in_the_request, references_in
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
-from growshell.leader.trust.witnessed import is_witnessed
 from growshell.runner.functions import StoredFunction, is_repeatable
 
 _LIKELY = 0.5
 
 
-def is_trusted(
-    context: Context, stored: StoredFunction, arguments: Json, standalone: bool, schedule: str, may_prove: bool = True
-) -> bool:
+def is_trusted(context: Context, stored: StoredFunction, arguments: Json, standalone: bool, schedule: str) -> bool:
     """If not, the job is stated afresh, and the function may yet be proved to do it."""
     profile = context.profile
     if profile.trusted:
         return True
     repeatable = is_repeatable(context.shell, stored)
-    background = what_it_refers_to(context, arguments, standalone)
-    question = "\n".join([*background, context.request.text])
     if repeatable and profile.sure_above is None:
-        return may_prove and is_witnessed(context, stored, arguments, question)
+        return False
+    background = what_it_refers_to(context, arguments, standalone)
     claim = Claim(context.request.text, stored.signature.name, stored.description, arguments, background)
     chance = chance_of(context.shell, claim)
     if profile.sure_above is not None and chance > profile.sure_above:
         return True
-    if repeatable:
-        return may_prove and chance >= _LIKELY and is_witnessed(context, stored, arguments, question)
     is_unlikely = chance < _LIKELY and not schedule
-    if is_unlikely and not followed_up(context, stored, standalone):
+    if repeatable or (is_unlikely and not followed_up(context, stored, standalone)):
         return False
     # It is random, uses the web or keeps data, so no run can prove it. Its own data can be put back by undo.
     if is_unlikely:

@@ -14,16 +14,19 @@ from growshell.leader.actions.arguments import not_in_the_request, references_in
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
 from growshell.runner.arguments.binding import bind
-from growshell.runner.functions import StoredFunction
+from growshell.runner.functions import StoredFunction, is_repeatable
 from growshell.runner.sandbox.jobs import Program
 from growshell_validators.generalising import generalised
 
 _NAME = "_witnessed"
 
 
-def is_witnessed(context: Context, stored: StoredFunction, arguments: Json, question: str) -> bool:
-    """Their values are made parameters, so that they are compared with it on other inputs too."""
-    task = _task(context, stored, arguments, question)
+def is_witnessed(context: Context, stored: StoredFunction, arguments: Json) -> bool:
+    """Their values are made parameters, so that they are compared with it on other inputs too.
+
+    They are not shown the conversation, so a request that they bear out also stands alone.
+    """
+    task = _task(context, stored, arguments)
     if task is None or task.call is None:
         return False
     context.shell.status(f"Checking that {stored.name} does this job")
@@ -39,12 +42,16 @@ def is_witnessed(context: Context, stored: StoredFunction, arguments: Json, ques
         return proved_match(shell, build, [same_call]) is not None
 
 
-def _task(context: Context, stored: StoredFunction, arguments: Json, question: str) -> Task | None:
+def _task(context: Context, stored: StoredFunction, arguments: Json) -> Task | None:
     """None unless the call is all that the request asks for, and the request spells out each of its values."""
     progress, text = context.progress, context.request.text
     is_whole = not (progress.queue or any(step.outcome for step in progress.steps))
     is_spelled_out = not (context.request.piped or references_in(arguments) or not_in_the_request(arguments, text))
-    if not (arguments and is_whole and is_spelled_out) or stored.takes_files:
+    if (
+        not (arguments and is_whole and is_spelled_out)
+        or stored.takes_files
+        or not is_repeatable(context.shell, stored)
+    ):
         return None
     try:
         call = RealCall(arguments, bind(stored.signature, arguments))
@@ -52,5 +59,5 @@ def _task(context: Context, stored: StoredFunction, arguments: Json, question: s
         return None
     given = tuple(each._replace(default=None) for each in stored.signature.inputs if each.name in arguments)
     spec = Spec(_NAME, "", (FunctionSpec(stored.signature._replace(parameters=given), ""),))
-    task = Task(spec, text, Program(_NAME, ""), call=call, question=question)
+    task = Task(spec, text, Program(_NAME, ""), call=call, question=text)
     return None if content_of(task) else task

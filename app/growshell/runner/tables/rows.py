@@ -14,6 +14,7 @@ from growshell.runner.tables.watch import SEPARATOR, rows_from
 Record = dict[str, object]
 Columns = list[list[object]]
 GIVEN = "The rows that were given"
+_SAMPLE = 5_000
 
 
 class Rows(list[Record]):
@@ -49,11 +50,15 @@ class Table:
         return iter(self.rows())
 
     def pack(self) -> None:
-        """Make each column of text one string, which takes a fraction of the memory and of the time to send."""
+        """Make the columns of text small and quick to send: each distinct text once, or else all as one string."""
         for index, values in enumerate(self._columns):
-            if set(map(type, values)) == {str}:
-                whole = SEPARATOR.join(cast(list[str], values))
-                self._columns[index] = whole if whole.count(SEPARATOR) == len(values) - 1 else values
+            if isinstance(values, str) or set(map(type, values)) != {str}:
+                continue
+            if len(set(values[:_SAMPLE])) < _SAMPLE // 2:
+                distinct: dict[object, object] = {}
+                self._columns[index] = list(map(distinct.setdefault, values, values))
+            elif (whole := SEPARATOR.join(cast(list[str], values))).count(SEPARATOR) == len(values) - 1:
+                self._columns[index] = whole
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return rows_from, (self.receipts[0].columns, self._columns)

@@ -1,7 +1,8 @@
 """Whether the numbers in a line are worked out from those in other lines."""
 
 import re
-from functools import cache
+from array import array
+from collections.abc import Sequence
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
@@ -29,12 +30,17 @@ class Sums:
         self._totals: list[int] = []
         self._group_start = 0
         self._excess: dict[tuple[int, int], float] = {}
-        self._running = cache(self._accumulate)
+        self._sums: dict[tuple[int, int], Sequence[float]] = {}
         self._openings = [number for row in above.rows for cell in row if (number := read_number(clean(cell)))]
 
-    def _accumulate(self, column: int, mark: int) -> list[float]:
+    def _running(self, column: int, mark: int) -> Sequence[float]:
+        if (column, mark) not in self._sums:
+            self._sums[column, mark] = self._accumulate(column, mark)
+        return self._sums[column, mark]
+
+    def _accumulate(self, column: int, mark: int) -> Sequence[float]:
         if mark == 0 and (numbers := self._body.floats(column)):
-            return list(accumulate(numbers, initial=0.0))
+            return array("d", accumulate(numbers, initial=0.0))
         cells = self._body.column(column)
         values = {}
         for cell in cells:
