@@ -10,7 +10,8 @@ from pathlib import Path
 from growshell.front import Unattended
 from growshell.home import Home
 from growshell.models.choice import open_model
-from growshell.models.interface import Meter, Prompt, Reply, Usage
+from growshell.models.interface import Prompt, Reply
+from growshell.models.usage import Meter, Usage
 from growshell.settings import load_settings
 from growshell.shell import Shell
 from growshell.storage import write_atomic

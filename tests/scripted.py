@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from growshell.errors import ModelUnavailable
-from growshell.models.interface import Reply, Usage
+from growshell.models.interface import Reply
+from growshell.models.usage import Usage
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from growshell.errors import ExitCode, GrowshellError, Waiting
-from growshell.models.interface import Usage
+from growshell.models.usage import Usage
 from growshell.runner.values import plain
 
 Route = Literal["built", "reused", "revised", "computed", "answered", "done", "declined"]

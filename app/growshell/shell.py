@@ -17,12 +17,13 @@ from growshell.errors import BadInput
 from growshell.events import Notice, Status
 from growshell.front import NO, Front, Question, Unanswered
 from growshell.home import Home
-from growshell.models.interface import Meter, Model, Usage
+from growshell.models.usage import Meter, Usage
 from growshell.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from growshell.data_manager.phrasings.store import Phrasings
     from growshell.data_manager.search.shortlist import Search
+    from growshell.models.interface import Model
     from growshell.resources.active import Resources
 
 

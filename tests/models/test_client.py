@@ -6,7 +6,8 @@ import pytest
 from growshell.errors import BudgetSpent, Cancelled, ModelUnavailable
 from growshell.front import Unattended
 from growshell.models.choice import check_model, choose_model, open_model
-from growshell.models.interface import Message, Meter, Prompt
+from growshell.models.interface import Message, Prompt
+from growshell.models.usage import Meter
 from growshell.settings import load_settings, save_settings
 from tests.scripted import Cut, Hang, ScriptedServer, Status, Streamed
 

@@ -21,7 +21,8 @@ from growshell.models.embedded.model import Batch, Stream, first_token, rambles,
 from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for, thread_count
 from growshell.models.embedded.tokens import tokenized
 from growshell.models.embedded.weights import fetch_weights
-from growshell.models.interface import Message, Meter, Prompt
+from growshell.models.interface import Message, Prompt
+from growshell.models.usage import Meter
 from growshell.prompts import render
 from growshell.settings import load_settings, save_settings
 from growshell.storage import locked

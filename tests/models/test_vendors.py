@@ -8,7 +8,8 @@ import pytest
 from growshell.errors import ModelUnavailable
 from growshell.events import Status as Doing
 from growshell.models.choice import check_model, choose_model, open_model
-from growshell.models.interface import Message, Meter, Prompt
+from growshell.models.interface import Message, Prompt
+from growshell.models.usage import Meter
 from growshell.settings import load_settings
 from growshell.storage import write_record
 from tests.models.watching import Watching

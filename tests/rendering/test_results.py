@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from growshell.models.interface import Usage
+from growshell.models.usage import Usage
 from growshell.outcome import Outcome
 from growshell.rendering.chart import Chart
 from growshell.rendering.folding import fold

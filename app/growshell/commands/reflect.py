@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from growshell.models.interface import Meter
+from growshell.models.usage import Meter
 from growshell.outcome import Outcome
 from growshell.runner.record import recorded
 from growshell.shell import Shell

@@ -20,9 +20,10 @@ from growshell.models.embedded.weights import (
     weights_at_hand,
 )
 from growshell.models.endpoints.address import checked_url, endpoint_of, save_key
-from growshell.models.interface import Message, Meter, Model, Prompt
+from growshell.models.interface import Message, Model, Prompt
 from growshell.models.presets import TESTED_MODELS, Preset
 from growshell.models.responses import CUT
+from growshell.models.usage import Meter
 from growshell.settings import Settings, changed, load_settings, save_settings
 
 __all__ = [

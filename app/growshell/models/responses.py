@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from enum import Enum, auto
 from typing import Any
 
-from growshell.models.interface import Usage
+from growshell.models.usage import Usage
 
 CUT = "the reply was cut at the token limit"
 EMPTY = "the reply was empty"

@@ -5,7 +5,6 @@ intent's mark. If that mark is in the history the intent is carried out, and oth
 """
 
 import os
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 
 from growshell.data_manager.library.marks import is_committed, with_mark
@@ -58,6 +57,8 @@ def finish_landing(home: Home) -> None:
         elif intent:
             intents.delete("intent")
         if draft.root.exists():
+            import shutil
+
             shutil.rmtree(draft.root)
 
 

@@ -24,7 +24,7 @@ from growshell.errors import BadInput, BudgetSpent, Cancelled, Declined, Growshe
 from growshell.evolution.redevelop.rewrite import redevelop
 from growshell.evolution.tasks.package import DeadEnd, Overtaken, Unfinished, branch_of, build_package
 from growshell.home import Home
-from growshell.models.interface import Meter
+from growshell.models.usage import Meter
 from growshell.outcome import Outcome
 from growshell.shell import Shell
 from growshell.storage import locked

@@ -20,7 +20,7 @@ from growshell.generator.delegation.testing import failures_of, in_words, run_al
 from growshell.generator.delegation.worker import write_module
 from growshell.generator.json_reply import ADVICE, Misunderstood
 from growshell.generator.spec import FunctionForm, needs_of, one_line
-from growshell.models.interface import Meter
+from growshell.models.usage import Meter
 from growshell.runner.access import obtain
 from growshell.shell import Shell
 from growshell_validators.testfile import test_sources

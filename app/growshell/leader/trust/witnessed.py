@@ -35,6 +35,8 @@ def is_witnessed(context: Context, stored: StoredFunction, arguments: Json) -> b
     with Build(shell, task) as build:
         witnesses = build.judge.witnesses
         build.search.sample([], witnesses.prompts(FEWEST_WITNESSES))
+        if len(witnesses.sources) == 1:  # the other crashed, or only guessed
+            build.search.sample([], witnesses.prompts(1))
         for source in witnesses.sources:
             if twin := generalised(source, "answer", signature, task.call.arguments):
                 build.judge.take_candidate(twin)

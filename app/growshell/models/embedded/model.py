@@ -24,8 +24,9 @@ from growshell.models.embedded.prefixes import fill_slot
 from growshell.models.embedded.server import SAMPLE_SLOTS, explain_failure, place_of, serving, slot_for
 from growshell.models.embedded.tokens import Refused, Tokenized, tokenized
 from growshell.models.embedded.weights import fetch_weights, label, next_model
-from growshell.models.interface import Meter, Prompt, Reply, Usage
+from growshell.models.interface import Prompt, Reply
 from growshell.models.responses import TOO_LONG, problem_of, read_objection, without_reasoning
+from growshell.models.usage import Meter, Usage
 from growshell.settings import Settings
 
 SAMPLES_AT_ONCE = 8

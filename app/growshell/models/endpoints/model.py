@@ -26,8 +26,9 @@ from growshell.models.endpoints.dialect import (
 )
 from growshell.models.endpoints.streaming import whole_body
 from growshell.models.endpoints.truncation import length_of, may_be_truncated, padded, was_truncated
-from growshell.models.interface import Meter, Prompt, Reply, Usage
+from growshell.models.interface import Prompt, Reply
 from growshell.models.responses import CUT, Completion, Kind, Objection, listed_models, read_objection, read_reply
+from growshell.models.usage import Meter, Usage
 from growshell.settings import Settings
 
 CONCURRENT_CALLS = 8

@@ -1,9 +1,10 @@
 """The rows of one argument, which may come from several tables, with the receipt of each."""
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from growshell.errors import BadInput
 from growshell.runner.tables.doubts import Doubt, Doubtful, Unsettled
@@ -40,7 +41,7 @@ class Table:
     """One table's values by column. It is pickled as rows, so a long one need not be made into dicts twice."""
 
     def __init__(self, columns: Columns, receipt: Receipt) -> None:
-        self._columns: list[list[object] | str] = list(columns)
+        self._columns: Sequence[Sequence[object]] = columns
         self.receipts = [receipt]
 
     def rows(self) -> Rows:
@@ -50,18 +51,25 @@ class Table:
         return iter(self.rows())
 
     def pack(self) -> None:
-        """Make the columns of text small and quick to send: each distinct text once, or else all as one string."""
-        for index, values in enumerate(self._columns):
-            if isinstance(values, str) or set(map(type, values)) != {str}:
-                continue
-            if len(set(values[:_SAMPLE])) < _SAMPLE // 2:
-                distinct: dict[object, object] = {}
-                self._columns[index] = list(map(distinct.setdefault, values, values))
-            elif (whole := SEPARATOR.join(cast(list[str], values))).count(SEPARATOR) == len(values) - 1:
-                self._columns[index] = whole
+        """Make the columns small, and quick to send."""
+        self._columns = list(map(_packed, self._columns))
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return rows_from, (self.receipts[0].columns, self._columns)
+
+
+def _packed(values: Sequence[Any]) -> Sequence[object]:
+    """Floats as an array. Of text, each distinct one once, or else all as one string."""
+    kinds = set(map(type, values))
+    if kinds == {float}:
+        return array("d", values)
+    if kinds != {str}:
+        return values
+    if len(set(values[:_SAMPLE])) < _SAMPLE // 2:
+        distinct: dict[str, str] = {}
+        return list(map(distinct.setdefault, values, values))
+    whole = SEPARATOR.join(values)
+    return whole if whole.count(SEPARATOR) == len(values) - 1 else values
 
 
 Reader = Callable[[Path | bytes], Rows | Table]

@@ -60,7 +60,7 @@ class Lookups(NamedTuple):
     """Those that some row lacked when the code checked with `in`."""
 
 
-def rows_from(names: Sequence[str], columns: Sequence[list[object] | str]) -> list[dict[str, object]]:
+def rows_from(names: Sequence[str], columns: Sequence[Sequence[object]]) -> list[dict[str, object]]:
     """A column of text may be one string, with SEPARATOR between its cells."""
     values = [column.split(SEPARATOR) if isinstance(column, str) else column for column in columns]
     # A copy of a dict that has the keys already is filled in half the time that a new one takes.
