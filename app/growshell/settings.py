@@ -36,9 +36,7 @@ class Settings:
         30,
     )
     candidates: int = _setting("Candidates sampled in a round", 2, 32)
-    first_candidates: int = _setting(
-        "Candidates sampled first for a small function, and the only ones if all agree; 0 for a whole round", 0, 32
-    )
+    stop_early: bool = _setting("Build a small function from a few samples, if they all agree")
     test_sets: int = _setting("Test sets sampled for a build", 1, 16)
     rounds: int = _setting("The most rounds of sampling and repair", 1, 16)
     roles: int = _setting("How many roles share a round's candidates, and its tests, at an endpoint; 0 for none", 0, 8)

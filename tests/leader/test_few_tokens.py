@@ -11,7 +11,7 @@ from tests.scripted import Yes
 SUM = job("sum_to(last: int) -> int", "Add up the numbers to the last.", {"last": 7})
 RIGHT, SHORT = "def sum_to(last):\n    return sum(range(last + 1))", "def sum_to(last):\n    return sum(range(last))"
 TESTS = "assert sum_to(2) == 3\nassert sum_to(4) == 10\nassert sum_to(1) == 1"
-FEW = sorted(["decide", "tests", *["candidate"] * 3, *["witness"] * 2])
+FEW = sorted(["decide", "tests", *["candidate", "witness"] * 2])
 WHOLE_ROUND = sorted(["decide", *["candidate"] * 5, *["tests", "witness"] * 3])
 
 
@@ -39,7 +39,7 @@ def test_any_doubt_among_the_few_fills_up_the_round(cli, model, candidates, test
 
 
 def test_the_few_can_be_switched_off(cli, model):
-    cli("config", "first_candidates", 0)
+    cli("config", "stop_early", "false")
     script_build(model, SUM, RIGHT, TESTS, witness("sum(range(8))"))
     assert (cli("ask", "sum of 1 to 7").out, purposes(model)) == ("28\n", WHOLE_ROUND)
 

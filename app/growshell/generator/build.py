@@ -57,11 +57,12 @@ class Build:
 
     def try_few(self) -> None:
         """Begin the first round of a small function with a few samples, and end it there if they leave no doubt."""
-        spec, settings = self.task.spec, self._shell.tuned_settings
-        is_small = len(spec.functions) == 1 and not (self.task.current or spec.takes_paths or spec.uses_model)
-        if is_small and self.judge.witnesses.can_check and 1 < settings.first_candidates < settings.candidates:
-            self._shell.status(f"Round 1: writing {settings.first_candidates} candidates")
-            self.search.draft(settings.first_candidates, self.judge.first_prompts())
+        task, spec, settings = self.task, self.task.spec, self._shell.tuned_settings
+        count = 2 if task.has_strong_model else 3
+        is_small = len(spec.functions) == 1 and not (task.current or spec.takes_paths or spec.uses_model)
+        if settings.stop_early and is_small and self.judge.witnesses.can_check and count < settings.candidates:
+            self._shell.status(f"Round 1: writing {count} candidates")
+            self.search.draft(count, self.judge.first_prompts())
             if self.judge.is_unanimous():
                 self.search.end_round()
 

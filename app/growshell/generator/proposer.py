@@ -118,6 +118,7 @@ class SpecProposer:
             "current": task.current,
             "web": task.uses_web,
             "asks": task.asks,
+            "strong": task.has_strong_model,
             "replies": matrix.recorder.shapes("\n".join(matrix.candidates)),
             "now": matrix.clock if task.spec.result_kind is ResultKind.CLOCK else None,
         }

@@ -56,6 +56,8 @@ class Task:
     """Whether the format of the user's content cannot be guessed."""
     characters: int = 1_500
     """How much of that content the model is shown."""
+    has_strong_model: bool = False
+    """Such a model needs no example of a reply, and fewer samples to start with."""
     question: str = ""
     """The request with all that it refers to, if programs written from that alone are to check the answer."""
 

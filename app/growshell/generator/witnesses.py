@@ -57,6 +57,7 @@ class Witnesses:
             notes=[self._look] if self._look else shapes(task),
             packages=task.spec.needs.packages,
             form=self._form(),
+            strong=task.has_strong_model,
         )
         opening = f"{FENCE}def {self._signature}:\n"
         return [Prompt("witness", messages, 1200, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))]

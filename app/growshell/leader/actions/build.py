@@ -215,7 +215,12 @@ class BuildModule(Action):
                 question = "\n".join([*what_it_refers_to(context, arguments, self.standalone), text])
         task = task_for(shell, spec, text, call)
         return replace(
-            task, examples=examples, needs_sample=self.sample, characters=context.profile.characters, question=question
+            task,
+            examples=examples,
+            needs_sample=self.sample,
+            characters=context.profile.characters,
+            has_strong_model=context.profile.trusted,
+            question=question,
         )
 
     def _borne_out(self, context: Context, build: Build, found: Match | Attempt) -> bool:
