@@ -66,10 +66,10 @@ FEATURES = (
     Feature("Change a stored row", "data tally --row 3 --set amount={n}.5", "Changed"),
     Feature("Undo an added row", "undo --yes", before="run tally.add"),
     Feature("Print an app's screen", "open tally"),
-    Feature("Look at a table", "look t.csv", "customer"),
+    Feature("Look at a table", "look t.csv", "more lines"),
     Feature("Rename every file of a folder", "run --yes swap --folder files"),
     Feature("Undo that", "undo --yes", before="run --yes swap --folder files"),
-    Feature("List the library", "tree", "bridge"),
+    Feature("List the library", "tree", "amount: float"),
     Feature("Show a capability", f"show {NAME}", "test_two"),
     Feature("List its versions", f"log {NAME}", "synthetic"),
     Feature("Rerun its tests", f"check {NAME}", "passed"),
@@ -83,7 +83,7 @@ FEATURES = (
 def prepare(folder: Path, size: Size) -> Home:
     """The working folder is `folder`."""
     home = grown(folder, size.capabilities)
-    save_settings(home, {"search_model": None})
+    save_settings(home, {"search_model": None, "model": str(folder / "missing.gguf")})
     add_tally(home, size.stored_rows)
     add_total(home)
     write(Path("t.csv"), size.table_rows)
@@ -112,7 +112,8 @@ def in_app(home: Home, rounds: int) -> dict[str, list[float]]:
         for feature in (each for each in FEATURES if each.shown):
             for number in range(rounds + 1):
                 line = KNOWN if feature.line.startswith("ask") else "/" + feature.line.format(n=number + 100)
-                terminal.type(f"\x0e\x1b[200~{line} \x1b[201~")
+                terminal.type("\x0e")  # a new conversation
+                terminal.type(f"\x1b[200~{line} \x1b[201~")
                 terminal.type("\r")
                 taken.setdefault(feature.label, []).append(terminal.seconds_until(feature.shown))
                 terminal.type("")

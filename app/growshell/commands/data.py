@@ -6,9 +6,9 @@ from growshell.errors import BadInput
 from growshell.report import Report, Section, said
 from growshell.runner.arguments.conversion import Word
 from growshell.runner.data import read_data, rows_of
-from growshell.runner.records import change_records, delete_records, records_in, table_named
+from growshell.runner.records import Record, change_records, delete_records, table_named
 from growshell.runner.tables import write_rows
-from growshell.runner.values import plain
+from growshell.runner.values import from_stored, plain
 from growshell.shell import Shell
 
 
@@ -31,15 +31,17 @@ def command(
 ) -> Report:
     """Show, export or change the data that a capability keeps."""
     # A retired capability is not in the index, and its data is still the user's.
-    if not (name.isidentifier() and read_data(shell.home, name)):
+    tables = read_data(shell.home, name) if name.isidentifier() else {}
+    if not tables:
         name = shell.entry(name).name
-    tables = read_data(shell.home, name)
+        tables = read_data(shell.home, name)
     if row is not None or values or delete:
         if row is None or bool(values) == delete or not all("=" in value for value in values):
             raise click.UsageError("Give --row, and either --set FIELD=VALUE or --delete.")
-        records = [each for each in records_in(tables, table_named(tables, table)) if each.number == row]
-        if not records:
+        table = table_named(tables, table)
+        if str(row) not in tables[table]:
             raise BadInput(f"There is no row {row}. `growshell data {name}` lists them.")
+        records = [Record(table, row, from_stored(tables[table][str(row)]))]
         if delete:
             return said(delete_records(shell, name, records))
         pairs = [value.partition("=") for value in values]

@@ -30,7 +30,7 @@ def command(shell: Shell, name: str) -> Report:
     lines = [
         f"{key}: {', '.join(value) if isinstance(value, tuple) else value}"
         for key, value in facts.items()
-        if value not in ("", ())
+        if value not in ("", ()) and value is not False
     ]
     if evidence:
         confidence = "" if evidence.confidence is None else f", confidence {percent(evidence.confidence)}"

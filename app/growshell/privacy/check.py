@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from growshell.data_manager.state.database import reading
 from growshell.home import Home
 from growshell.privacy.clues import Clue, Vocabulary, clues_in
 from growshell.privacy.sources import Kind, Source, private_sources, secret_values
@@ -77,7 +78,8 @@ def find_private_text(
     if not scanned:
         return []
 
-    clues = _ClueIndex(private_sources(home) if sources is None else sources, _vocabulary(scanned), secrets)
+    with reading(home):
+        clues = _ClueIndex(private_sources(home) if sources is None else sources, _vocabulary(scanned), secrets)
     for each in scanned:
         for match in _merge(clues.matches(each)):
             text = " ".join(each.text[match.start : match.end].split())

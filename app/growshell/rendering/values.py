@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +20,9 @@ from growshell.runner.values import plain
 
 LONGEST_MARKED_UP = 200_000
 """Longer text is shown plain, since parsing or colouring it would keep the user waiting."""
+
+MANY_ROWS = 100
+"""Past these, rows that fit are laid out here, since Rich takes a second for every 5,000."""
 
 _GAP = 3
 _HEADING_WORD = re.compile(r"[^ _]+[ _]*|[ _]+")
@@ -148,15 +152,31 @@ class _Rows:
             side_by_side.append(column)
         yield self._table(side_by_side, options.max_width)
 
-    def _table(self, columns: Sequence[_Column], room: int) -> Table:
+    def _table(self, columns: Sequence[_Column], room: int) -> RenderableType:
         table = Table(box=box.SIMPLE_HEAD, show_header=self._headed, show_edge=False, pad_edge=False)
         table.border_style = "dim"
-        for column, width in zip(columns, _widths(columns, room), strict=True):
+        widths = _widths(columns, room)
+        for column, width in zip(columns, widths, strict=True):
             heading = Text(_wrapped(column.heading, width))
             table.add_column(heading, justify="right" if column.numeric else "left", overflow="fold", width=width)
-        for cells in zip(*(column.cells for column in columns), strict=True):
-            table.add_row(*map(Text, cells))
-        return table
+        rows = zip(*(column.cells for column in columns), strict=True)
+        if len(columns[0].cells) <= MANY_ROWS or not all(map(_needs_no_wrapping, columns, widths)):
+            for cells in rows:
+                table.add_row(*map(Text, cells))
+            return table
+        table.add_row(*map(Text, next(rows)))
+        lines = zip(*map(_padded, columns, widths), strict=True)
+        return Group(table, Segments([Segment((" " * _GAP).join(line)) for line in lines][1:], new_lines=True))
+
+
+def _needs_no_wrapping(column: _Column, width: int) -> bool:
+    return width == column.most and "".join(column.cells).isprintable()
+
+
+def _padded(column: _Column, width: int) -> list[str]:
+    if column.numeric:
+        return [" " * (width - cell_len(cell)) + cell for cell in column.cells]
+    return [cell + " " * (width - cell_len(cell)) for cell in column.cells]
 
 
 def _column(name: str, rows: Sequence[Mapping[str, object]]) -> _Column:

@@ -51,6 +51,9 @@ def main(
     except GrowshellError as error:
         print(error, file=sys.stderr)
         return error.exit_code
+    except ModuleNotFoundError as error:
+        print(f"{name} needs {error.name}. Start it with `uv run`, which installs what it needs.", file=sys.stderr)
+        return ExitCode.FAILED
     except Exception as error:
         print(f"{name} failed: {type(error).__name__}: {error}", file=sys.stderr)
         return ExitCode.FAILED

@@ -144,6 +144,19 @@ def transaction(home: Home) -> Iterator[sqlite3.Connection]:
         _empty_the_log(database)
 
 
+@contextmanager
+def reading(home: Home) -> Iterator[None]:
+    """Make the block's queries on one connection, where each would otherwise open its own."""
+    if home in _open.by_home:
+        yield
+        return
+    with explaining_errors(home.database), closing(connect(home)) as _open.by_home[home]:
+        try:
+            yield
+        finally:
+            del _open.by_home[home]
+
+
 def query(home: Home, statement: str, values: Sequence[object] = ()) -> list[Any]:
     """The rows of a SELECT."""
     database = _open.by_home.get(home)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
-from growshell.errors import Cancelled, ExitCode, GrowshellError, Waiting
+from growshell.errors import BudgetSpent, Cancelled, ExitCode, GrowshellError, Waiting
 from growshell.outcome import Saved
 from growshell.rendering.answers import Origin, is_own_words, origin_now, origin_of, saved_in_words, style_for
 from growshell.rendering.chart import Chart
@@ -211,4 +211,6 @@ def _route(route: str | None, error: GrowshellError | None) -> str:
         return route or ""
     if isinstance(error, Cancelled | Waiting):
         return error.kind
+    if isinstance(error, BudgetSpent):
+        return "stopped"
     return "declined" if error.exit_code == ExitCode.DECLINED else "failed"
