@@ -6,7 +6,7 @@ from benchmarks.kills import kill_many
 from growshell.data_manager.library.repository import Library
 from growshell.data_manager.state.database import Records, Write
 from growshell.data_manager.state.landing import finish_landing, land
-from growshell.runner.data import read_data, write_data
+from growshell.runner.data import draft_data, read_data, write_data
 
 
 def test_a_killed_acceptance_migration_or_rollback_leaves_the_old_state_or_the_new(tmp_path):
@@ -23,7 +23,7 @@ def test_private_state_follows_the_commit_whichever_side_of_it_the_process_dies(
             os._exit(0)
 
     def prepare(draft, mark):
-        write_data(draft, "notes", {"_default": {"1": {"shape": "new"}}})
+        draft_data(draft, "notes", {"_default": {"1": {"shape": "new"}}})
         return [Write("note", "shape", {"is": "new"})]
 
     write_data(home, "notes", {"_default": {"1": {"shape": "old"}}})

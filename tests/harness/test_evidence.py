@@ -1,12 +1,14 @@
 """The search, the test for promotion and the bandit, on simulated variants."""
 
 from statistics import fmean
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.landscape import FLAT, LANDSCAPES, run, share_of_good_roles
+from growshell.evolution.harness.exploration import Child, Exploration, Node
 from growshell.evolution.harness.strategies import STRATEGIES, parent_weight
 from growshell_validators.bandit import Record, choose
 from growshell_validators.paired import Paired, paired
@@ -17,6 +19,20 @@ def test_a_strategy_finds_real_gains_within_its_budget_and_proposes_little_else(
     runs = [run(LANDSCAPES["smooth"], strategy, 300, seed) for seed in range(15)]
     assert any(each.gain > 10 for each in runs) and max(each.trials for each in runs) <= 300
     assert fmean(run(FLAT, strategy, 300, seed).proposed for seed in range(40)) <= 0.05
+
+
+def test_an_edit_is_not_judged_on_the_one_failure_that_is_left_over():
+    shown = []
+
+    def propose(parent, failures, manner):
+        shown.append(failures[:6])
+        return Child("", failures[:6])
+
+    lab = Mock(marks=lambda variant, cases: dict.fromkeys(cases, "missed"), propose=propose)
+    search = Exploration(lab, Node("root"), list("abcdefg"), ["z"], 100)
+    search.expand(search.root)
+    search.expand(search.root)
+    assert shown == [list("abcdef"), list("gabcde")]
 
 
 def test_a_parent_is_drawn_by_its_score_and_against_its_children():

@@ -196,6 +196,18 @@ def test_a_poor_prompt_for_candidates_is_recovered_from_in_homes_that_leave_no_t
     assert cli("harness", "show", "candidate").out == shipped("candidate") and "double" not in cli("tree").out
 
 
+def test_a_small_proposer_first_edits_what_the_library_has_overridden(cli, model, improve, tmp_path):
+    (tmp_path / "poor").write_text("Write nonsense.")
+    cli("harness", "set", "candidate", "poor")
+    cli("config", "model_profile", "small")
+    cli("config", "rounds", 1)
+    script_build(model, job("double(n: int) -> int", "Double it.", {"n": 500}), "No.", "assert double(1) == 2")
+    model.on("improve", note(HINT))
+    improve(rows=[{"request": f"twice 500, take {n}", "expected": 1000} for n in range(20)])
+    first, *_, last = sent(model, "improve")
+    assert "Resource candidate" in first and "Resource decide" not in first and "Resource decide" in last
+
+
 def test_another_endpoint_proposes_only_with_leave(cli, server, improve, answers):
     with ScriptedServer() as strong:
         server.on("decide", learns_from(HINT))

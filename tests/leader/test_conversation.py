@@ -91,7 +91,7 @@ def test_the_answer_to_one_question_settles_a_split_and_is_stored(cli, server, a
 
 
 def test_the_token_budget_stops_the_work(cli, server):
-    cli("config", "token_budget", "2000")
+    cli("config", "token_budget", "1000")
     script_halve(server)
     stopped = cli("ask", "--json", "halve 7")
     assert (stopped.code, stopped.json["error"]["kind"]) == (3, "budget_spent")

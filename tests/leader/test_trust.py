@@ -8,7 +8,18 @@ import pytest
 from growshell.generator.profiles import exam, profile
 from growshell.settings import save_settings
 from tests.libraries import module, stock
-from tests.replies import fenced, job, pick, purposes, say, script_build, script_to_celsius, to_celsius, witness
+from tests.replies import (
+    NO_WITNESS,
+    fenced,
+    job,
+    pick,
+    purposes,
+    say,
+    script_build,
+    script_to_celsius,
+    to_celsius,
+    witness,
+)
 from tests.scripted import Yes
 from tests.web_servers import WeatherServer
 
@@ -30,8 +41,9 @@ BUDGETS = module(
 
 
 @pytest.fixture
-def small(home, monkeypatch):
-    """A model whose pick runs only if its yes is nearly certain."""
+def small(home, monkeypatch, model):
+    """A model that writes no witnesses, and whose pick runs only if its yes is nearly certain."""
+    model.on("witness", NO_WITNESS)
     save_settings(home, {"model_profile": "small"})
     monkeypatch.setitem(profile.NAMED, "small", profile.SMALL._replace(sure_above=0.9))
     stock(home, "fahrenheit_to_celsius", TO_CELSIUS)
@@ -39,7 +51,7 @@ def small(home, monkeypatch):
 
 def test_a_pick_that_the_check_is_sure_of_runs_without_proof(cli, model, small):
     model.on("decide", pick("fahrenheit_to_celsius", degrees=212)).on("check", Yes(0.95))
-    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide"])
+    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide", "witness", "witness"])
 
 
 def test_a_doubted_paraphrase_is_proved_by_behaviour_and_then_known(cli, model, small):
@@ -151,7 +163,7 @@ def test_an_unknown_model_takes_the_exam_once(cli, home, server, able):
 def test_a_small_model_that_states_a_listed_function_again_has_picked_it(cli, model, small):
     again = job("fahrenheit_to_celsius(degrees: float) -> float", "Convert to Celsius.", {"degrees": 212})
     model.on("decide", again).on("check", Yes(0.95))
-    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide"])
+    assert (cli("ask", "212F in celsius").out, purposes(model)) == ("100\n", ["check", "decide", "witness", "witness"])
 
 
 def test_a_small_model_that_copies_the_conversation_is_asked_without_it(cli, model, small):

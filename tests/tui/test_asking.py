@@ -48,12 +48,12 @@ async def test_the_matrix_is_seen_while_the_build_goes_on_and_escape_hangs_up_on
     server.on("tests", hang := Hang())
     async with opened(stocked) as user:
         await user.send(REQUEST)
-        await user.sees("fahrenheit_to_celsius: 5 candidates")
+        await user.sees("fahrenheit_to_celsius: 2 candidates")
         await user.press("ctrl+l", "escape")
         await user.sees("Conversation")
         await user.press("ctrl+o")
         assert not user.workspace.conversation.jobs[0].cancel.is_set
-        await user.sees("fahrenheit_to_celsius(degrees: float) -> float", "candidate 5  •")
+        await user.sees("fahrenheit_to_celsius(degrees: float) -> float", "candidate 2  •")
         await user.send("/shout --text meanwhile")
         await user.sees("MEANWHILE")
         await user.send("a second request")

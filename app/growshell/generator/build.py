@@ -14,6 +14,7 @@ from growshell.generator.roles import add_credits, credits_in
 from growshell.generator.search import Search
 from growshell.generator.task import PRIVATE, Task
 from growshell.generator.witnesses import FEWEST_WITNESSES
+from growshell.resources.catalog import WORKFLOW
 from growshell.runner.packages import modules_in
 from growshell.shell import Shell
 from growshell_validators.assertions import call_in, pinned
@@ -60,7 +61,8 @@ class Build:
         task, spec, settings = self.task, self.task.spec, self._shell.tuned_settings
         count = 2 if task.has_strong_model else 3
         is_small = len(spec.functions) == 1 and not (task.current or spec.takes_paths or spec.uses_model)
-        if settings.stop_early and is_small and self.judge.witnesses.can_check and count < settings.candidates:
+        may_stop = settings.stop_early and WORKFLOW not in self._shell.resources.overrides  # it plans whole rounds
+        if may_stop and is_small and self.judge.witnesses.can_check and count < settings.candidates:
             self._shell.status(f"Round 1: writing {count} candidates")
             self.search.draft(count, self.judge.first_prompts())
             if self.judge.is_unanimous():

@@ -95,13 +95,14 @@ def decide(context: Context) -> list[Json]:
         actions = [ACTIONS[each["action"]].model_validate(each) for each in asked]
         return [action.model_dump(mode="json", exclude_defaults=True) for action in actions]
 
-    lines = brief(context)
+    lines, front = brief(context), context.shell.front
+    on_text = partial(_show_draft, front) if front.attended else None
     if _may_be_small(context):
         messages = render("decide_briefly", brief=lines, request=request.text, has_facts=bool(request.facts))
-        prompt = Prompt("decide", messages, 600 + len(request.text))
+        prompt = Prompt("decide", messages, 600 + len(request.text), on_text=on_text)
         if actions := json_reply(context.shell, prompt, partial(read, may_ask_for_more=True)):
             return actions
-    return json_reply(context.shell, _full_prompt(context, allowed, lines), read)
+    return json_reply(context.shell, replace(_full_prompt(context, allowed, lines), on_text=on_text), read)
 
 
 def _may_be_small(context: Context) -> bool:
@@ -131,12 +132,8 @@ def _full_prompt(context: Context, allowed: Sequence[str], lines: Sequence[str])
         request=request.text,
     )
     tokens = (3000 if context.profile.detailed else 600) + len(request.text)
-    prompt = Prompt(
-        "decide", (*messages, *_earlier_turns(context)), tokens, schema=_schema(offered, context.profile.detailed)
-    )
-    if context.shell.front.attended:
-        prompt = replace(prompt, on_text=partial(_show_draft, context.shell.front))
-    return prompt
+    schema = _schema(offered, context.profile.detailed)
+    return Prompt("decide", (*messages, *_earlier_turns(context)), tokens, schema=schema)
 
 
 def _show_draft(front: Front, written: str) -> None:

@@ -67,6 +67,10 @@ def data_digest(home: Home, name: str) -> str:
     return rows.read_digest(_database(home, name))
 
 
+def table_names(home: Home, name: str) -> list[str]:
+    return rows.read_names(_database(home, name))
+
+
 def data_stamp(home: Home, name: str) -> object:
     """It changes whenever the data is written. Unlike the digest, it never waits for a writer."""
     for suffix in ("json", "sqlite"):

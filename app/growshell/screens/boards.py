@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
 from growshell.data_manager.index.entries import Entry
@@ -16,7 +15,7 @@ from growshell.data_manager.state.schedules import Schedule, latest_results
 from growshell.errors import BadInput, GrowshellError
 from growshell.home import Home
 from growshell.runner.call import usable_entry
-from growshell.runner.data import data_stamp, packed_data
+from growshell.runner.data import data_stamp, table_names
 from growshell.screens.declaration import Action, Panel, Screen, in_words, screen_in
 from growshell.screens.plain import screen_of
 from growshell.shell import Shell
@@ -54,7 +53,7 @@ def app_board(shell: Shell, name: str) -> Board:
 def records_board(shell: Shell, name: str) -> Board:
     entry = usable_entry(shell, name)
     screen = _screen(shell, entry) or Screen(in_words(name))
-    tiles = _tiles(shell, entry, screen, [Panel(records=table) for table in _tables(shell.home, entry.name)])
+    tiles = _tiles(shell, entry, screen, [Panel(records=table) for table in table_names(shell.home, entry.name)])
     return Board(f"{screen.title}: stored records", tiles, (), entry, "" if tiles else "Nothing is stored yet.")
 
 
@@ -115,17 +114,7 @@ def successor(shell: Shell, entry: Entry) -> str:
 
 def _screen(shell: Shell, entry: Entry) -> Screen | None:
     source = shell.source(entry)
-    return screen_of(entry, source, () if screen_in(source) else _tables(shell.home, entry.name))
-
-
-def _tables(home: Home, name: str) -> tuple[str, ...]:
-    return _tables_at(home, name, data_stamp(home, name))
-
-
-@lru_cache(maxsize=64)
-def _tables_at(home: Home, name: str, stamp: object) -> tuple[str, ...]:
-    """An open screen asks every second, and the data may be large."""
-    return tuple(packed_data(home, name).tables)
+    return screen_of(entry, source, () if screen_in(source) else table_names(shell.home, entry.name))
 
 
 def _tiles(shell: Shell, entry: Entry, screen: Screen, panels: Sequence[Panel]) -> tuple[Tile, ...]:

@@ -58,6 +58,13 @@ def read_packed(file: Path) -> Packed:
         return Packed(tables, _digest(database))
 
 
+def read_names(file: Path) -> list[str]:
+    """Of the tables, empty ones too."""
+    with _reading(file) as database:
+        names = database.execute("SELECT name FROM tables ORDER BY id") if database else ()
+        return [json.loads(name) for (name,) in names]
+
+
 def read_digest(file: Path) -> str:
     with _reading(file) as database:
         return _digest(database) if database else "0"

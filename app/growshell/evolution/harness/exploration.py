@@ -160,7 +160,10 @@ class Exploration:
         return sum((node.marks[case] == "wrong") - (self.root.marks[case] == "wrong") for case in shared) > 0
 
     def _failures_of(self, node: Node) -> list[str]:
-        """Among the cases to learn from. Those that have been addressed come up again only if there are no others."""
+        """Among the cases to learn from.
+
+        Those that have been addressed come up again if the others are few: one case is too little to judge an edit by.
+        """
 
         def failures() -> list[str]:
             return [case for case in self.learn if node.marks.get(case, "right") != "right"]
@@ -171,7 +174,8 @@ class Exploration:
             in_turn = [*self.learn[self._next_to_learn :], *self.learn[: self._next_to_learn]]
             self._next_to_learn = (self._next_to_learn + BATCH) % len(self.learn)
             self.run(node, [case for case in in_turn if case not in node.marks][:BATCH])
-        return [case for case in failures() if case not in node.addressed] or failures()
+        fresh = [case for case in failures() if case not in node.addressed]
+        return fresh if len(fresh) >= _FAILURES_WANTED else sorted(failures(), key=node.addressed.__contains__)
 
     def _unmet(self, node: Node) -> list[str]:
         return [case for case in self.choose if case not in node.marks]

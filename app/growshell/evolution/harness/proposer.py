@@ -25,6 +25,8 @@ from growshell.shell import Shell
 
 OWN_PROMPT = "improve"
 MOST_SHOWN = 6
+_FIRST_EDITS = 2
+"""These go to what the library has overridden: a small model sees a cause, but not which resource holds it."""
 _MOST_LOOKS = 3
 _MOST_TRACES = 12
 
@@ -54,6 +56,8 @@ class Proposer:
         ]
         if not self._profile.detailed:
             suspects = [name for name in suspects if _suits_a_small_model(name) or name in parent.overrides]
+            if not parent.parent and self._asked < _FIRST_EDITS:
+                suspects = [name for name in suspects if name in parent.overrides] or suspects
         if not suspects:
             self.problem = "the resources behind the failures are frozen, as `growshell freeze` shows"
             return None

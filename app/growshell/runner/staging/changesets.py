@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from growshell.data_manager.state.database import Records, transaction
 from growshell.errors import BadInput, StorageFailed
 from growshell.home import Home
-from growshell.runner.data import DataChange, data_digest
+from growshell.runner.data import DataChange
 from growshell.runner.sandbox.scratch import remove_tree
 from growshell.runner.staging.changes import FileChange
 from growshell.runner.staging.history import find_run, remove_run
-from growshell.runner.staging.inputs import Inputs, Stamps, read_on
+from growshell.runner.staging.inputs import Inputs, Stamps, data_read, read_on
 from growshell.runner.staging.protocol import Use
 from growshell.runner.staging.rows import touched_rows
 from growshell.runner.staging.scope import Stamp
@@ -93,7 +93,7 @@ def keep(
             edited = modified & stage.uses[Use.READ]
         inputs = inputs._replace(files={**inputs.files, **(tables or {})})
         if data:
-            inputs = inputs._replace(data={data.name: data_digest(home, data.name)})
+            inputs = inputs._replace(data={data.name: data_read(home, data.name)})
             data = touched_rows(data._replace(after=stage.outside(data.after)) if stage else data)
         changeset = ChangeSet(id, label, folder, files, data, inputs, edited)
         if not changeset.is_empty:

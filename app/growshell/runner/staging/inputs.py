@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from growshell.home import Home
-from growshell.runner.data import data_digest
+from growshell.runner.data import data_digest, table_names
 from growshell.runner.staging.protocol import LOG_SUFFIXES, Use
 from growshell.runner.staging.scope import Stamp, ancestors, digest_of_names, stamp_of
 from growshell.runner.staging.sqlite_files import is_database
@@ -32,7 +32,7 @@ class Inputs(NamedTuple):
     def first_changed(self, home: Home) -> str:
         """Its name, or nothing if all are as they were."""
         for name, digest in self.data.items():
-            if data_digest(home, name) != digest:
+            if data_read(home, name) != digest:
                 return f"The data of {name}"
         for path, stamp in self.files.items():
             if not _is_same(path, stamp, _current(path)):
@@ -90,3 +90,12 @@ def read_on(stage: Stage) -> Inputs:
 def _current(path: str) -> Stamp | None:
     """The code may have asked about any path, even one that is too long or closed to the user."""
     return stamp_of(path) if os.path.lexists(path) else None
+
+
+def data_read(home: Home, name: str) -> str:
+    """All that a run could learn from a capability's data, as `Inputs` keeps it."""
+    return data_as_input(data_digest(home, name), table_names(home, name))
+
+
+def data_as_input(digest: str, tables: Iterable[str]) -> str:
+    return f"{digest} {sorted(tables)!a}"

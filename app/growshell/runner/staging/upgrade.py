@@ -16,7 +16,7 @@ from growshell.home import Home
 from growshell.runner.data import DataChange
 from growshell.runner.staging.changesets import ChangeSet, changing, file_change, folder_of, is_kept, journal_file, save
 from growshell.runner.staging.history import Run, follow_data, save_run
-from growshell.runner.staging.inputs import Inputs
+from growshell.runner.staging.inputs import Inputs, data_as_input
 from growshell.runner.staging.journal import Journal, write_journal
 from growshell.runner.staging.preview import summary_of
 from growshell.runner.staging.rows import touched_rows
@@ -78,7 +78,7 @@ def _read(home: Home, file: Path) -> _Earlier:
         name, before, after = record["data"]
         whole = DataChange(name, to_stored(before), to_stored(after))
         data, data_before, data_after = touched_rows(whole), digest_of(whole.before), digest_of(whole.after)
-        inputs = inputs._replace(data={name: data_before})
+        inputs = inputs._replace(data={name: data_as_input(data_before, whole.before)})
     edited = frozenset(change.path for change in files if change.kind == "modify")
     changeset = ChangeSet(id, label, vault, files, data, inputs, edited)
     displaced = [change for change in files if change.kind in ("delete", "replace", "modify")]
