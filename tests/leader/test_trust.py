@@ -77,6 +77,15 @@ def test_a_small_model_is_sent_back_before_it_guesses_at_a_value(cli, model, sma
     assert cli("ask", "212F in celsius").out == "100\n"
 
 
+def test_a_small_models_build_that_ignores_the_named_file_is_never_the_answer(cli, model, small, tmp_path):
+    (tmp_path / "march.csv").write_text("amount\n3\n4\n")
+    script_build(model, SUM, SUM_CODE, SUM_TESTS)
+    model.on("general", Yes(0.9))
+    ran = cli("ask", "total the amount column of march.csv")
+    assert (ran.code, ran.out, "candidate" in purposes(model)) == (3, "", False)
+    assert "march.csv" in ran.err
+
+
 def test_a_small_models_command_is_shown_first(cli, model, small):
     model.on("decide", {"action": "command", "line": "retire fahrenheit_to_celsius"})
     assert cli("ask", "I am tired of Fahrenheit").code == 4

@@ -70,6 +70,12 @@ def test_a_json_file_is_taken_in_whole_and_in_its_order(home):
     assert (home.state / "data/notes.sqlite").stat().st_mode & 0o777 == 0o600
 
 
+def test_undo_shows_a_date_as_a_date(home):
+    change = DataChange("notes", {}, to_stored({"_default": {"1": {"on": date(2024, 3, 1)}}}))
+    apply(home, keep(home, "notes", None, change).id, 3)
+    assert '{"on": "2024-03-01"}' in undo(home).text
+
+
 def test_data_of_a_later_format_is_refused(home):
     write_data(home, "notes", {"_default": {"1": {}}})
     with closing(sqlite3.connect(home.state / "data/notes.sqlite")) as database:

@@ -29,6 +29,7 @@ from growshell.leader.trust.picks import what_it_refers_to
 from growshell.leader.trust.proof import made_for_other_columns, overlooked, reuse_or_build
 from growshell.leader.trust.specs import (
     files_of,
+    files_passed_over,
     hosts_left_out,
     is_testable,
     may_have_copied,
@@ -79,6 +80,9 @@ class BuildModule(Action):
         progress = context.progress
         if pick := self.as_pick(context):
             return pick.carry_out(context)
+        if files := ", ".join(files_passed_over(context, self.arguments)):
+            progress.blind = progress.alone = True
+            raise Mistake(f"the request is about {files}, so state a function that takes that as an argument")
         spec = placed(context, self._spec(context), self.module)
         if others := overlooked(context, spec):
             progress.found += others

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from growshell.generator.spec import Spec
+from growshell.leader.actions.arguments import references_in
 from growshell.leader.actions.compute import MOST_INPUTS
 from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
@@ -32,6 +33,18 @@ def perhaps_needless(context: Context, spec: Spec, arguments: Json) -> list[str]
     if context.profile.trusted or was_told or not arguments:
         return []
     return [parameter.name for parameter in missing(spec.main.signature, arguments)]
+
+
+def files_passed_over(context: Context, arguments: Json | None) -> list[str]:
+    """The files that the request names and no argument does. Witnesses get no file, so none could object to that."""
+    if context.profile.trusted or arguments is None or context.progress.queue or references_in(arguments):
+        return []
+    if context.request.client_words is not None or any(step.outcome for step in context.progress.steps):
+        return []
+    named = {name: path for name, path in named_paths(context.shell, context.request.text).items() if path.is_file()}
+    texts = list(texts_in(arguments.values()))
+    is_any_passed = any(path.name in text or os.path.exists(text) for path in named.values() for text in texts)
+    return [] if is_any_passed else [name for name, path in named.items() if path.suffix]
 
 
 def typed_like_the_pick(context: Context, spec: Spec, arguments: Json) -> Spec:

@@ -16,6 +16,7 @@ from growshell.runner.staging.changesets import ChangeSet
 from growshell.runner.staging.protocol import SIDE_SUFFIXES
 from growshell.runner.staging.scope import stamp_of
 from growshell.runner.staging.sqlite_files import database_of
+from growshell.runner.values import from_stored, plain
 
 LISTED = 40
 """Lines shown for each kind of change, so that no kind can hide behind another."""
@@ -166,7 +167,7 @@ def _changed_rows(data: DataChange) -> Iterator[tuple[str, object]]:
 def _row_listing(data: DataChange, form: Form) -> Iterator[str]:
     rows = list(_changed_rows(data))
     for kind, row in rows[:LISTED]:
-        yield cut(f"{getattr(ROW_VERBS[kind], form)} {json.dumps(row, ensure_ascii=False)}")
+        yield cut(f"{getattr(ROW_VERBS[kind], form)} {json.dumps(plain(from_stored(row)), ensure_ascii=False)}")
     yield from more(len(rows) - LISTED, "rows")
 
 
