@@ -74,6 +74,13 @@ def test_finding_nothing_is_questioned_before_it_is_believed(cli, model, paid):
     assert any("It finds nothing" in request.text for request in model.requests)
 
 
+def test_finding_nothing_by_passing_over_an_error_is_not_believed(cli, model, paid):
+    passing_over = "def answer(rows):\n    try:\n        return rows[0]['sum']\n    except KeyError:\n        return 0"
+    model.on("decide", paid).on("compute", *map(fenced, [CRASHING] * 3 + [passing_over] * 20))
+    ran = cli("ask", "--yes", "how much was paid in paid.csv?")
+    assert (ran.code, ran.out) == (3, "") and "found nothing" in ran.err
+
+
 def test_an_endpoint_that_may_not_see_the_file_is_told_neither_cells_nor_errors(cli, model, paid, answers):
     leaking = "def answer(rows):\n    return int(rows[1]['name'])"
     script(model, paid, leaking, leaking, leaking, MOST)

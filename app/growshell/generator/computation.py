@@ -121,6 +121,10 @@ def _made_up_text(problem: Problem, source: str) -> list[str]:
     return []
 
 
+def _catches_errors(source: str) -> bool:
+    return any(isinstance(node, ast.ExceptHandler) for node in ast.walk(parse(source)))
+
+
 class _Proposer:
     def __init__(self, shell: Shell, problem: Problem) -> None:
         self._resources, self._problem = shell.resources, problem
@@ -163,7 +167,13 @@ class _Agreement(Judge):
         # A small model's programs all miss the rows in one way, and then all find nothing.
         is_suspect = self.poll.opposed > 0 or (bool(self._problem.rows) and not self._problem.is_strong)
         is_sure = self.poll.confidence >= self._shell.settings.confidence_threshold
-        return is_sure and not (self._found_nothing and is_suspect)
+        return is_sure and not (self._found_nothing and (is_suspect or self._may_hide_an_error))
+
+    @property
+    def _may_hide_an_error(self) -> bool:
+        """Whether some programs crashed, and only those that catch errors did not."""
+        survivors = [source for source, cell in zip(self.candidates, self._cells, strict=True) if not cell.crashed]
+        return len(survivors) < len(self._cells) and all(map(_catches_errors, survivors))
 
     @property
     def _found_nothing(self) -> bool:
