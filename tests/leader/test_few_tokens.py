@@ -74,6 +74,29 @@ def test_witnesses_alone_prove_a_pick_that_behaves_as_they_do(cli, model, small)
     assert cli("ask", "--json", "twice 50").json["usage"]["calls"] == 0
 
 
+@pytest.mark.parametrize(("later", "is_proved"), [(["2 * 21", "21 * 2"], True), (["2 * 21", "63 // 1"], False)])
+def test_witnesses_that_split_are_joined_by_two_more(cli, model, small, later, is_proved):
+    model.on("decide", pick("double", number=21), say("No.")).on(
+        "witness", *map(witness, ["21 + 21", "3 * 21", *later])
+    )
+    assert cli("ask", "twice 21").out == ("42\n" if is_proved else "No.\n")
+    assert purposes(model).count("witness") == 4
+
+
+@pytest.mark.parametrize(("factor", "is_proved"), [(2.000002, True), (2.002, False)])
+def test_a_constant_may_be_spelt_out_to_six_digits_or_to_more(cli, home, model, small, factor, is_proved):
+    stock(home, "scale", module("def scale(number: float) -> float:\n    return number * 2.0"))
+    model.on("decide", pick("scale", number=21), say("No.")).on("witness", witness(f"21 * {factor}"))
+    assert cli("ask", "scale 21").out == ("42\n" if is_proved else "No.\n")
+
+
+def test_the_first_few_candidates_can_prove_a_function_that_was_not_picked(cli, model, small):
+    twice = job("twice(number: int) -> int", "Double a number.", {"number": 21})
+    script_build(model, twice, "def twice(number):\n    return number + number", "assert twice(2) == 4")
+    ran = cli("ask", "--json", "twice 21").json
+    assert (ran["route"], ran["capability"], purposes(model).count("candidate")) == ("reused", "double", 3)
+
+
 def test_a_pick_that_is_right_on_this_input_alone_is_not_proved(cli, model, small):
     square = job("square(number: int) -> int", "Square a number.", {"number": 2})
     tests = "assert square(3) == 9\nassert square(5) == 25"

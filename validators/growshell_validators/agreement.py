@@ -7,21 +7,23 @@ from growshell_validators.matrix import Cell
 
 _MOST_LONE_CRASHES = 0.25
 """The share of inputs that one program may refuse while the other handles them: they may differ on edge cases."""
+NOISE = 1e-9
+"""How far apart, relatively, two ways to work out one float may come."""
 
 
-def same_value(a: object, b: object) -> bool:
+def same_value(a: object, b: object, close: float = NOISE) -> bool:
     """Equality that forgives arithmetic noise and a tuple for a list, and tells True from 1."""
     if isinstance(a, bool) or isinstance(b, bool):
         return a is b
     if isinstance(a, int | float) and isinstance(b, int | float) and float in (type(a), type(b)):
         try:
-            return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-12) or (math.isnan(a) and math.isnan(b))
+            return math.isclose(a, b, rel_tol=close, abs_tol=1e-12) or (math.isnan(a) and math.isnan(b))
         except OverflowError:
             return False
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-        return len(a) == len(b) and all(map(same_value, a, b))
+        return len(a) == len(b) and all(same_value(one, other, close) for one, other in zip(a, b, strict=True))
     if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and all(same_value(a[key], b[key]) for key in a)
+        return a.keys() == b.keys() and all(same_value(a[key], b[key], close) for key in a)
     return a == b
 
 
@@ -30,12 +32,12 @@ def ran(cell: Cell) -> bool:
     return not cell.crashed and bool(cell.returned or cell.effects)
 
 
-def same_behaviour(cell_a: Cell, cell_b: Cell) -> bool:
+def same_behaviour(cell_a: Cell, cell_b: Cell, close: float = NOISE) -> bool:
     """Whether both returned the same and left the same behind. A crash agrees with nothing."""
     return (
         ran(cell_a)
         and ran(cell_b)
-        and same_value(cell_a.returned, cell_b.returned)
+        and same_value(cell_a.returned, cell_b.returned, close)
         and same_value(cell_a.effects, cell_b.effects)
     )
 
@@ -50,14 +52,14 @@ def varies(row: Sequence[Cell]) -> bool:
     )
 
 
-def alike(row_a: Sequence[Cell], row_b: Sequence[Cell], least: int) -> bool:
+def alike(row_a: Sequence[Cell], row_b: Sequence[Cell], least: int, close: float = NOISE) -> bool:
     """Whether two programs' cells on the same inputs prove them to be the same function."""
     pairs = list(zip(row_a, row_b, strict=True))
     both = [(a, b) for a, b in pairs if ran(a) and ran(b)]
     lone = sum(ran(a) != ran(b) for a, b in pairs)
     return (
         len(both) >= least
-        and all(same_behaviour(a, b) for a, b in both)
+        and all(same_behaviour(a, b, close) for a, b in both)
         and varies([a for a, _ in both])
         and lone <= _MOST_LONE_CRASHES * (len(both) + lone)
     )

@@ -30,6 +30,11 @@ class Vote(NamedTuple):
         return self.agreed > self.opposed
 
     @property
+    def is_clear(self) -> bool:
+        """Two with none against, or three with one."""
+        return self.opposed <= 1 and self.agreed - self.opposed >= 2
+
+    @property
     def is_against(self) -> bool:
         """One program alone is as likely to be the wrong one."""
         return self.opposed >= 2 and self.opposed > self.agreed

@@ -23,11 +23,12 @@ from growshell_validators.verdict import judge
 
 _LEAST_INPUTS = 6
 _LEAST_INPUTS_WITH_FILES = 3
-_LEAST_WITNESSES = 2
 _DERIVED = 16
 _MOST_MATCHES = 12
 _MOST_ORDERS = 6
 _NEARLY = 0.8
+_CLOSE = 1e-5
+"""Programs for one job spell out a constant, such as the kilograms in a pound, to six digits or to more."""
 _FACTORS = (0.01, 100)
 """One function takes a share as 7 and another as 0.07."""
 
@@ -125,18 +126,18 @@ def _is_proved(shell: Shell, build: Build, match: Match) -> bool:
     more = matrix.run([matrix.candidates[place] for place in backers], further)
     twins = []
     for place, cells in zip(backers, more, strict=True):
-        if alike(whole_row, [*matrix.cells[place], *cells], least):
+        if alike(whole_row, [*matrix.cells[place], *cells], least, _CLOSE):
             twins.append(place)
     if not twins:
         return False
     # The witnesses vouch for its answer to the request, and a twin for its doing the job on other input.
-    if vote.agreed >= _LEAST_WITNESSES and not vote.opposed and _is_telling(matrix.real_cell(row)):
+    if vote.is_clear and _is_telling(matrix.real_cell(row)):
         return True
     if build.search.rounds:
         return _wins_with_tests(shell, build, adapter, row, twins)
     # With no tests yet, most drafts must be its twins, and none may give another answer to the request.
     sound = [cells for cells in matrix.cells if not fault_of(matrix.tests, cells)]
-    undisputed = all(_same_answer(build, row, cells) for cells in sound)
+    undisputed = vote.opposed <= 1 and all(_same_answer(build, row, cells) for cells in sound)
     return undisputed and len(twins) >= 2 and 2 * len(twins) > len(matrix.candidates)
 
 
@@ -162,7 +163,7 @@ def _wins_with_tests(shell: Shell, build: Build, adapter: str, row: Sequence[Cel
 
 def _same_answer(build: Build, row: Sequence[Cell], other: Sequence[Cell]) -> bool:
     mine, theirs = build.matrix.real_cell(row), build.matrix.real_cell(other)
-    return mine is None or theirs is None or same_behaviour(mine, theirs)
+    return mine is None or theirs is None or same_behaviour(mine, theirs, _CLOSE)
 
 
 def _adapter(signature: Signature, match: Match) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 
+from growshell.data_manager.phrasings.spans import spans
 from growshell.generator.inputs import content_of, shapes
 from growshell.generator.matrix import Matrix
 from growshell.generator.task import Task
@@ -9,7 +10,7 @@ from growshell.models.interface import Prompt, Reply
 from growshell.prompts import FENCE, render
 from growshell.runner.replay import hidden_call
 from growshell_validators.agreement import ran
-from growshell_validators.answers import Vote, vote_on
+from growshell_validators.answers import Vote, same_answer, vote_on
 from growshell_validators.matrix import Cell
 from growshell_validators.mending import code_in, tidy_candidate
 from growshell_validators.signature import Signature
@@ -45,6 +46,10 @@ class Witnesses:
         has_answer = spec.is_exact and spec.main.signature.returns not in _NO_ANSWER
         return bool(task.question and task.call) and alone and has_answer
 
+    @property
+    def are_split(self) -> bool:
+        return any(not same_answer(self._answers[0], answer) for answer in self._answers)
+
     def prompts(self, count: int) -> list[Prompt]:
         if not self.can_check or count < 1:
             return []
@@ -59,7 +64,7 @@ class Witnesses:
             form=self._form(),
             strong=task.has_strong_model,
         )
-        opening = f"{FENCE}def {self._signature}:\n"
+        opening = f"{FENCE}def {self._signature}:\n{_first_line(task.question)}"
         return [Prompt("witness", messages, 1200, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))]
 
     def take(self, reply: Reply) -> None:
@@ -83,6 +88,12 @@ class Witnesses:
         if main.signature.returns in _PLAIN_TYPES:
             return ""
         return f"{main.signature.returns} {main.returns}".strip()
+
+
+def _first_line(question: str) -> str:
+    """A small model that has the request's text in a variable works on it, where it would else write out a guess."""
+    quoted = [span.text[1:-1] for span in spans(question) if span.kind == "quoted"]
+    return f"    text = {quoted[0]!r}\n" if len(quoted) == 1 else ""
 
 
 def computes(source: str) -> bool:

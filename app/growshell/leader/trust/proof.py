@@ -23,11 +23,11 @@ def reuse_or_build(context: Context, build: Build, arguments: Json | None) -> Ma
     if matches and _is_likely(context, spec, matches[0]) and not spec.takes_paths:
         shell.status(f"Checking that {matches[0].stored.name} does this job")
         build.draft(_DRAFTS)
-        if match := proved_match(shell, build, matches):
-            return match
     else:
         build.try_few()
     if not build.search.rounds:
+        if build.matrix.candidates and (match := proved_match(shell, build, matches)):
+            return match
         build.search.next_round()
     if match := proved_match(shell, build, matches):
         return match

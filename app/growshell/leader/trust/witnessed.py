@@ -37,6 +37,8 @@ def is_witnessed(context: Context, stored: StoredFunction, arguments: Json) -> b
         build.search.sample([], witnesses.prompts(FEWEST_WITNESSES))
         if len(witnesses.sources) == 1:  # the other crashed, or only guessed
             build.search.sample([], witnesses.prompts(1))
+        if witnesses.are_split:
+            build.search.sample([], witnesses.prompts(FEWEST_WITNESSES))
         for source in witnesses.sources:
             if twin := generalised(source, "answer", signature, task.call.arguments):
                 build.judge.take_candidate(twin)
