@@ -105,3 +105,11 @@ def test_a_pick_that_is_right_on_this_input_alone_is_not_proved(cli, model, smal
     assert cli("ask", "--json", "2 times itself").json["capability"] == "square"
     assert purposes(model).count("witness") == 3  # the build takes over the first two
     assert cli("ask", "7 times itself").out == "49\n"
+
+
+def test_a_pick_with_a_made_up_parameter_gives_way_to_a_build(cli, model, small):
+    plus_one = job("double_plus_one(number: int) -> int", "Double a number and add one.", {"number": 4})
+    tests = "assert double_plus_one(3) == 7\nassert double_plus_one(5) == 11"
+    script_build(model, None, "def double_plus_one(number):\n    return 2 * number + 1", tests, witness("2 * 4 + 1"))
+    model.on("decide", pick("double", number=4, odd=True), plus_one)
+    assert cli("ask", "twice 4, and one more").out == "9\n"

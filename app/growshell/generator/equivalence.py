@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
+from growshell.errors import BadInput
 from growshell.generator.build import Build
 from growshell.generator.spec import Spec
 from growshell.runner.access import code_of
@@ -42,6 +43,13 @@ class Match(NamedTuple):
     constants: Mapping[str, Any]
     factors: Mapping[str, float] = {}
     """What the spec's argument is multiplied by, for a parameter that takes it on another scale."""
+
+    @property
+    def fixed(self) -> tuple[Parameter, ...]:
+        return tuple(each for each in self.stored.signature.inputs if each.name in self.constants)
+
+    def typed_constants(self) -> dict[str, object]:
+        return bind(self.stored.signature._replace(parameters=self.fixed), self.constants)
 
     def arguments(self, of_the_spec: Mapping[str, Any]) -> dict[str, Any]:
         linked = {name: of_the_spec[source] for name, source in self.links.items() if source in of_the_spec}
@@ -82,10 +90,14 @@ def match_by_value(stored: StoredFunction, theirs: Mapping[str, Any], mine: Mapp
         if factor and name in constants and source in free:
             links[name], factors[name] = source, factor
             del constants[name], free[source]
-    fixed = [each for each in stored.signature.inputs if each.name in constants]
-    if free or any(_family(each) in ("path", "rows") for each in fixed):
+    match = Match(stored, links, constants, factors)
+    if free or any(_family(each) in ("path", "rows") for each in match.fixed):
         return None
-    return Match(stored, links, constants, factors)
+    try:
+        match.typed_constants()
+    except BadInput:  # the pick had made up a parameter, or given one a value that does not fit
+        return None
+    return match
 
 
 def _factor_between(one: object, other: object) -> float | None:
@@ -169,9 +181,7 @@ def _same_answer(build: Build, row: Sequence[Cell], other: Sequence[Cell]) -> bo
 def _adapter(signature: Signature, match: Match) -> str:
     """A module with the spec's function, which passes its call on to the stored one."""
     theirs = match.stored.signature
-    fixed = tuple(each for each in theirs.inputs if each.name in match.constants)
-    constants = bind(theirs._replace(parameters=fixed), match.constants)
-    values = {name: literal(value) for name, value in constants.items()} | dict(match.links)
+    values = {name: literal(value) for name, value in match.typed_constants().items()} | dict(match.links)
     values |= {name: f"{values[name]} * {factor}" for name, factor in match.factors.items()}
     passed = ", ".join(f"{name}={value}" for name, value in values.items())
     return mend_imports(
