@@ -168,6 +168,16 @@ def test_a_spent_budget_is_no_verdict_and_the_task_can_go_on(cli, model, improve
     assert cli("tasks", "resume", "--budget", 10**6).code == 4
 
 
+def test_with_no_failure_to_learn_from_it_asks_for_more_cases(home, model, improve):
+    def decide(prompt):
+        is_learnt = any(request.endswith(f" {word_in(prompt)}") for request in requests_in(home, "learn"))
+        return pick("slugify" if is_learnt else "shout", text=word_in(prompt))
+
+    model.on("decide", decide)
+    ran = improve()
+    assert ran.code == 3 and "Add more cases" in " ".join(ran.err.split()) and not sent(model, "improve")
+
+
 def test_a_variant_that_was_an_earlier_starting_point_can_be_gone_back_to(cli, model, improve, tmp_path):
     model.on("decide", learns_from("You lead growshell")).on("improve", {"resource": "decide", "restore": True})
     assert "nothing to mend" in improve().err

@@ -102,6 +102,8 @@ def _finalist(search: Exploration, lab: Laboratory, plan: Plan) -> str:
     results = search.results(search.root)
     if all(results):
         why = "there is nothing to mend"
+    elif all(search.root.marks.get(case, "right") == "right" for case in search.learn):
+        why = "none of the training cases fails, so there is nothing to learn from. Add more cases"
     elif len(search.nodes) == 1 and lab.proposer.problem:
         why = lab.proposer.problem
     else:
