@@ -213,6 +213,35 @@ def test_a_small_model_hears_once_of_a_parameter_that_has_no_value(cli, model, s
     assert cli("ask", "sum of 1 to 7").out == "28\n"
 
 
+def test_a_small_model_hears_once_that_it_passes_none_of_the_requests_values(cli, model, small):
+    script_build(model, SUM, SUM_CODE, SUM_TESTS)
+    model.on("decide", SUM | {"arguments": None}, SUM)
+    assert cli("ask", "sum of 1 to 7").out == "28\n"
+
+
+def test_a_small_model_may_insist_on_a_build_with_no_call(cli, model, small):
+    script_build(model, SUM | {"arguments": None}, SUM_CODE, SUM_TESTS)
+    assert cli("ask", "--json", "write a function for the sum from 1").json["capability"] == "sum_to"
+
+
+def test_a_correction_whose_one_value_is_not_its_result_is_taken_for_a_new_request(cli, model, small):
+    script_build(model, SUM, SUM_CODE, SUM_TESTS)
+    cli("ask", "sum of 1 to 7")
+    model.on("decide", {"action": "correct", "result": "last"}, SUM | {"arguments": {"last": 4}})
+    assert cli("ask", "and all the numbers up to 4, added").out == "10\n"
+
+
+@pytest.mark.parametrize(("text", "is_offered"), [("only 2 and 3", True), ("sort 7, 2, 9, 4", False)])
+def test_a_small_model_may_shape_the_last_result_unless_the_request_has_a_list(
+    cli, home, model, small, text, is_offered
+):
+    stock(home, "upto", module("def upto(last: int) -> list[int]:\n    return list(range(last))"))
+    model.on("decide", pick("upto", last=5), say("Hello.")).on("check", Yes(0.99))
+    cli("ask", "up to 5")
+    cli("ask", text)
+    assert ("A shape can filter" in model.requests[-1].text) is is_offered
+
+
 def test_an_answer_that_all_programs_give_is_shown_though_poor_tests_keep_the_code_out(cli, model):
     tests = "assert isinstance(sum_to(2), int)"
     script_build(model, SUM, SUM_CODE, tests, witness("sum(range(8))"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from growshell.data_manager.phrasings.spans import spans
+from growshell.data_manager.phrasings.spans import numbers_of, spans
 from growshell.errors import BadInput
 from growshell.events import Draft
 from growshell.front import Front
@@ -164,9 +164,14 @@ def _is_offered(context: Context, action: str) -> bool:
     if action == "compute":
         paths = named_paths(context.shell, context.words).values()
         return not all(map(is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))
-    # A request with several values of its own is about those.
-    has_own_input = len(spans(context.request.text)) > 2 or context.progress.alone
+    has_own_input = _has_own_values(context.request.text) or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input
+
+
+def _has_own_values(request: str) -> bool:
+    """Whether it has several values, or a list of them. It is then about those, and not about the last result."""
+    found = spans(request)
+    return len(found) > 2 or any(len(numbers_of(span)) > 3 for span in found if span.kind == "numbers")
 
 
 def _earlier_turns(context: Context) -> list[Message]:

@@ -33,6 +33,7 @@ from growshell.leader.trust.specs import (
     hosts_left_out,
     is_testable,
     may_have_copied,
+    may_lack_its_call,
     perhaps_needless,
     typed_like_the_pick,
 )
@@ -92,6 +93,8 @@ class BuildModule(Action):
             return once.carry_out(context)
         if not self.examples and (needless := ", ".join(perhaps_needless(context, spec, self.arguments or {}))):
             return PutOff(f"The request gives no {needless}. Leave that out of the signature, unless the job needs it.")
+        if not self.examples and may_lack_its_call(context, spec, self.arguments):
+            return PutOff('State it again with the values of the request as its "arguments", if it is to run on them.')
         spec = typed_like_the_pick(context, spec, self.arguments or {})
         try:
             arguments = self._arguments(context, spec)

@@ -43,13 +43,17 @@ class Correct(Action):
                 context.confirm(f"Did your earlier request reach the wrong function? {last.request}", str(last.call))
             raise misrouted(shell, last)
         # It becomes a test that outranks all others, so it must be the user's word and not the model's.
-        if isinstance(self.result, bool) or is_written(self.result, request.text):
+        if self._is_the_users_result(request.text):
             return correct(shell, last, self.result, request.piped)
         question = Question(f"What should {last.call} give?", (), approvable=False)
         return correct(shell, last, typed_answer(context, question, "right result"), request.piped)
 
     def _may_be_a_new_request(self, context: Context) -> bool:
-        """A small model takes a request that resembles the last for a complaint. A correction has one value at most."""
+        """A small model takes a request that resembles the last for a complaint. A correction has no value but one."""
         if context.profile.trusted or context.progress.alone:
             return False
-        return len(spans(context.request.text)) > (0 if self.wrong_function else 1)
+        text = context.request.text
+        return len(spans(text)) > (1 if self._is_the_users_result(text) and not self.wrong_function else 0)
+
+    def _is_the_users_result(self, text: str) -> bool:
+        return isinstance(self.result, bool) or is_written(self.result, text)

@@ -5,10 +5,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from growshell.data_manager.phrasings.spans import spans
 from growshell.generator.spec import Spec
 from growshell.leader.actions.arguments import references_in
 from growshell.leader.actions.compute import MOST_INPUTS
 from growshell.leader.context import Context
+from growshell.leader.examples import written_examples
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Ending, Json
 from growshell.runner.arguments.annotations import parse_type
@@ -29,10 +31,21 @@ def hosts_left_out(context: Context, arguments: Json) -> list[str]:
 
 def perhaps_needless(context: Context, spec: Spec, arguments: Json) -> list[str]:
     """The parameters that have no value. The model hears of them once, before the user is asked."""
-    was_told = any(step.ending is Ending.PUT_OFF and step.told for step in context.progress.steps)
-    if context.profile.trusted or was_told or not arguments:
+    if context.profile.trusted or _was_told(context) or not arguments:
         return []
     return [parameter.name for parameter in missing(spec.main.signature, arguments)]
+
+
+def may_lack_its_call(context: Context, spec: Spec, arguments: Json | None) -> bool:
+    """Whether the request has values, and nothing is to be called with them. The model hears of it once."""
+    text, signature = context.request.text, spec.main.signature
+    if context.profile.trusted or _was_told(context) or arguments is not None or context.progress.queue:
+        return False
+    return bool(signature.inputs and spans(text)) and not written_examples(text, signature)
+
+
+def _was_told(context: Context) -> bool:
+    return any(step.ending is Ending.PUT_OFF and step.told for step in context.progress.steps)
 
 
 def files_passed_over(context: Context, arguments: Json | None) -> list[str]:
