@@ -31,7 +31,7 @@ class Settings:
     embedded_idle_seconds: float = _setting("How long the embedded server waits for work before it exits", 0)
     search_model: str | None = _setting("The ONNX embedding model that searches a large library; null for words alone")
     least_listed: int = _setting(
-        "A library of up to this many capabilities is shown to the model whole; of a larger one, the most used are",
+        "The fewest capabilities that the model is shown: a whole library up to this size, or else the most used",
         0,
         30,
     )
