@@ -64,7 +64,8 @@ class Witnesses:
             form=self._form(),
             strong=task.has_strong_model,
         )
-        opening = f"{FENCE}def {self._signature}:\n{_first_line(task.question)}"
+        first_line = "" if self._content else _first_line(task.question)  # it could hide a parameter
+        opening = f"{FENCE}def {self._signature}:\n{first_line}"
         return [Prompt("witness", messages, 1200, 0.7, count, seed, opening=opening, stop=("\n```", "\nprint("))]
 
     def take(self, reply: Reply) -> None:

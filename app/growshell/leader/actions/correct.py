@@ -49,7 +49,7 @@ class Correct(Action):
         return correct(shell, last, typed_answer(context, question, "right result"), request.piped)
 
     def _may_be_a_new_request(self, context: Context) -> bool:
-        """A small model takes a request that resembles the last for a complaint. A correction has no value but one."""
+        """A small model takes a request that resembles the last for a complaint. That has no value but its result."""
         if context.profile.trusted or context.progress.alone:
             return False
         text = context.request.text
