@@ -1,6 +1,7 @@
 """An app's screen and the home screen, by keys."""
 
 import asyncio
+import time
 from datetime import date, timedelta
 
 from textual import events
@@ -13,7 +14,7 @@ from growshell.data_manager.state.ledger import Ledger
 from growshell.data_manager.state.schedules import changing_schedules
 from growshell.evolution.rename import rename
 from growshell.front import Unattended
-from growshell.runner.data import read_data
+from growshell.runner.data import data_stamp, read_data
 from growshell.runner.values import from_stored
 from growshell.shell import Shell
 from tests.libraries import NOTES, files_of, module, stock
@@ -173,6 +174,23 @@ async def test_leaving_at_once_loses_no_action_and_escape_cancels_a_slow_one(hom
             user.app.post_message(events.Key(key, character))
         await user.sees("Conversation", "/books.toggle --title Emma")
     assert [book["done"] for book in stored(home, "books")] == [True, False, False, False]
+
+
+async def test_an_escape_that_a_stalled_app_reads_late_leaves_and_cancels_nothing(home, monkeypatch):
+    stalls = [0.4, 0.4]
+
+    def stalling_stamp(*given):
+        time.sleep(stalls.pop() if stalls else 0)
+        return data_stamp(*given)
+
+    stock_books(home, SOURCE.replace("    books.update(", '    __import__("time").sleep(2)\n    books.update('))
+    async with on_books(home) as user:
+        monkeypatch.setattr("growshell.tui.boards.app.data_stamp", stalling_stamp)
+        for key, character in (("space", " "), ("escape", None)):
+            user.app.post_message(events.Key(key, character))
+        await user.sees("/books.toggle --title Emma")
+        assert [book["done"] for book in stored(home, "books")] == [True, False, False, False]
+        await user.sees("Conversation")
 
 
 async def test_keys_that_arrive_in_one_burst_keep_their_order(home):

@@ -52,8 +52,9 @@ from growshell.tui.workspace import Workspace
 
 _AUTHORS_KEYS = {key: key for key in [*string.ascii_letters, *string.digits, "space", "enter", "delete"]}
 _AUTHORS_KEYS |= {"plus": "+", "minus": "-"}
-_SLOW_SECONDS = 0.3
 _GLANCE_SECONDS = 0.003
+_GLANCES = 100
+"""An action is slow after so many. By the clock, a stalled app would cancel it for an escape that meant to leave."""
 
 Work = Callable[[Shell], Outcome]
 
@@ -281,15 +282,17 @@ class AppScreen(BoardScreen):
     async def _perform(self, work: Work) -> tuple[Outcome, bool]:
         """Also gives whether the app's data has changed."""
         stamp = partial(data_stamp, self.workspace.home, self.capability)
-        job, before, began = Job(self.workspace), stamp(), time.monotonic()
+        job, before = Job(self.workspace), stamp()
         running = asyncio.create_task(asyncio.to_thread(self._outcome_of, work, job))
         try:
             # Once the data is on the disk, the panels need not wait for the ledger and the conversation to be.
-            while not running.done() and stamp() == before and time.monotonic() < began + _SLOW_SECONDS:
+            for _ in range(_GLANCES):
+                if running.done() or stamp() != before:
+                    break
                 await asyncio.wait([running], timeout=_GLANCE_SECONDS)
             if stamp() != before:
                 self.look()
-            elif not running.done():
+            elif not running.done() and self in self.workspace.app.screen_stack:
                 self._slow_job = job
                 self.say("Working. Escape cancels.")
             return await running, stamp() != before
