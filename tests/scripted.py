@@ -149,7 +149,7 @@ class ScriptedModel(Script):
             text = "\n".join(message.content for message in prompt.messages)
             for _ in range(prompt.samples):
                 self.meter.add(Usage(calls=1, prompt_tokens=len(text) // 4))
-                match reply := self.reply_to(Request(prompt.purpose, text, {}, {})):
+                match reply := self.reply_to(Request(prompt.purpose, text, {"opening": prompt.opening}, {})):
                     case Status(_, message):
                         raise ModelUnavailable(message)
                     case Yes(chance):

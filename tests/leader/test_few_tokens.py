@@ -113,3 +113,15 @@ def test_a_pick_with_a_made_up_parameter_gives_way_to_a_build(cli, model, small)
     script_build(model, None, "def double_plus_one(number):\n    return 2 * number + 1", tests, witness("2 * 4 + 1"))
     model.on("decide", pick("double", number=4, odd=True), plus_one)
     assert cli("ask", "twice 4, and one more").out == "9\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "piped", "opening"),
+    [("ox and ox", {}, "def answer():\n    text = 'ox and ox'\n"), ("-", {"stdin": b"ox ox ox"}, "(text: str):\n")],
+)
+def test_a_witness_starts_with_the_quoted_text_unless_it_is_given_one(cli, model, text, piped, opening):
+    count = job("count_words(text: str) -> int", "Count the words.", {"text": text})
+    tests = "assert count_words('a b') == 2\nassert count_words('a') == 1\nassert count_words('') == 0"
+    script_build(model, count, "def count_words(text):\n    return len(text.split())", tests)
+    assert cli("ask", "count the words, as in 'ox and ox'", **piped).out == "3\n"
+    assert next(each for each in model.requests if each.purpose == "witness").body["opening"].endswith(opening)
