@@ -193,6 +193,25 @@ async def test_an_escape_that_a_stalled_app_reads_late_leaves_and_cancels_nothin
         await user.sees("Conversation")
 
 
+async def test_quitting_at_once_loses_no_action(home):
+    stock_books(home, SOURCE.replace("    books.update(", '    __import__("time").sleep(1)\n    books.update('))
+    async with on_books(home) as user:
+        for key, character in (("space", " "), ("down", None), ("space", " "), ("ctrl+q", None)):
+            user.app.post_message(events.Key(key, character))
+        await user.until(lambda: user.app.return_code == 0)
+    assert [book["done"] for book in stored(home, "books")].count(True) == 2
+
+
+async def test_quitting_twice_drops_an_action_that_does_not_end(home):
+    stock_books(home, SOURCE.replace("    books.update(", '    __import__("time").sleep(600)\n    books.update('))
+    async with on_books(home) as user:
+        await user.press("space", "ctrl+q")
+        await user.sees("To drop them")
+        user.app.post_message(events.Key("ctrl+q", None))
+        await user.until(lambda: user.app.return_code == 0)
+    assert not any(book["done"] for book in stored(home, "books"))
+
+
 async def test_keys_that_arrive_in_one_burst_keep_their_order(home):
     stock_books(home)
     async with on_books(home) as user:

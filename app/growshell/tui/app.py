@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 TYPING_PAUSE_SECONDS = 0.8
 SCHEDULE_SECONDS = 15
 MOST_THREADS = 64
+QUIT_SECONDS = 1
+"""So long may a request go on after ctrl+q. One that stores a row is done by then."""
 
 
 class Growshell(App[None]):
@@ -59,6 +61,7 @@ class Growshell(App[None]):
         self._one_question = asyncio.Lock()
         self._typed_at = 0.0
         self._is_typing_request = False
+        self._is_quitting = False
         self._schedule_problem = ""
 
     def get_default_screen(self) -> Workspace:
@@ -78,6 +81,28 @@ class Growshell(App[None]):
     def on_unmount(self) -> None:
         self._unattended.cancel.set()
         self._closing_down.close()
+
+    async def action_quit(self) -> None:
+        if self._is_quitting:
+            self.exit()
+        else:
+            self._is_quitting = True
+            self._finish_and_quit()
+
+    @work(group="quitting")
+    async def _finish_and_quit(self) -> None:
+        """The keys that were pressed on an app's screen are all carried out first."""
+        deadline = time.monotonic() + QUIT_SECONDS
+        while (self._is_working("actions") or self._is_working("jobs")) and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+        if self._is_working("actions"):
+            self.notify("Finishing your last actions. To drop them, press ctrl+q again.", timeout=3600)
+        while self._is_working("actions"):
+            await asyncio.sleep(0.01)
+        self.exit()
+
+    def _is_working(self, group: str) -> bool:
+        return any(worker.group == group and not worker.is_finished for worker in self.workers)
 
     def open_screen(self, name: str, with_answer: bool = False) -> None:
         from growshell.tui.boards.app import AppScreen
