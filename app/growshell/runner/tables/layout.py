@@ -135,9 +135,14 @@ def _footer(body: Grid, sample: list[Filled], settled: set[int], totals: dict[in
         first = min(cells, default=0)
         is_misplaced = len(cells) <= 2 and first in typed and not re.match(r"\W*\d", cells.get(first, "0"))
         is_sentence = len(cells) == 1 and bool(re.match(r"[#*]|\S+( \S+){0,2}: |\S+( \S+){3}", cells[first]))
-        if index not in settled and (is_apart or is_misplaced or is_sentence):
+        is_wordy = len(cells) == 1 and len(cells[first].split()) > max(2, _most_words(sample[:start], first))
+        if index not in settled and (is_apart or is_misplaced or is_sentence or is_wordy):
             footer.append(index)
     return footer
+
+
+def _most_words(rows: list[Filled], column: int) -> int:
+    return max((len(row.get(column, "").split()) for row in rows), default=0)
 
 
 def _check_for_second_table(body: Grid, sample: list[Filled], receipt: Receipt) -> None:

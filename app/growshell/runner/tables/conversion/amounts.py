@@ -52,7 +52,7 @@ def survey_amounts(column: Cells, filled: Filled, receipt: Receipt) -> Survey | 
     if _stays_text(column, texts, survey, receipt) or _is_kept_as_written(column, texts, survey, receipt):
         return None
     if "%" in units:
-        _settle_bare_percentages(column, texts, survey, receipt)
+        _settle_bare_percentages(column, texts, survey, units["%"], receipt)
     return survey._replace(unit=min(units, default=""))
 
 
@@ -142,11 +142,11 @@ def _multiplied(texts: Filled, multiple: int) -> Filled:
     return {cell: str(int(Decimal(text.replace(",", ".")) * multiple)) for cell, text in texts.items()}
 
 
-def _settle_bare_percentages(column: Cells, texts: Filled, survey: Survey, receipt: Receipt) -> None:
+def _settle_bare_percentages(column: Cells, texts: Filled, survey: Survey, with_sign: Cell, receipt: Receipt) -> None:
     bare = [cell for cell, text in texts.items() if "%" not in text and any(way.get(cell) for way in survey.ways)]
     if not bare:
         return
-    problem = f"{column.where(bare[0])} has no % sign, as others in its column do"
+    problem = f"{column.where(bare[0])} has no % sign, but {column.where(with_sign)} has one"
     readings = {"percentages": f"as {texts[bare[0]]}%", "fractions": f"as {texts[bare[0]]}, where 1 is 100%"}
     if column.choose(receipt, "numbers without %", problem, readings, "Write them all with %") == "percentages":
         for way in survey.ways:
