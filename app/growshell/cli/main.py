@@ -137,6 +137,8 @@ def growshell(context: click.Context, home: str | None) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         # An escape such as \xeb would spoil JSON, so only a terminal with a real charset keeps its own.
         own = sys.stdout.isatty() and sys.stdout.encoding != "ascii"

@@ -43,7 +43,7 @@ def show_outcome(
     elif not (outcome.error or _only_wrote(outcome)):
         _show_result(outcome, table_format)
     sys.stdout.flush()
-    if shell and outcome.saved and sys.stdout.isatty() and not as_json:
+    if shell and outcome.saved:
         from growshell.rendering.answers import origin_now, saved_in_words, style_for
 
         style = style_for(shell, origin_now(shell, outcome))

@@ -14,7 +14,7 @@ from growshell.shell import Shell
 @click.command("proposals")
 @click.argument("action", type=click.Choice(["list", "show", "accept", "reject"]), default="list")
 @click.argument("held_id", required=False, metavar="[ID]")
-@click.option("--answer", help="The answer, where the question is not one of yes or no.")
+@click.option("--answer", help="A choice's number or words, or the text that the question asks for.")
 @click.pass_obj
 def command(shell: Shell, action: str, held_id: str | None, answer: str | None) -> Report | Outcome:
     """List, show, accept or reject what waits for you."""

@@ -4,7 +4,7 @@ from growshell.outcome import Outcome
 from growshell.report import Report, Section
 from growshell.runner.arguments.binding import usage
 from growshell.runner.arguments.stdin import read_standard_input
-from growshell.runner.call import find_function
+from growshell.runner.call import find_function, usable_entry
 from growshell.runner.run import run
 from growshell.shell import Shell
 
@@ -19,7 +19,14 @@ def command(shell: Shell, name: str, options: tuple[str, ...]) -> Outcome | Repo
     All that follows NAME belongs to the capability. `growshell run NAME --help` lists its options.
     """
     if options == ("--help",):
-        entry, function = find_function(shell, name)
-        text = f"Usage: growshell run {name} {usage(function.signature)}\n\n{function.description or entry.description}"
+        text = "\n\n".join(_usages(shell, name))
         return Report({"usage": text}, [Section(text)])
     return run(shell, name, options, stdin=read_standard_input)
+
+
+def _usages(shell: Shell, name: str) -> list[str]:
+    """Of the function that is named, or of each one of the capability."""
+    if "." not in name and len((entry := usable_entry(shell, name)).public) > 1:
+        return [text for each in entry.public for text in _usages(shell, f"{name}.{each.signature.name}")]
+    entry, function = find_function(shell, name)
+    return [f"Usage: growshell run {name} {usage(function.signature)}\n\n{function.description or entry.description}"]
