@@ -73,7 +73,7 @@ def end_leave_for_conversation(shell: Shell) -> None:
 def _asks(shell: Shell, what: str, text: str) -> bool:
     if _THIS_REQUEST not in shell.answers:
         choices = (NO, YES, _CONVERSATION, ALWAYS) if shell.conversation else (NO, YES, ALWAYS)
-        asked = f"Send {what} to {shell.model.name}? Yes covers whatever else this request needs to show it."
+        asked = f"Send {what} to {shell.model.name}? A yes also covers any other content that this request needs."
         answer = shell.answers[_THIS_REQUEST] = shell.ask(Question(asked, choices, text))
         if answer in (_CONVERSATION.key, ALWAYS.key):
             conversation = shell.conversation if answer == _CONVERSATION.key else None
