@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from growshell.generator.profiles import exam, profile
+from growshell.generator.spec import FunctionForm, parse_signature
 from growshell.settings import save_settings
 from tests.libraries import module, stock
 from tests.replies import (
@@ -306,6 +307,26 @@ def test_arguments_that_do_not_fit_are_asked_for_again_without_the_conversation(
     script_build(model, SUM, SUM_CODE, SUM_TESTS)
     model.on("decide", lambda text: SUM | {"arguments": {"last": "212F"}} if "Earlier: 212F" in text else SUM)
     assert cli("ask", "sum of 1 to 7").out == "28\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("f(a: tuple[int], b: any) -> list[Tuple[str]]", "f(a: tuple[int, ...], b: object) -> list[Tuple[str, ...]]"),
+        ("f(any: tuple[int, str], b: Literal['any'] = 'any') -> int", None),
+    ],
+)
+def test_a_type_is_read_as_the_model_meant_it(written, meant):
+    stated = FunctionForm(description="Do it.", signature=written).parsed_as_new()
+    assert stated.signature == parse_signature(meant or written)
+
+
+def test_a_signature_that_does_not_fit_the_users_assertion_goes_back_to_the_model(cli, model):
+    wrong, right = (job(f"longest(words: list[{kind}]) -> int", "The longest length.", {}) for kind in ("int", "str"))
+    tests = "assert longest(['a']) == 1\nassert longest(['abcd', 'ab']) == 4"
+    script_build(model, None, "def longest(words):\n    return max(map(len, words))", tests)
+    model.on("decide", wrong, right)
+    assert cli("ask", "assert longest(['ox', 'cat']) == 3").out == "3\n"
 
 
 def test_a_signature_that_lacks_its_last_bracket_is_closed(cli, model):

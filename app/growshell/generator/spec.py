@@ -113,7 +113,13 @@ class FunctionForm(Form):
         name, bracket, rest = (self.signature.strip() + "]" * unclosed).removeprefix("def ").partition("(")
         name = safe_name(name, lambda each: hasattr(builtins, each))
         parameters = re.sub(r"\w+(?=\s*:)", lambda found: parameter_name(found[0]), rest)
-        return self.model_copy(update={"signature": name + bracket + parameters}).parsed()
+        return self.model_copy(update={"signature": name + bracket + _with_types_as_meant(parameters)}).parsed()
+
+
+def _with_types_as_meant(text: str) -> str:
+    """A model writes `any` for any value, and `tuple[int]` for a tuple of any length."""
+    text = re.sub(r"""("[^"]*"|'[^']*')|\bany\b(?!\s*:)""", lambda found: found[1] or "object", text)
+    return re.sub(r"\b([tT]uple\[\w+)\]", r"\1, ...]", text)
 
 
 def parameter_name(name: str) -> str:

@@ -29,10 +29,21 @@ def checked(context: Context, signature: Signature, arguments: Mapping[str, Any]
 
     If the function `asks` questions, piped input may be their answers.
     """
-    types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
     data = {parameter.name for parameter in signature.parameters if parameter.fixture}
     given = {name: value for name, value in arguments.items() if name not in data}
-    for name, value in given.items():
+    check_types(signature, given)
+    if context.request.piped and "-" not in given.values() and not (context.progress.steps or asks):
+        raise Mistake('input is piped in, so one argument must be "-"')
+    for parameter in missing(signature, given):
+        label = parameter.name.replace("_", " ")
+        question = Question(f"What is the {label} ({parameter.annotation})?", (), str(signature), "python", False)
+        given[parameter.name] = typed_answer(context, question, label)
+    return given
+
+
+def check_types(signature: Signature, arguments: Mapping[str, Any]) -> None:
+    types = {parameter.name: parse_type(parameter.annotation) for parameter in signature.inputs}
+    for name, value in arguments.items():
         if name not in types:
             raise Mistake(f"{signature} has no parameter {name}")
         is_data = value == "-" or references_in(value) or types[name].is_path or types[name].is_rows
@@ -41,13 +52,6 @@ def checked(context: Context, signature: Signature, arguments: Mapping[str, Any]
                 convert(types[name], value, None)
             except BadInput as error:
                 raise Mistake(f"{name}: {error}") from None
-    if context.request.piped and "-" not in given.values() and not (context.progress.steps or asks):
-        raise Mistake('input is piped in, so one argument must be "-"')
-    for parameter in missing(signature, given):
-        label = parameter.name.replace("_", " ")
-        question = Question(f"What is the {label} ({parameter.annotation})?", (), str(signature), "python", False)
-        given[parameter.name] = typed_answer(context, question, label)
-    return given
 
 
 def typed_answer(context: Context, question: Question, wanted: str) -> str:

@@ -17,7 +17,7 @@ from growshell.generator.equivalence import Match
 from growshell.generator.spec import MOST_FUNCTIONS, FunctionForm, Spec, needs_of, one_line, parameter_name
 from growshell.generator.task import RealCall, Task
 from growshell.leader.actions.action import Action, PutOff
-from growshell.leader.actions.arguments import checked, filled, references_in
+from growshell.leader.actions.arguments import check_types, checked, filled, references_in
 from growshell.leader.actions.call import CallFunction
 from growshell.leader.actions.compute import Compute
 from growshell.leader.actions.run import Run, check_schedule
@@ -201,7 +201,9 @@ class BuildModule(Action):
         """An assertion in the request is also its call."""
         signature = spec.main.signature
         if asserted := written_examples(context.request.text, signature):
-            return next(iter(inputs_of(asserted, signature)), None)
+            inputs = next(iter(inputs_of(asserted, signature)), None)
+            check_types(signature, inputs or {})
+            return inputs
         if self.arguments is None or (self.examples and missing(signature, self.arguments)):
             return None
         arguments = checked(context, signature, self.arguments, spec.main.asks)
