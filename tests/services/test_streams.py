@@ -107,7 +107,8 @@ def test_a_rush_of_values_arrives_whole_and_in_order(cli, home):
 def test_input_reads_standard_input_and_the_end_of_that_saves_nothing(cli, home):
     stock(home, "sums", QUIZ)
     done = cli("run", "sums.quiz", stdin=b"4\n7\n")
-    assert done.json == 1 and done.err.split() == ["2+2?", "Right.", "3+3?", "No."]
+    told = "Added 1 row to sums: score 1. To reverse it: growshell undo"
+    assert done.json == 1 and done.err.splitlines() == ["2+2? ", "Right.", "3+3? ", "No.", told]
     cut = cli("run", "sums.quiz", stdin=b"5\n")
     assert cut.code == 1 and "nobody answered '3+3?'" in cut.err and rows(home, "sums") == [{"score": 1}]
 

@@ -124,20 +124,22 @@ def test_the_touched_rows_are_enough_to_make_a_change_and_to_reverse_it(before, 
 def test_a_deleted_file_outlasts_the_history_and_goes_only_after_a_warning(
     cli, home, folder, delete, clock, setting, wait
 ):
+    added = "Added 1 row to notes: text x. To reverse it: growshell undo\n"
+
     def add_note():
         return cli("run", "notes.add_note", "--text", "x").err
 
     stock(home, "notes", NOTES)
     cli("config", "undo_history", "1")
     delete(folder / "a.txt")
-    assert [add_note(), add_note()] == ["", ""]
+    assert [add_note(), add_note()] == [added, added]
     deletion = runs(home)[0].id
     cli("config", *setting)
     clock.shift(timedelta(days=wait))
     assert f"a.txt. To get that back: growshell undo {deletion}" in add_note()
     assert [deletion in held.question.evidence for held in all_held(home)] == [True]
     clock.shift(timedelta(days=6))
-    assert add_note() == "" and "kept until" in cli("undo", "--list", "--json").json[-1]["changes"]
+    assert add_note() == added and "kept until" in cli("undo", "--list", "--json").json[-1]["changes"]
     clock.shift(timedelta(days=2))
     add_note()
     assert len(runs(home)) == 1 and not list((home.state / "changes").iterdir())
