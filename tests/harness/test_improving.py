@@ -137,6 +137,7 @@ def test_a_function_that_was_not_listed_is_a_matter_for_the_shortlist(cli, home,
     waiting = improve("--json", rows=[row | {"request": f"webify {row['arguments']['text']}"} for row in ROWS])
     assert "right 0 -> 20, wrong 0 -> 0, missed 20 -> 0" in waiting.json["pending"]["question"]
     assert "Resource decide" not in sent(model, "improve")[0]
+    assert "all are shown only if least_listed is 2." in sent(model, "improve")[0]
 
 
 def test_the_proposer_can_look_at_an_earlier_variant(home, model, improve):

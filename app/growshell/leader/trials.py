@@ -130,9 +130,10 @@ def _routed(context: Context, case: Case, model: _Watched) -> Trial:
     cause = _fault_in_call(case, right, picked, arguments)
     mark: Mark = "right" if not cause else "wrong" if picked and _would_run(context, picked, arguments) else "missed"
     if cause and right and right.name not in [each.name for each in context.listed]:
+        size = context.shell.index.count()
         trace = (
             f"Request: {case.request[:_LONGEST]}\nIt needs {right.name}, which the model was not shown. "
-            f"The library has {context.shell.index.count()} capabilities."
+            f"The library has {size} capabilities, so all are shown only if least_listed is {size}."
         )
         return Trial(mark, "the right function was not listed", trace, used=[SHORTLIST])
     wanted = _as_json({"function": case.function, "arguments": case.arguments or {}}) if right else "no call"
