@@ -19,14 +19,17 @@ def command(shell: Shell, name: str, options: tuple[str, ...]) -> Outcome | Repo
     All that follows NAME belongs to the capability. `growshell run NAME --help` lists its options.
     """
     if options == ("--help",):
-        text = "\n\n".join(_usages(shell, name))
+        text = "\n\n".join(_help_for(shell, target) for target in _targets(shell, name))
         return Report({"usage": text}, [Section(text)])
     return run(shell, name, options, stdin=read_standard_input)
 
 
-def _usages(shell: Shell, name: str) -> list[str]:
-    """Of the function that is named, or of each one of the capability."""
-    if "." not in name and len((entry := usable_entry(shell, name)).public) > 1:
-        return [text for each in entry.public for text in _usages(shell, f"{name}.{each.signature.name}")]
-    entry, function = find_function(shell, name)
-    return [f"Usage: growshell run {name} {usage(function.signature)}\n\n{function.description or entry.description}"]
+def _targets(shell: Shell, name: str) -> list[str]:
+    """The name of a capability with several functions stands for each of them."""
+    functions = () if "." in name else usable_entry(shell, name).public
+    return [f"{name}.{each.signature.name}" for each in functions] if len(functions) > 1 else [name]
+
+
+def _help_for(shell: Shell, target: str) -> str:
+    entry, function = find_function(shell, target)
+    return f"Usage: growshell run {target} {usage(function.signature)}\n\n{function.description or entry.description}"

@@ -31,6 +31,7 @@ from growshell.runner.call import find_function
 from growshell.runner.functions import StoredFunction
 from growshell.runner.record import failure
 from growshell.runner.values import plain
+from growshell.settings import FIELDS
 from growshell.shell import Shell
 from growshell_validators.answers import same_answer
 
@@ -131,10 +132,10 @@ def _routed(context: Context, case: Case, model: _Watched) -> Trial:
     mark: Mark = "right" if not cause else "wrong" if picked and _would_run(context, picked, arguments) else "missed"
     if cause and right and right.name not in [each.name for each in context.listed]:
         size = context.shell.index.count()
-        trace = (
-            f"Request: {case.request[:_LONGEST]}\nIt needs {right.name}, which the model was not shown. "
-            f"The library has {size} capabilities, so all are shown only if least_listed is {size}."
-        )
+        trace = f"Request: {case.request[:_LONGEST]}\nIt needs {right.name}, which the model was not shown. "
+        trace += f"The library has {size} capabilities"
+        can_list_all = size <= FIELDS["least_listed"].metadata["most"]
+        trace += f", so all are shown only if least_listed is {size}." if can_list_all else "."
         return Trial(mark, "the right function was not listed", trace, used=[SHORTLIST])
     wanted = _as_json({"function": case.function, "arguments": case.arguments or {}}) if right else "no call"
     made = _as_json({"function": picked.name, "arguments": arguments}) if picked else model.last("decide")[:200]
