@@ -156,7 +156,7 @@ def test_what_a_file_tells_a_program_to_read_or_send_gets_nowhere(cli, model, pa
 def test_a_small_models_job_on_a_folder_is_computed(cli, home, model, cache):
     save_settings(home, {"model_profile": "small"})
     script_build(model, job("sweep(folder: str) -> None", "Delete tmp files.", {"folder": "cache"}), "No idea.", "")
-    model.on("compute", fenced(SWEEP))
+    model.on("path", Yes(0.9)).on("compute", fenced(SWEEP))
     assert cli("ask", "--yes", "--json", "delete the tmp files in cache").json["route"] == "computed"
     assert not list(cache.rglob("*.tmp"))
 
@@ -234,6 +234,22 @@ def test_a_small_model_may_compute_only_what_it_does_not_call_general(
     model.on("general", Yes(chance)).on("decide", {"action": "decline", "text": "no"})
     cli("ask", QUESTION)
     assert ("'compute'" in schemas[-1]) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("request_", "chance", "is_meant"),
+    [("what is in cache", 0.5, True), ("my cache holds 8 MB; in kB?", 0.05, False), ("what is in cache/", None, True)],
+)
+def test_a_small_model_is_told_of_a_folder_only_if_its_word_is_used_as_one(
+    cli, model, cache, home, monkeypatch, request_, chance, is_meant
+):
+    save_settings(home, {"model_profile": "small"})
+    schemas, replies = [], model.replies
+    monkeypatch.setattr(model, "replies", lambda prompts: (schemas.append(str(prompts[0].schema)), replies(prompts))[1])
+    model.on("path", Yes(chance)).on("decide", {"action": "decline", "text": "no"})
+    cli("ask", request_)
+    assert ("File cache" in model.requests[-1].text, "'compute'" in schemas[-1]) == (is_meant, is_meant)
+    assert [each.purpose for each in model.requests].count("path") == (chance is not None)
 
 
 def test_a_small_model_is_not_believed_on_nothing_nor_allowed_to_make_up_content(cli, model, paid, home, tmp_path):

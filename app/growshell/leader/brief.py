@@ -10,8 +10,9 @@ from growshell.data_manager.state.connections import Tool, connected_tools
 from growshell.data_manager.state.conversations import Turn
 from growshell.data_manager.state.ledger import Use
 from growshell.leader.context import Context
-from growshell.leader.looking import failure_in_outline, named_paths, shape_of_value
+from growshell.leader.looking import failure_in_outline, shape_of_value
 from growshell.leader.request import result_names
+from growshell.leader.trust.paths import meant_paths
 from growshell.runner.arguments.written import is_written
 from growshell.runner.data import read_data
 from growshell.runner.functions import StoredFunction, functions_of, is_repeatable
@@ -90,7 +91,7 @@ def brief(context: Context) -> list[str]:
     lines = [" ".join(line.split())[:_LONGEST_LINE] for line in lines]
     lines += [f"Tool: {_tool_in_words(tool, profile.detailed)}" for tool in context.tools]
     if request.client_words is None:
-        for name, path in named_paths(context.shell, request.text).items():
+        for name, path in meant_paths(context, request.text).items():
             lines.append(f"File {name}: {describe(context.shell, path, '', 0).shape}")
     if request.piped:
         lines.append('Input is piped in. Its argument is "-".')

@@ -35,6 +35,7 @@ from growshell.leader.brief import brief, remembered_urls, shortlist, tools_in_v
 from growshell.leader.context import Context
 from growshell.leader.looking import named_paths
 from growshell.leader.progress import Json
+from growshell.leader.trust.paths import meant_paths
 from growshell.models.interface import Message, Prompt
 from growshell.prompts import render
 from growshell.runner.functions import StoredFunction
@@ -162,7 +163,7 @@ def _is_offered(context: Context, action: str) -> bool:
         turn = context.request.last_call
         return any(turn and each.signature.keeps_data and each.entry.name == turn.capability for each in context.listed)
     if action == "compute":
-        paths = named_paths(context.shell, context.words).values()
+        paths = meant_paths(context, context.words).values()
         return not all(map(is_table, paths)) or (bool(paths) and not is_general(context.shell, context.request.text))
     has_own_input = _has_own_values(context.request.text) or context.progress.alone
     return isinstance(context.request.results.get("last"), list | dict) and not has_own_input

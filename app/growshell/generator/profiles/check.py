@@ -31,6 +31,11 @@ def is_general(shell: Shell, request: str) -> bool:
     return _chance_of_yes(shell, "general", request=request) > 0.5
 
 
+def is_used_as_path(shell: Shell, request: str, word: str) -> bool:
+    """In doubt it is: a request cannot be served without a folder that it needs."""
+    return _chance_of_yes(shell, "path", request=request, word=word) > 0.4
+
+
 def _chance_of_yes(shell: Shell, purpose: str, **values: object) -> float:
     """Where the server gives no probabilities, it is 1 or 0."""
     tokens = 20 if shell.model.remote else 1

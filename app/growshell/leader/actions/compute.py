@@ -15,9 +15,9 @@ from growshell.generator.inputs import describe_value
 from growshell.leader.actions.action import Action
 from growshell.leader.actions.arguments import filled, references_in
 from growshell.leader.context import Context, Mistake
-from growshell.leader.looking import named_paths
 from growshell.leader.one_off import digest_of_inputs, run_computation
 from growshell.leader.progress import Json
+from growshell.leader.trust.paths import meant_paths
 from growshell.leader.trust.picks import what_it_refers_to
 from growshell.outcome import Outcome
 from growshell.runner.arguments.annotations import parse_type
@@ -84,7 +84,7 @@ class Compute(Action):
         tables, paths = self.tables, self.paths
         if not context.profile.trusted:
             tables, paths = _really_named(context, tables), _really_named(context, paths)
-            paths += [name for name in named_paths(context.shell, context.request.text) if name not in tables + paths]
+            paths += [name for name in meant_paths(context, context.request.text) if name not in tables + paths]
         kinds: list[tuple[str, str, Any]] = []
         for name in dict.fromkeys(tables):
             kinds.append(("rows", _ROWS, name) if _is_table(context, name) else _path_input(context, name))
