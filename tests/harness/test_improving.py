@@ -140,6 +140,20 @@ def test_a_function_that_was_not_listed_is_a_matter_for_the_shortlist(cli, home,
     assert "all are shown only if least_listed is 2." in sent(model, "improve")[0]
 
 
+def test_an_edit_that_uncovers_a_second_cause_is_kept_and_built_on(cli, home, model, improve):
+    def decide(text):
+        is_easy = word_in(text) in " ".join(requests_in(home, "choose")[:3])
+        knows = "slugify(" in text and (is_easy or HINT in text)
+        return pick("slugify", text=word_in(text)) if knows else say("Hm.")
+
+    save_settings(home, {"model_profile": "small"})
+    model.on("decide", decide).on("improve", {"resource": "shortlist", "settings": {"least_listed": 2}}, note(HINT))
+    rows = [row | {"request": f"webify {row['arguments']['text']}"} for row in ROWS]
+    waiting = improve("--json", "--strategy", "greedy", rows=rows)
+    assert "right 0 -> 20" in waiting.json["pending"]["question"]
+    assert "mended nothing" not in cli("harness", "archive").out
+
+
 def test_the_proposer_can_look_at_an_earlier_variant(home, model, improve):
     def look(prompt):
         return {"look": re.search(r"did not help: (v\w+)", prompt)[1]}

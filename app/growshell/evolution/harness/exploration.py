@@ -51,6 +51,8 @@ class Child(NamedTuple):
     """Empty if the proposer had nothing new."""
     made_for: Sequence[str]
     """The failures that it was shown."""
+    gets_further: bool = False
+    """Whether none of them fails in the same resources any more. One cause may hide another."""
 
 
 class Lab(Protocol):
@@ -111,7 +113,7 @@ class Exploration:
             self.evaluate(node)
 
     def expand(self, parent: Node, manner: Manner = Manner.PLAIN, failures: Sequence[str] = ()) -> Node | None:
-        """A child that mends at least one failure of its parent, if the proposer finds one."""
+        """A child that mends a failure of its parent, or gets further with them all, if the proposer finds one."""
         is_perfect = any(self.is_complete(node) and all(self.results(node)) for node in self.nodes)
         if is_perfect or self._fruitless >= _MOST_FRUITLESS:
             raise Over
@@ -120,14 +122,14 @@ class Exploration:
         if not failures:
             return None
         self._pay(PROPOSAL_COST, to_come=len(failures) + len(self.choose))
-        variant, made_for = self._lab.propose(parent.variant, failures, manner)
+        variant, made_for, gets_further = self._lab.propose(parent.variant, failures, manner)
         parent.addressed.update(made_for)
         if not variant:
             return None
         child = Node(variant, parent)
         self.trials_left -= len(made_for)
         child.marks.update(self._lab.marks(variant, made_for))
-        if "right" not in child.marks.values():
+        if "right" not in child.marks.values() and not gets_further:
             self._lab.note(child, False, 0)
             return None
         self._fruitless = 0

@@ -94,10 +94,13 @@ class Laboratory:
         trials = self.trials(parent, failures)
         child = self.proposer.child_of(find_variant(self._shell.home, parent), trials, manner, self._in_tree)
         self._on_spent(PROPOSAL_COST)
-        if child:
-            self._in_tree.add(child.id)
-            save_variant(self._shell.home, all_variants(self._shell.home).get(child.id, child))
-        return Child(child.id if child else "", commonest_failures(trials))
+        shown = commonest_failures(trials)
+        if not child:
+            return Child("", shown)
+        self._in_tree.add(child.id)
+        save_variant(self._shell.home, all_variants(self._shell.home).get(child.id, child))
+        after = self.trials(child.id, shown)
+        return Child(child.id, shown, all(set(after[case].used).isdisjoint(trials[case].used) for case in shown))
 
     def note(self, node: Node, works: bool, gain: int) -> None:
         marks = [node.marks[case] for case in self.choose if case in node.marks]
