@@ -118,6 +118,8 @@ def main(which: str, data: Path, home: Path, cases: int, skip: int, afresh: bool
         growshell(home, "config", "rounds", 1)  # or repairs, which have a prompt of their own, would hide its harm
         (home / "poor.txt").write_text(POOR_PROMPT)
         growshell(home, "harness", "set", "candidate", home / "poor.txt")
+    if len(rows) < cases:
+        raise click.UsageError(f"The data has only {len(rows)} cases after the first {skip}.")
     (home / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     started = time.monotonic()
     growshell(home, "improve", "--cases", home / "cases.jsonl", *options)
