@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.landscape import FLAT, LANDSCAPES, run, share_of_good_roles
 from growshell.evolution.harness.exploration import Child, Exploration, Node
-from growshell.evolution.harness.strategies import STRATEGIES, parent_weight
+from growshell.evolution.harness.strategies import STRATEGIES, explore, parent_weight
 from growshell_validators.bandit import Record, choose
 from growshell_validators.paired import Paired, paired
 
@@ -33,6 +33,18 @@ def test_an_edit_is_not_judged_on_the_one_failure_that_is_left_over():
     search.expand(search.root)
     search.expand(search.root)
     assert shown == [list("abcdef"), list("gabcde")]
+
+
+@pytest.mark.parametrize("strategy", ["archive", "greedy"])
+def test_a_gain_that_needs_two_edits_is_found_though_the_first_only_ties(strategy):
+    def propose(parent, failures, manner):
+        return Child({"root": "first", "first": "both"}[parent], failures, gets_further=True)
+
+    def marks(variant, cases):
+        return dict.fromkeys(cases, "right" if variant == "both" else "missed")
+
+    search = Exploration(Mock(marks=marks, propose=propose), Node("root"), list("abcdef"), list("vwxyz"), 100)
+    assert explore(search, STRATEGIES[strategy], seed=0).variant == "both"
 
 
 def test_a_parent_is_drawn_by_its_score_and_against_its_children():

@@ -94,7 +94,8 @@ class Exploration:
         return sum(root) / max(len(root), 1) + self.gain(node, self.root) / (len(self.results(node)) + _DOUBT)
 
     def best(self) -> Node:
-        return max(self.nodes, key=self.score)
+        """The newest wins a tie: it did better on the cases to learn from, and its gain may need a second edit."""
+        return max(reversed(self.nodes), key=self.score)
 
     def is_complete(self, node: Node) -> bool:
         return not self._unmet(node)
