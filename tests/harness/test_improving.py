@@ -83,15 +83,22 @@ def test_a_clear_gain_waits_for_the_user_with_its_evidence(cli, home, model, imp
     assert "├─" in tree and "mended nothing" in tree and "confirmed" in tree
 
 
-def test_learning_the_cases_by_heart_is_no_gain_and_no_edit_is_tried_twice(cli, home, model, improve):
+def test_learning_the_cases_by_heart_is_no_gain_and_no_trial_is_repeated(cli, home, model, improve):
     model.on("decide", lambda text: pick("slugify" if text.count(word_in(text)) > 1 else "shout", text=word_in(text)))
     model.on("improve", note("", examples=[1, 2]))
     declined = improve("--strategy", "greedy")
     assert declined.code == 3 and "untouched cases were not used" in declined.err
     assert cli("proposals", "--json").json == []
-    assert "This did not help" in sent(model, "improve")[-1] and "has been tried" in sent(model, "improve")[-1]
+    assert "This did not help" in sent(model, "improve")[-1]
     trials = len(sent(model, "decide"))
     assert improve("--strategy", "greedy").code == 3 and len(sent(model, "decide")) == trials
+
+
+def test_an_edit_that_did_not_help_is_not_tried_twice(cli, model, improve):
+    model.on("decide", learns_from(HINT)).on("improve", note("Be good."))
+    assert improve("--strategy", "greedy").code == 3
+    assert "has been tried" in sent(model, "improve")[-1]
+    assert cli("harness", "archive").out.count("Be good.") == 1
 
 
 def test_more_wrong_answers_on_the_untouched_cases_stop_a_proposal(home, model, improve):
