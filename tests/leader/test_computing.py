@@ -67,6 +67,15 @@ def test_a_crash_is_repaired_from_its_error(cli, model, paid):
     assert cli("ask", "--yes", QUESTION).out == "Bo\n"
 
 
+def test_a_program_that_writes_beside_its_paths_is_repaired(cli, model, paid, tmp_path):
+    lost = "def answer(rows, new_path):\n    Path('count.txt').write_text(str(len(rows)))\n    return 'Saved'"
+    kept = lost.replace("Path('count.txt')", "new_path")
+    model.on("decide", paid | {"paths": ["count.txt"]})
+    model.on("compute", lambda text: fenced(kept if "would be lost" in text else lost))
+    assert cli("ask", "--yes", "count the rows of paid.csv into count.txt").code == 0
+    assert (tmp_path / "count.txt").read_text() == "3"
+
+
 def test_finding_nothing_is_questioned_before_it_is_believed(cli, model, paid):
     count = "def answer(rows):\n    return sum(row['name'] == {!r} for row in rows)"
     script(model, paid, count.format("Di"))

@@ -231,6 +231,32 @@ def test_a_denial_that_the_code_swallows_is_reported_with_the_result(cli, tmp_pa
     assert "denied" in ran.err and "private.txt" in ran.err
 
 
+def test_a_build_whose_write_would_be_lost_is_declined(cli, model):
+    tests = "\n".join(f"assert add_track('list {n}', 'track {n}') is None" for n in range(5))
+    code = "def add_track(playlist, track):\n    with open(playlist, 'a') as file:\n        file.write(track)"
+    action = job("add_track(playlist: str, track: str) -> None", "Add a track.", {"playlist": "Mix", "track": "Blue"})
+    script_build(model, action, code, tests)
+    ran = cli("ask", "add Blue to my Mix playlist")
+    assert (ran.code, ran.out) == (3, "") and "would be lost: 'Mix'" in ran.err
+    assert nothing_stored(cli)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [("pass", 1), ("path.read_text()", 1), ("path.write_text('new')", 0), ("print('done')", 0), ("return 0", 0)],
+)
+def test_a_call_fails_if_all_that_it_did_was_lost(cli, tmp_path, body, code):
+    (tmp_path / "given.txt").write_text("old")
+    (tmp_path / "save.py").write_text(
+        '"""Save."""\n\nfrom pathlib import Path\n\n\ndef save(path: Path | None = None) -> int | None:\n'
+        f'    Path("copy.txt").write_text("text")\n    {body}\n'
+    )
+    cli("add", "save.py")
+    ran = cli("run", "--yes", "save", *(["--path", "given.txt"] if "path" in body else []))
+    assert (ran.code, "changed nothing" in ran.err) == (code, bool(code))
+    assert "denied keeping copy.txt" in ran.err
+
+
 def test_another_hash_never_gets_the_first_answer(cli, server):
     def script(bits):
         name = f"sha{bits}_digest"

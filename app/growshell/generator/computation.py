@@ -21,6 +21,7 @@ from growshell.runner.access import Code, Module, obtain, program_of
 from growshell.runner.blame import fault_in, is_deliberate
 from growshell.runner.known_packages import KNOWN, KnownPackage, packages_for
 from growshell.runner.replay import hidden_call
+from growshell.runner.sandbox.cells import failing_if_it_loses_files
 from growshell.runner.sandbox.trials import Trials
 from growshell.runner.tables.rows import Rows
 from growshell.shell import Shell
@@ -212,7 +213,7 @@ class _Agreement(Judge):
         settings = replace(shell.settings, test_timeout_seconds=shell.settings.timeout_seconds)
         with Trials(shell.home, settings, program, shell.front.cancel) as run:
             rows = run(sources, [hidden_call(problem.signature, problem.arguments, {})])
-        return [Cell(True, (REFUSAL,)) if self._refuses(cell) else cell for (cell,) in rows]
+        return [Cell(True, (REFUSAL,)) if self._refuses(cell) else failing_if_it_loses_files(cell) for (cell,) in rows]
 
     def _refuses(self, cell: Cell) -> bool:
         """Programs may agree that the request cannot be carried out. The winner's error then says why."""

@@ -10,6 +10,7 @@ from growshell.generator.outage import OutageWatch
 from growshell.generator.task import Task
 from growshell.runner.access import broker_for
 from growshell.runner.blame import fault_in, is_deliberate
+from growshell.runner.sandbox.cells import failing_if_it_loses_files
 from growshell.runner.sandbox.jobs import Program, Web
 from growshell.runner.sandbox.trials import LANES, Trials
 from growshell.runner.services.judgement import Judgement
@@ -24,6 +25,8 @@ _LANES_THAT_WAIT = 6
 class Matrix:
     def __init__(self, shell: Shell, task: Task) -> None:
         self._shell, self._spec = shell, task.spec
+        self._may_leave_files = bool(task.current or task.spec.needs.programs)
+        """Code that is in use, and other programs, may have always left temporary files behind."""
         self.clock = datetime.now().replace(microsecond=0)
         judgement = Judgement(shell, task.spec.name) if task.grant.model else None
         if judgement:  # now, since the calls come from the sandboxes' threads
@@ -98,8 +101,11 @@ class Matrix:
                     self._set(place, column, cell)
 
     def _set(self, place: int, column: int, cell: Cell) -> None:
-        if self.tests[column].origin is Origin.REQUEST and self._refuses_on_purpose(cell):
-            cell = Cell(passed=True, returned=(REFUSAL,))
+        if self.tests[column].origin is Origin.REQUEST:
+            if self._refuses_on_purpose(cell):
+                cell = Cell(passed=True, returned=(REFUSAL,))
+            elif not self._may_leave_files:
+                cell = failing_if_it_loses_files(cell)
         self.cells[place].append(cell)
         self._shell.front.emit(CellFilled(self.numbers[place], column, cell.passed, cell.error))
 

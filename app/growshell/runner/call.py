@@ -268,8 +268,11 @@ def _execute_once(
                 outcome = outcome._replace(notes=(*outcome.notes, "To let it run longer, give --timeout SECONDS."))
             return outcome._replace(error=Crashed(code.name, returned.fault, bool(hindrances), signature.keeps_data))
         outcome = outcome._replace(result=returned.value)
+        if_unchanged = outcome
+        if returned.denials and returned.value is None and not (returned.printed or web.has_sent or audience.is_live):
+            if_unchanged = outcome._replace(error=CapabilityFailed(f"{code.name} gave no result and changed nothing."))
         if read_only or (not stage and returned.data is None):
-            return outcome
+            return if_unchanged
         from growshell.runner.effects import saved_rows, settle
         from growshell.runner.staging.changesets import keep
 
@@ -278,6 +281,8 @@ def _execute_once(
             lock.enter_context(holding(shell.home, code.name))
             data = _data_change(shell, code.modules[code.name].entry, before, returned.data)
         changes = keep(shell.home, code.name, stage, data, tables)
+        if changes.is_empty and if_unchanged.error:
+            return if_unchanged
         if stage and stage.only_endings and not changes.files:
             notes += (f"{stage.only_endings[0]} would differ only in its line endings, so it was left as it is.",)
         if changes.files:

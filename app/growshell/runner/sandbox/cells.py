@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from growshell.runner.looking.parser import Parser
 from growshell.runner.looking.written import contents_of
@@ -53,6 +54,18 @@ def cell_of(transcript: Transcript, files: dict[str, str], sent: list[tuple[str,
     effects = {name: left for name, left in (("files", files), ("data", data), ("sent", sent)) if left}
     is_cut_short = fault is not None and fault.kind != "exception"
     return Cell(not failures, tuple(returned), effects, error, fault is not None, is_cut_short, seconds, lines)
+
+
+def failing_if_it_loses_files(cell: Cell) -> Cell:
+    """For a call with no `tmp_path`. What it leaves in its working folder would never reach the user."""
+    lost = [name for name in cast(dict[str, str], cell.effects.get("files", {})) if not os.path.isabs(name)]
+    if cell.crashed or not lost:
+        return cell
+    error = (
+        f"A file that would be lost: {lost[0]!r} is not among the paths that it was given. "
+        "Only those paths and its `db` are kept, and temporary files belong in a tempfile folder."
+    )
+    return Cell(False, error=error, crashed=True)
 
 
 def files_left(folder: Path, parser: Parser, with_hidden: bool) -> dict[str, str]:
