@@ -7,6 +7,7 @@ import pytest
 
 from growshell.generator.profiles import exam, profile
 from growshell.generator.spec import FunctionForm, parse_signature
+from growshell.runner.data import read_data
 from growshell.settings import save_settings
 from tests.libraries import module, stock
 from tests.replies import (
@@ -126,6 +127,45 @@ def test_the_confidence_covers_the_witnesses_and_a_bare_literal_is_none(cli, mod
 
     assert confidence("a", "sum(range(8))") > confidence("b", "99") > 0.6
     assert confidence("c", "99\n    return sum(range(3))") > 0.6
+
+
+@pytest.fixture
+def budgets(cli, home, model, small):
+    stock(home, "budgets", BUDGETS)
+    cli("run", "budgets", "--category", "Food", "--amount", "300")
+    model.on("check", Yes(0.99))
+    return lambda: [row["category"] for row in read_data(home, "budgets")["_default"].values()]
+
+
+def test_a_text_that_a_small_model_made_up_is_asked_for(cli, model, budgets, answers):
+    model.on("decide", pick("budgets", category="category_name", amount=50))
+    held = cli("ask", "budget 50 for this category")
+    assert (held.code, budgets()) == (4, ["Food"])
+    assert "What is the category? The model guessed 'category_name'." in held.err
+    answers.append("books")
+    assert (cli("ask", "budget 50 for this category").code, budgets()) == (0, ["Food", "books"])
+
+
+def test_made_up_texts_can_be_answered_later_one_by_one(cli, home, model, small):
+    code = "def add_track(db: TinyDB, track: str, playlist: str) -> None:\n    db.insert({'is': [track, playlist]})"
+    stock(home, "add_track", module(f"from tinydb import TinyDB\n\n\n{code}", about="Add a track to a playlist."))
+    model.on("decide", pick("add_track", track="Blue", playlist="Favourites")).on("check", Yes(0.99))
+    ran = cli("ask", "--json", "add this track to my playlist")
+    for answer in ("Blue Train", "Jazz"):
+        ran = cli("proposals", "--json", "accept", ran.json["pending"]["id"], "--answer", answer)
+    assert read_data(home, "add_track") == {"_default": {"1": {"is": ["Blue Train", "Jazz"]}}}
+
+
+@pytest.mark.parametrize("category", ["Train ticket", "food", "2027-03", "today"])
+def test_a_text_that_was_said_stored_or_worked_out_needs_no_question(cli, model, budgets, category):
+    model.on("decide", pick("budgets", category=category, amount=50))
+    assert (cli("ask", "budget 50 for tickets on trains").code, budgets()) == (0, ["Food", category])
+
+
+def test_a_strong_model_may_put_a_text_in_its_own_words(cli, home, model, budgets):
+    save_settings(home, {"model_profile": "strong"})
+    model.on("decide", pick("budgets", category="transport", amount=50))
+    assert (cli("ask", "budget 50 for tickets on trains").code, budgets()) == (0, ["Food", "transport"])
 
 
 def test_the_real_call_runs_on_a_copy_of_the_data_and_a_deliberate_error_is_its_answer(cli, home, model):

@@ -12,6 +12,7 @@ from growshell.leader.actions.arguments import filled, is_a_fixed_day, not_in_th
 from growshell.leader.calling import make_call
 from growshell.leader.context import Context, Mistake
 from growshell.leader.progress import Json
+from growshell.leader.trust.made_up import in_place_of_made_up
 from growshell.outcome import Outcome, Route
 from growshell.runner.arguments.annotations import parse_type
 from growshell.runner.arguments.written import is_written
@@ -37,6 +38,7 @@ class Run(Action):
 
     def carry_out(self, context: Context) -> Outcome:
         entry, function = find_function(context.shell, self.function)
+        self.arguments |= in_place_of_made_up(context, entry.name, function.signature, self.arguments)
         call = Call(entry.name, function.signature.name, filled(context, self.arguments))
         if self.schedule:
             schedule = add_schedule(context.shell, self.schedule, call, context.words)
