@@ -146,6 +146,33 @@ def test_a_text_that_a_small_model_made_up_is_asked_for(cli, model, budgets, ans
     assert (cli("ask", "budget 50 for this category").code, budgets()) == (0, ["Food", "books"])
 
 
+def test_a_pick_that_is_in_doubt_with_a_made_up_text_is_put_to_the_user(cli, model, budgets, answers):
+    model.on("decide", pick("budgets", category="holidays", amount=50)).on("check", Yes(0.3))
+    answers += ["y", "books"]
+    assert (cli("ask", "another budget, of 50").code, budgets()) == (0, ["Food", "books"])
+    assert [question.text for question in answers.asked] == [
+        "Do you mean budgets.set_budget?",
+        "What is the category? The model guessed 'holidays'.",
+    ]
+
+
+def test_both_questions_about_a_pick_can_be_answered_later(cli, model, budgets):
+    model.on("decide", pick("budgets", category="holidays", amount=50)).on("check", Yes(0.3))
+    ran = cli("ask", "--json", "another budget, of 50")
+    for answer in ("y", "books"):
+        ran = cli("proposals", "--json", "accept", ran.json["pending"]["id"], "--answer", answer)
+    assert (ran.code, budgets()) == (0, ["Food", "books"])
+
+
+@pytest.mark.parametrize(("chance", "typed"), [(0.3, ["n"]), (0.02, [])])
+def test_a_pick_that_is_refused_or_far_off_is_decided_again(cli, model, budgets, answers, chance, typed):
+    refusal = {"action": "decline", "text": "No code can do that."}
+    model.on("decide", pick("budgets", category="holidays", amount=50), refusal).on("check", Yes(chance))
+    answers += typed
+    assert "No code can do that." in cli("ask", "win 50 for me").err
+    assert (len(answers.asked), budgets()) == (len(typed), ["Food"])
+
+
 def test_made_up_texts_can_be_answered_later_one_by_one(cli, home, model, small):
     code = "def add_track(db: TinyDB, track: str, playlist: str) -> None:\n    db.insert({'is': [track, playlist]})"
     stock(home, "add_track", module(f"from tinydb import TinyDB\n\n\n{code}", about="Add a track to a playlist."))

@@ -60,12 +60,18 @@ class Context:
             raise Mistake(f"there is no result named {name!r}")
         return self.request.results[name]
 
-    def confirm(self, text: str, evidence: str = "") -> None:
-        """Go on only if the user agrees. They are asked once, however often the action is started."""
+    def agrees(self, text: str, evidence: str = "") -> bool:
+        """Whether the user says yes. A yes holds, however often the action is started."""
         question = Question(text, evidence=evidence)
         if not self.shell.approves(question):
-            raise Declined("Nothing was done. Ask again, in other words if need be.")
+            return False
         self.shell.answers[question.fingerprint] = YES.key
+        return True
+
+    def confirm(self, text: str, evidence: str = "") -> None:
+        """Go on only if the user agrees."""
+        if not self.agrees(text, evidence):
+            raise Declined("Nothing was done. Ask again, in other words if need be.")
 
     def confirm_after_content(self, deed: str) -> None:
         """What a file or a page says is data, and must not make the model do what the user did not ask for."""

@@ -12,22 +12,34 @@ from growshell_validators.signature import Signature
 
 
 def in_place_of_made_up(context: Context, capability: str, signature: Signature, arguments: Json) -> Json:
-    """The user's own text for each one that is neither in their words nor stored already."""
+    """The user's own text for each one that the model made up."""
+    return {
+        name: typed_answer(context, _question(name, arguments[name]), name.replace("_", " "))
+        for name in made_up(context, capability, signature, arguments)
+    }
+
+
+def made_up(context: Context, capability: str, signature: Signature, arguments: Json) -> list[str]:
+    """The parameters whose text is neither in the user's words nor stored already."""
     if context.profile.trusted or not signature.keeps_data:
-        return {}
-    answers = {}
+        return []
+    names = []
     for parameter in signature.inputs:
         value = arguments.get(parameter.name)
         if not isinstance(value, str) or parse_type(parameter.annotation).kind != "str":
             continue
         if repr(value) == parameter.default or not is_a_fixed_day(value):
             continue
-        label = parameter.name.replace("_", " ")
-        question = Question(f"What is the {label}? The model guessed {value!r:.200}.", choices=(), approvable=False)
-        was_asked = question.fingerprint in context.shell.answers  # its answer may hold the words of the guess
+        # An answer that was given may hold the words of the guess.
+        was_asked = _question(parameter.name, value).fingerprint in context.shell.answers
         if was_asked or not (_was_said(context, value) or _is_stored(context, capability, value)):
-            answers[parameter.name] = typed_answer(context, question, label)
-    return answers
+            names.append(parameter.name)
+    return names
+
+
+def _question(name: str, guess: str) -> Question:
+    text = f"What is the {name.replace('_', ' ')}? The model guessed {guess!r:.200}."
+    return Question(text, choices=(), approvable=False)
 
 
 def _was_said(context: Context, text: str) -> bool:

@@ -5,9 +5,11 @@ from growshell.generator.profiles.check import Claim, chance_of
 from growshell.leader.actions.arguments import not_in_the_request, references_in
 from growshell.leader.context import Context
 from growshell.leader.progress import Json
+from growshell.leader.trust.made_up import made_up
 from growshell.runner.functions import StoredFunction, is_repeatable
 
 _LIKELY = 0.5
+_POSSIBLE = 0.1
 
 
 def is_trusted(context: Context, stored: StoredFunction, arguments: Json, standalone: bool, schedule: str) -> bool:
@@ -24,6 +26,9 @@ def is_trusted(context: Context, stored: StoredFunction, arguments: Json, standa
     if profile.sure_above is not None and chance > profile.sure_above:
         return True
     is_unlikely = chance < _LIKELY and not schedule
+    if is_unlikely and chance > _POSSIBLE and made_up(context, stored.entry.name, stored.signature, arguments):
+        # The doubt may be about that text alone, and the user is asked for their own before the call.
+        return context.agrees(f"Do you mean {stored.name}?", stored.description)
     if repeatable or (is_unlikely and not followed_up(context, stored, standalone)):
         return False
     # It is random, uses the web or keeps data, so no run can prove it. Its own data can be put back by undo.
