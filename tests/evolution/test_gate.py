@@ -60,6 +60,13 @@ def test_overturning_a_stored_test_shows_it_and_waits(cli, home):
     assert (cli("run", "shout", "--text", "a").out, waiting(cli)) == ("A!\n", [])
 
 
+def test_a_review_has_the_code_then_the_overturned_tests_then_the_new_tests(cli):
+    add(cli, "shout", SHOUT, SHOUT_TESTS)
+    shown = add(cli, "shout", EXCLAIMS, EXCLAIM_TESTS).err
+    parts = ["New grants: none", '+    return text.upper() + "!"', "would no longer hold", "== 'A B!'"]
+    assert sorted(parts, key=shown.index) == parts
+
+
 def test_a_change_that_breaks_an_importer_is_rejected(cli):
     add(cli, "shout", SHOUT, SHOUT_TESTS)
     add(cli, "banner", BANNER, BANNER_TESTS)

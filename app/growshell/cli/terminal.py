@@ -30,6 +30,7 @@ from growshell.runner.values import plain
 _BAR = 24
 _DRAFT_TAIL = 70
 _LONGEST_LINE = 20_000
+_QUESTION_LINES = 5
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -160,13 +161,25 @@ def at_terminal(question: Question) -> str | None:
         return None
 
 
+def _show_evidence(question: Question, screen: TextIO) -> None:
+    """What matters most comes first, so a beginning that has scrolled out of sight is shown again."""
+    from rich.console import Console
+
+    from growshell.rendering.values import render_code
+
+    console, text = Console(file=screen), render_code(question.evidence, question.syntax)
+    console.print(text, soft_wrap=True)
+    lines = text.split(allow_blank=True)
+    if len(lines) >= console.height:
+        console.print(f"\nScroll up for all {len(lines):,} lines. They begin:", style="bold", highlight=False)
+        for line in lines[: max(console.height - _QUESTION_LINES, 1)]:
+            console.print(line, no_wrap=True, overflow="ellipsis")
+        console.print("...", highlight=False)
+
+
 def _put(question: Question, keys: TextIO, screen: TextIO) -> str | None:
     if question.evidence:
-        from rich.console import Console
-
-        from growshell.rendering.values import render_code
-
-        Console(file=screen).print(render_code(question.evidence, question.syntax), soft_wrap=True)
+        _show_evidence(question, screen)
     if question.secret:
         from getpass import getpass
 

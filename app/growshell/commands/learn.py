@@ -5,6 +5,7 @@ from growshell.evolution.lineage.learn import learn, relation
 from growshell.evolution.lineage.offers import Snapshot
 from growshell.evolution.lineage.sources import read_library
 from growshell.report import Report, Section, said
+from growshell.screens.sentences import sentences_in_words
 from growshell.shell import Shell
 
 
@@ -24,9 +25,12 @@ def command(shell: Shell, source: str, offered: str | None, renames: dict[str, s
     snapshot = read_library(source)
     if not offered:
         return _listing(shell, snapshot)
-    names = [version.name for version in learn(shell, snapshot, offered, renames, replacing)]
+    versions = learn(shell, snapshot, offered, renames, replacing)
+    names = [version.name for version in versions]
     text = f"Learned {', '.join(names)} from {snapshot.title}." if names else f"This library already has {offered}."
-    return said(text, capabilities=names, commit=snapshot.commit or None)
+    sentences = [Section(words) for version in versions if (words := sentences_in_words(version.source))]
+    report = said(text, capabilities=names, commit=snapshot.commit or None)
+    return report._replace(sections=[*report.sections, *sentences])
 
 
 def _listing(shell: Shell, snapshot: Snapshot) -> Report:

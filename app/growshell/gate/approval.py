@@ -31,6 +31,11 @@ class Review(NamedTuple):
         return [f"{name} would {'; '.join(needs_in_words(needs))}." for name, needs in self.ungranted.items() if needs]
 
 
+class _Diff(NamedTuple):
+    code: str
+    tests: str
+
+
 def concerns_of(review: Review, review_all: bool) -> list[str]:
     """All that needs the user's approval. With none, the proposal goes ahead."""
     concerns = [*review.new_grants, *review.proposal.cautions]
@@ -48,10 +53,12 @@ def concerns_of(review: Review, review_all: bool) -> list[str]:
 def question_for(shell: Shell, review: Review, concerns: Sequence[str]) -> Question:
     proposal = review.proposal
     sentences = [f"{proposal.summary}?", *(concern for concern in concerns if concern != PLAIN_REVIEW)]
-    sections = [_overview(review), *_overturned_tests(review), *_diffs(shell, proposal)]
+    diffs = [_diff_of_version(shell, version) for version in proposal.versions]
+    changes = [*(diff.code for diff in diffs), *_other_diffs(shell, proposal)]
+    sections = [_overview(review), *changes, *_overturned_tests(review), *(diff.tests for diff in diffs)]
     return Question(
         " ".join(sentences),
-        evidence="\n".join(sections),
+        evidence="\n".join(filter(None, sections)),
         syntax="diff",
         approvable=all(names_packages(proposal.request, needs) for needs in review.ungranted.values()),
     )
@@ -75,8 +82,8 @@ def _overturned_tests(review: Review) -> list[str]:
     return sections
 
 
-def _diffs(shell: Shell, proposal: Proposal) -> list[str]:
-    diffs = [_diff_of_version(shell, version) for version in proposal.versions]
+def _other_diffs(shell: Shell, proposal: Proposal) -> list[str]:
+    diffs = []
     for retirement in proposal.retired:
         entry = shell.entry(retirement.name)
         diffs.append(unified(entry.path, shell.source(entry), ""))
@@ -86,14 +93,14 @@ def _diffs(shell: Shell, proposal: Proposal) -> list[str]:
     return diffs
 
 
-def _diff_of_version(shell: Shell, version: Version) -> str:
+def _diff_of_version(shell: Shell, version: Version) -> _Diff:
     entry = version.module.entry
     after = {entry.path: version.source, entry.tests_path: version.tests}
     before = {path: shell.text(path) for path in after}
     if before == after:  # a hand edit that is being taken in
         before = {path: as_text(committed(shell.library, path)) for path in after}
-    files = "".join(unified(path, readable(before[path]), readable(after[path])) for path in after)
-    return files + unified("migration of the stored rows", "", version.migration)
+    code, tests = (unified(path, readable(before[path]), readable(after[path])) for path in after)
+    return _Diff(code + unified("migration of the stored rows", "", version.migration), tests)
 
 
 def unified(path: str, old: str, new: str) -> str:

@@ -44,6 +44,12 @@ def sentences_in(source: str) -> list[Sentence]:
     return [part_from(Sentence(), table, "a sentence") for table in tables]
 
 
+def sentences_in_words(source: str) -> str:
+    """What the user may say, for a module that is new to them. Empty if it has no sentences."""
+    lines = ["  " + GAP.sub(lambda gap: gap[1].upper(), sentence.say) for sentence in sentences_in(source)]
+    return "\n".join(["These need no model:", *lines]) if lines else ""
+
+
 def with_sentences(source: str, sentences: Sequence[Sentence]) -> str:
     return with_declared(source, "sentences", [as_table(sentence) for sentence in sentences])
 

@@ -13,7 +13,7 @@ from growshell.leader.actions.run import Run
 from growshell.leader.context import Context, Mistake
 from growshell.leader.placing import free_name
 from growshell.outcome import Outcome
-from growshell.screens.sentences import GAP, sentences_in
+from growshell.screens.sentences import sentences_in_words
 
 
 class BuildApp(Action):
@@ -55,8 +55,5 @@ class BuildApp(Action):
 
 
 def _introduction(version: Version) -> str:
-    lines = [f"Built {version.name}. To open its screen: growshell open {version.name}"]
-    if sentences := sentences_in(version.source):
-        lines.append("These need no model:")
-        lines += ["  " + GAP.sub(lambda gap: gap[1].upper(), sentence.say) for sentence in sentences]
-    return "\n".join(lines)
+    built = f"Built {version.name}. To open its screen: growshell open {version.name}"
+    return f"{built}\n{sentences_in_words(version.source)}".rstrip()
